@@ -1,0 +1,1 @@
+"""Draft, check, compare, approve and export plans."""

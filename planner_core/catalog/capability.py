@@ -1,0 +1,72 @@
+"""Capabilities and the catalog that holds them. Data only: handlers are passed to the runner."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, Literal
+
+from planner_core.hashing import digest
+from planner_core.language import Field, Shape
+from planner_core.records import Record
+
+Effect = Literal["read", "write", "irreversible", "unknown"]
+
+
+class Capability(Record):
+    id: str
+    description: str = ""
+    effect: Effect = "unknown"
+    inputs: tuple[Field, ...] = ()
+    outputs: tuple[Field, ...] = ()
+    tenants: tuple[str, ...] = ()
+    """Who may use it. Empty means every tenant."""
+    idempotent: bool = False
+    examples: tuple[str, ...] = ()
+    """Phrases with which people ask for it."""
+
+    @property
+    def takes(self) -> Shape:
+        return Shape(type="object", fields=self.inputs)
+
+    @property
+    def gives(self) -> Shape:
+        return Shape(type="object", fields=self.outputs)
+
+    @property
+    def may_be_irreversible(self) -> bool:
+        return self.effect in ("irreversible", "unknown")
+
+    def serves(self, tenant: str) -> bool:
+        return not self.tenants or tenant in self.tenants
+
+
+class Example(Record):
+    """A request that shows what a catalog can do."""
+
+    title: str
+    goal: str
+    context: dict[str, Any] = {}  # noqa: RUF012
+
+
+class Catalog(Record):
+    version: str = "1.0.0"
+    capabilities: tuple[Capability, ...]
+    requests: tuple[Example, ...] = ()
+
+    @cached_property
+    def by_id(self) -> dict[str, Capability]:
+        return {capability.id: capability for capability in self.capabilities}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the capabilities, which changes with them even if the version does not."""
+        return digest(self.capabilities)
+
+    @property
+    def tenants(self) -> list[str]:
+        return sorted({tenant for capability in self.capabilities for tenant in capability.tenants})
+
+    def for_tenant(self, tenant: str) -> Catalog:
+        """What this tenant may use, which is all that a planner is shown."""
+        own = tuple(capability for capability in self.capabilities if capability.serves(tenant))
+        return self if len(own) == len(self.capabilities) else Catalog(version=self.version, capabilities=own)

@@ -1,0 +1,101 @@
+"""The plan: an immutable DAG of steps. It may be invalid, since an invalid plan is kept to be mended."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from planner_core.catalog import Catalog
+from planner_core.errors import InputError
+from planner_core.hashing import digest
+from planner_core.language import Input, Line, Ref, Shape, Step, Unreadable, parse_lines, show_line, show_shape
+from planner_core.plan.behaviour import canonical_lines
+from planner_core.plan.graph import Graph
+
+# Past this a plan is refused unread. The far lower step limit is a setting, and gives a finding.
+MAX_STEPS = 500
+
+
+@dataclass(frozen=True)
+class Plan:
+    lines: tuple[Line, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.lines) - len(self.inputs) > MAX_STEPS:
+            raise InputError(f"The plan has more than {MAX_STEPS} steps.", "Split the flow into several.")
+
+    @classmethod
+    def parse(cls, text: str) -> Plan:
+        """Never drops a line: one that is not in the language is kept in `unreadable`."""
+        return cls(parse_lines(text))
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(map(show_line, self.lines))
+
+    def __str__(self) -> str:
+        return self.text
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(line for line in self.lines if isinstance(line, Step))
+
+    @cached_property
+    def inputs(self) -> dict[str, Shape]:
+        return {line.name: line.shape for line in self.lines if isinstance(line, Input)}
+
+    @property
+    def unreadable(self) -> list[Unreadable]:
+        return [line for line in self.lines if isinstance(line, Unreadable)]
+
+    @cached_property
+    def by_id(self) -> dict[str, Step]:
+        """Where an id is used twice, it names the first of its steps."""
+        return {step.id: step for step in reversed(self.steps)}
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.steps)
+
+    @cached_property
+    def context_names(self) -> list[str]:
+        """The context values that its steps read."""
+        return list(dict.fromkeys(ref.name for step in self.steps for ref in step.refs if ref.source == "context"))
+
+    @cached_property
+    def input_types(self) -> dict[str, str]:
+        """The declared type of each value that is read."""
+        return {name: show_shape(self.inputs[name]) for name in self.context_names if name in self.inputs}
+
+    @cached_property
+    def hash(self) -> str:
+        """Covers behaviour alone: not step ids, the listing order of independent steps, or an order already implied."""
+        return digest([self.input_types, canonical_lines(self.graph), sorted(line.text for line in self.unreadable)])
+
+    def declaring(self, context: Mapping[str, Shape], catalog: Catalog) -> Plan:
+        """This plan with an `input` line for each value that it reads and `context` supplies."""
+        whole = {
+            value.name
+            for step in self.steps
+            if (capability := catalog.by_id.get(step.capability))
+            for name, value in step.bindings
+            if isinstance(value, Ref) and value.source == "context" and capability.takes.at([name]).type == "integer"
+        }
+        added = [
+            Input(name, context[name] if name in whole else _widened(context[name]))
+            for name in self.context_names
+            if name in context and name not in self.inputs
+        ]
+        return Plan.parse(Plan((*added, *self.lines)).text) if added else self
+
+
+def _widened(shape: Shape) -> Shape:
+    """That today's amount is 145 does not mean that tomorrow's cannot be 145.50."""
+    return shape.model_copy(
+        update={
+            "type": "number" if shape.type == "integer" and not shape.enum else shape.type,
+            "items": shape.items and _widened(shape.items),
+            "fields": tuple(map(_widened, shape.fields)),
+        }
+    )

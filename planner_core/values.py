@@ -1,0 +1,62 @@
+"""The values that plans work on: JSON's, with exact decimal numbers."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from datetime import date
+from decimal import Context, Decimal
+from enum import Enum
+from typing import TypeAlias
+
+from pydantic import BaseModel
+
+from planner_core.errors import InputError
+
+Scalar: TypeAlias = bool | int | Decimal | str | None
+Value: TypeAlias = "Scalar | list[Value] | dict[str, Value]"
+
+MAX_DEPTH = 64
+MAX_DIGITS = 400
+
+
+def number(raw: int | float | Decimal | str) -> int | Decimal:
+    """The one form of a number: an int when whole, else a Decimal with no trailing zeros."""
+    exact = Decimal(str(raw) if isinstance(raw, float) else raw)
+    if not exact.is_finite():
+        raise InputError(f"{raw} is not a number that a plan can use.", "Use a finite number.")
+    if max(abs(exact.adjusted()), len(exact.as_tuple().digits)) > MAX_DIGITS:
+        raise InputError(f"A number has more than {MAX_DIGITS} digits.", "Use a shorter number, or write it as text.")
+    return int(exact) if exact == int(exact) else exact.normalize(Context(prec=MAX_DIGITS))
+
+
+def to_value(raw: object, depth: int = 0) -> Value:
+    """Python data as a plan sees it. A float becomes the decimal that it prints as, so 0.1 is exactly 0.1."""
+    if depth > MAX_DEPTH:
+        raise InputError(f"A value is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
+    match raw:
+        case Enum():
+            return to_value(raw.value, depth)
+        case None | bool() | str():
+            return raw
+        case int() | float() | Decimal():
+            return number(raw)
+        case Mapping():
+            return {str(key): to_value(item, depth + 1) for key, item in raw.items()}
+        case list() | tuple():
+            return [to_value(item, depth + 1) for item in raw]
+        case date():
+            return raw.isoformat()
+        case BaseModel():
+            return to_value(raw.model_dump(by_alias=True), depth)
+    if dataclasses.is_dataclass(raw):
+        return to_value({field.name: getattr(raw, field.name) for field in dataclasses.fields(raw)}, depth)
+    raise InputError(
+        f"A value of type {type(raw).__name__} cannot be used in a plan.",
+        "Use text, numbers, true or false, lists and objects.",
+    )
+
+
+def is_unicode(text: str) -> bool:
+    """False for text with half a surrogate pair, which is how undecodable bytes reach Python."""
+    return not any("\ud800" <= character <= "\udfff" for character in text)
