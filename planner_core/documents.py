@@ -1,0 +1,327 @@
+"""Reading users' files into values, and writing values as JSON or YAML."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal, DecimalException
+from itertools import count, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import simplejson
+
+from planner_core.errors import InputError
+from planner_core.values import MAX_DEPTH, MAX_DIGITS, Scalar, Value, number, to_value
+
+if TYPE_CHECKING:
+    import yaml
+
+MAX_BYTES = 20_000_000
+MAX_REPEATED = 500_000
+"""How many values a YAML file's aliases may stand for in all. Text counts once more for each 100 characters."""
+
+# YAML could read much broken JSON, with another meaning: `{"limit": }` would hold a null.
+_STARTS_AS_JSON = re.compile(r"\s*(?:[{\[]|/[/*])")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_WORDS: dict[str, Scalar] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+_TAG = "tag:yaml.org,2002:"
+_TAGGED: dict[str, tuple[type, ...]] = {
+    f"{_TAG}null": (type(None),),
+    f"{_TAG}bool": (bool,),
+    f"{_TAG}int": (int,),
+    f"{_TAG}float": (int, Decimal),
+}
+
+
+def read_bytes(path: Path | str, limit: int = MAX_BYTES) -> bytes:
+    try:
+        if Path(path).is_dir():
+            raise InputError(f"{path} is a folder, not a file.", "Name a file inside it.")
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {path}.", "Check the path.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path} cannot be read: {cause}.", "Check the path and its permissions.") from None
+    _refuse_large(data, str(path), limit)
+    if not data:
+        raise _empty(str(path))
+    return data
+
+
+def read_text(path: Path | str, limit: int = MAX_BYTES) -> str:
+    return _text(read_bytes(path, limit), str(path))
+
+
+def read_document(path: Path | str) -> Value:
+    return parse_document(read_bytes(path), str(path))
+
+
+def parse_document(data: bytes | str, name: str) -> Value:
+    """JSON or YAML, judged by the content. `name` is what messages call it."""
+    _refuse_large(data, name, MAX_BYTES)
+    text = _text(data, name)
+    return parse_json(text, name) if _STARTS_AS_JSON.match(text) else _parse_yaml(text, name)
+
+
+def parse_json(text: str, name: str) -> Value:
+    _refuse_large(text, name, MAX_BYTES)
+    text, objects = _text(text, name), count()
+
+    def unique(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
+        found, rank = dict(pairs), next(objects)
+        if len(found) < len(pairs):
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+            raise _twice(key, f" in the object that ends on line {_closing_line(text, rank)}")
+        return found
+
+    try:
+        value = to_value(simplejson.loads(text, parse_float=_number, parse_int=_number, object_pairs_hook=unique))
+        if re.search(r"\\u[dD]", text):
+            _refuse_surrogates(simplejson.dumps(value, ensure_ascii=False))
+    except simplejson.JSONDecodeError as error:
+        cause = error.msg.replace("%r", "").removesuffix(" at").removesuffix(" starting").strip()
+        raise InputError(
+            f"{name} is not valid JSON at line {error.lineno}, column {error.colno}: {cause[0].lower()}{cause[1:]}.",
+            "Correct it there. JSON takes straight double quotes, and no comments or trailing commas.",
+        ) from None
+    except RecursionError:
+        raise _within(name, _too_deep()) from None
+    except InputError as error:
+        raise _within(name, error) from None
+    return value
+
+
+def to_json(data: object) -> str:
+    return simplejson.dumps(to_value(data), indent=2, ensure_ascii=False) + "\n"
+
+
+def to_yaml(data: object) -> str:
+    """YAML that gives the same value here and in readers that take `NO` for false or `010` for eight."""
+    import yaml
+
+    # The Python emitter, so that the bytes do not depend on which libyaml is installed.
+    return yaml.serialize(_node(to_value(data)), Dumper=yaml.SafeDumper, allow_unicode=True, width=sys.maxsize)
+
+
+def _text(data: bytes | str, name: str) -> str:
+    try:
+        text = (data if isinstance(data, bytes) else data.encode()).decode("utf-8-sig")
+    except UnicodeError:
+        raise InputError(f"{name} is not UTF-8 text.", "Save it as UTF-8.") from None
+    if "\0" in text:
+        raise InputError(f"{name} is not UTF-8 text: it holds zero bytes.", "Save it as UTF-8.")
+    if not text.strip():
+        raise _empty(name)
+    return text
+
+
+def _number(text: str) -> int | Decimal:
+    try:
+        return number(text)
+    except DecimalException:
+        raise InputError(f"A number has more than {MAX_DIGITS} digits.", "Write it as text, in quotes.") from None
+
+
+def _closing_line(text: str, rank: int) -> int:
+    """The line on which the JSON object that closes in this turn ends."""
+    ends = (found.start() for found in re.finditer(r'"(?:[^"\\]|\\.)*+"|}', text) if found[0] == "}")
+    return text.count("\n", 0, next(islice(ends, rank, None))) + 1
+
+
+def _refuse_large(data: bytes | str, name: str, limit: int) -> None:
+    if len(data) > limit:
+        raise InputError(f"{name} is larger than the limit of {limit:,} bytes.", "Keep only what is needed.")
+
+
+def _refuse_surrogates(text: str) -> None:
+    if _SURROGATE.search(text):
+        raise InputError("Some text holds half of a character (a lone surrogate).", "Remove it, or complete it.")
+
+
+def _empty(name: str) -> InputError:
+    return InputError(f"{name} is empty.", "Check that it is the right one, and that it was saved.")
+
+
+def _too_deep() -> InputError:
+    return InputError(f"A value is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
+
+
+def _twice(key: str, where: str = "") -> InputError:
+    return InputError(f"The key `{key[:100]}` is given twice{where}.", "Keep the one that is meant.")
+
+
+def _within(place: str, error: InputError) -> InputError:
+    return InputError(f"{place}: {error.message}", error.fix)
+
+
+def _parse_yaml(text: str, name: str) -> Value:
+    import yaml
+
+    reader = _YamlReader(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    try:
+        documents = list(islice(reader.documents(), 2))
+    except yaml.MarkedYAMLError as error:
+        mark, opened = error.problem_mark, error.context_mark
+        place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
+        context = f" ({error.context} from line {opened.line + 1})" if opened and error.context else ""
+        raise InputError(
+            f"{name} is not valid YAML{place}: {error.problem}{context}.",
+            "Indent with spaces, and put quotes around text that holds `: ` or starts with a symbol.",
+        ) from None
+    except yaml.YAMLError as error:
+        raise InputError(
+            f"{name} is not valid YAML: {str(error).splitlines()[0]}.", "Remove that character, or escape it."
+        ) from None
+    except InputError as error:
+        raise _within(f"{name}, line {reader.line}", error) from None
+    if len(documents) > 1:
+        raise InputError(f"{name} holds more than one YAML document.", "Remove the `---` between them, or keep one.")
+    if not documents:
+        raise _empty(name)
+    try:
+        # Copies what aliases share, and measures the depth that they add.
+        return to_value(documents[0])
+    except InputError as error:
+        raise _within(name, error) from None
+
+
+@dataclass
+class _YamlReader:
+    """Builds values from the parser's events. libyaml's own composer recurses in C, and a deep file would crash it."""
+
+    events: Iterator[Any]
+    anchors: dict[str, tuple[Value, int]] = field(default_factory=dict)
+    size: int = 0
+    repeated: int = 0
+    line: int = 1
+
+    def documents(self) -> Iterator[Value]:
+        for event in self.events:
+            if _kind(event) == "DocumentStart" and not _is_plain(first := next(self.events), ""):
+                yield self.value(first, 0)
+
+    def value(self, event: Any, depth: int, as_key: bool = False) -> Value:
+        self.line, kind, before = event.start_mark.line + 1, _kind(event), self.size
+        if depth > MAX_DEPTH:
+            raise _too_deep()
+        if kind == "Alias":
+            return self.alias(event.anchor)
+        value: Value
+        self.size += 1
+        if kind == "Scalar":
+            self.size += len(event.value) // 100
+            value = event.value if as_key else _scalar(event)
+        elif event.tag not in (None, "!", f"{_TAG}seq", f"{_TAG}map"):
+            raise _unknown_tag(event.tag)
+        elif kind == "SequenceStart":
+            value = [self.value(item, depth + 1) for item in self.until("SequenceEnd")]
+        else:
+            value = self.mapping(depth + 1)
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.size - before
+        return value
+
+    def until(self, end: str) -> Iterator[Any]:
+        while _kind(event := next(self.events)) != end:
+            yield event
+
+    def mapping(self, depth: int) -> dict[str, Value]:
+        own: dict[str, Value] = {}
+        merged: dict[str, Value] | None = None
+        for event in self.until("MappingEnd"):
+            key, merges = self.value(event, depth, as_key=True), _is_plain(event, "<<")
+            if not isinstance(key, str):
+                raise InputError("A key is not text.", "Put quotes around it.")
+            if (merged is not None) if merges else (key in own):
+                raise _twice(key)
+            value = self.value(next(self.events), depth)
+            if merges:
+                merged = _merged(value if isinstance(value, list) else [value])
+            else:
+                own[key] = value
+        return merged | own if merged else own
+
+    def alias(self, anchor: str) -> Value:
+        if anchor not in self.anchors:
+            raise InputError(
+                f"`*{anchor}` names no complete value before it.", f"Define `&{anchor}` first, or put text in quotes."
+            )
+        value, size = self.anchors[anchor]
+        self.size += size
+        self.repeated += size
+        if self.repeated > MAX_REPEATED:
+            raise InputError(f"Its aliases expand to more than {MAX_REPEATED:,} values.", "Use fewer aliases.")
+        return value
+
+
+def _kind(event: object) -> str:
+    return type(event).__name__.removesuffix("Event")
+
+
+def _is_plain(event: Any, text: str) -> bool:
+    return _kind(event) == "Scalar" and not event.style and not event.tag and event.value == text
+
+
+def _merged(sources: list[Value]) -> dict[str, Value]:
+    merged: dict[str, Value] = {}
+    for source in reversed(sources):
+        if not isinstance(source, dict):
+            raise InputError("`<<` merges something that is not an object.", "Give it an alias of an object.")
+        merged |= source
+    return merged
+
+
+def _scalar(event: Any) -> Scalar:
+    text: str = event.value
+    if event.tag in ("!", f"{_TAG}str", f"{_TAG}timestamp") or (event.style and not event.tag):
+        return text
+    value = _plain(text)
+    if event.tag and type(value) not in _TAGGED.get(event.tag, ()):
+        raise _unknown_tag(event.tag)
+    return value
+
+
+def _plain(text: str) -> Scalar:
+    """Only what JSON would call a number, a boolean or null is one. `NO`, `010` and `12:30` are text."""
+    return _number(text) if _NUMBER.fullmatch(text) else _WORDS.get(text, text)
+
+
+def _unknown_tag(tag: str) -> InputError:
+    return InputError(f"The tag `{tag.replace(_TAG, '!!')}` cannot be read here.", "Remove it, or put text in quotes.")
+
+
+def _node(value: Value) -> yaml.Node:
+    import yaml
+
+    match value:
+        case dict():
+            return yaml.MappingNode(f"{_TAG}map", [(_node(key), _node(item)) for key, item in value.items()])
+        case list():
+            return yaml.SequenceNode(f"{_TAG}seq", [_node(item) for item in value])
+        case str():
+            _refuse_surrogates(value)
+            return yaml.ScalarNode(f"{_TAG}str", value, style=_style(value))
+        case Decimal():
+            return yaml.ScalarNode(f"{_TAG}float", f"{value:f}")
+    return yaml.ScalarNode(_TAG + ("null" if value is None else type(value).__name__), simplejson.dumps(value))
+
+
+def _style(text: str) -> str | None:
+    """None leaves it to the emitter, which quotes whatever YAML 1.1 would misread."""
+    if not text.replace("\n", "").isprintable():
+        return '"'
+    if "\n" in text:
+        return "|"
+    numeric = re.fullmatch(r"[-+]?(?:[0-9._]+(?:[eE][-+]?[0-9]+)?|0o[0-7]+)", text)
+    return "'" if numeric or text in ("y", "Y", "n", "N") or _STARTS_AS_JSON.match(text) else None
