@@ -23,8 +23,6 @@ from planner_core.values import Value, to_value
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _MARK = "__plandesk_capability__"
 _SECTION = re.compile(r"^(?:Args|Arguments|Parameters|Returns|Raises)(?::|\n-+)$|^:(?:param|returns?|raises)\b", re.M)
-    r"^(?:(?:Args|Arguments|Parameters|Returns|Raises)(?::|\n-+)$|:(?:param|returns?|raises)\b)", re.M
-)
 
 
 @overload
