@@ -1,0 +1,5 @@
+"""The planner that asks a language model."""
+
+from planner_core.planners.model.planner import ModelPlanner
+
+__all__ = ["ModelPlanner"]

@@ -1,0 +1,86 @@
+"""One HTTP exchange through the SDK, ended by the deadline whatever the server does."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any
+
+import httpx2
+import openai
+
+from planner_core.planners.model.providers import SET_URL, Endpoint
+from planner_core.planners.model.reply import Fault, Piece
+
+
+class _Sdk(openai.AsyncOpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The SDK's own hold OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, whoever the server is."""
+        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
+
+
+def exchange(endpoint: Endpoint, body: dict[str, Any], deadline: float) -> Iterator[Piece | Fault]:
+    """What the server sends, as it arrives, in the caller's thread. `deadline` is on the monotonic clock.
+
+    The SDK's time-out starts again with each byte, so the call is a task that can be cancelled.
+    It has a thread of its own because the caller's may already run an event loop.
+    """
+    arrivals = SimpleQueue[Piece | Fault | None]()
+    Thread(target=lambda: asyncio.run(_relay(endpoint, body, deadline, arrivals.put)), daemon=True).start()
+    try:
+        while arrival := arrivals.get(timeout=max(0, deadline - time.monotonic())):
+            yield arrival
+    except Empty:
+        yield _late(endpoint)
+
+
+async def _relay(
+    endpoint: Endpoint, body: dict[str, Any], deadline: float, put: Callable[[Piece | Fault | None], None]
+) -> None:
+    try:
+        async with asyncio.timeout(deadline - time.monotonic()):
+            await _post(endpoint, body, put)
+    except TimeoutError:
+        put(_late(endpoint))
+    except openai.APIStatusError as error:
+        put(Piece(error.response.text, error.status_code, retry_after=_retry_after(error.response)))
+    except (openai.APIConnectionError, httpx2.TransportError) as error:
+        cause = type(error.__cause__ or error).__name__
+        detail = f"The connection to {endpoint.url} failed ({cause}). Check that the server is up, and {SET_URL}."
+        put(Fault("NETWORK", detail, passing=True))
+    except Exception as error:
+        # Nothing in this thread may be left unsaid: the caller would wait, and then blame the network.
+        put(Fault("CLIENT_ERROR", f"The call to {endpoint.url} failed: {type(error).__name__}: {error}"))
+    put(None)
+
+
+async def _post(endpoint: Endpoint, body: dict[str, Any], put: Callable[[Piece], None]) -> None:
+    # A redirect would take the request to a server that nobody chose, and a proxy can read plain HTTP.
+    http = openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=endpoint.url.startswith("https:"))
+    # Given no key, the SDK would take OPENAI_API_KEY. Its retries cannot tell a rate limit from spent credit.
+    sdk = _Sdk(api_key=endpoint.key or "none", base_url=endpoint.url, http_client=http, max_retries=0, timeout=None)
+    headers = {} if endpoint.key else {"Authorization": openai.omit}
+    async with sdk, sdk.chat.completions.with_streaming_response.create(**body, extra_headers=headers) as response:
+        if response.headers.get("content-type", "").lower().startswith("text/event-stream"):
+            async for event in httpx2.EventSource(response.http_response):
+                if event.data == "[DONE]":
+                    break
+                if event.data:
+                    put(Piece(event.data, streamed=True))
+        else:
+            put(Piece(await response.text()))
+
+
+def _retry_after(response: httpx2.Response) -> float | None:
+    with suppress(KeyError, ValueError):
+        return max(0, float(response.headers["retry-after"]))
+    return None
+
+
+def _late(endpoint: Endpoint) -> Fault:
+    return Fault("NETWORK", f"{endpoint.name} did not finish in time. Try again, or raise `deadline` in the settings.")
