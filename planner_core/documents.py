@@ -25,7 +25,7 @@ MAX_REPEATED = 500_000
 """How many values a YAML file's aliases may stand for in all. Text counts once more for each 100 characters."""
 
 # YAML could read much broken JSON, with another meaning: `{"limit": }` would hold a null.
-_STARTS_AS_JSON = re.compile(r"\s*(?:[{\[]|/[/*])")
+_MEANT_AS_JSON = re.compile(r'\s*+(?:[{\[]|/[/*]|"(?:[^"\\]|\\.)*+"\s*\Z)')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _WORDS: dict[str, Scalar] = {
@@ -71,7 +71,7 @@ def parse_document(data: bytes | str, name: str) -> Value:
     """JSON or YAML, judged by the content. `name` is what messages call it."""
     _refuse_large(data, name, MAX_BYTES)
     text = _text(data, name)
-    return parse_json(text, name) if _STARTS_AS_JSON.match(text) else _parse_yaml(text, name)
+    return parse_json(text, name) if _MEANT_AS_JSON.match(text) else _parse_yaml(text, name)
 
 
 def parse_json(text: str, name: str) -> Value:
@@ -111,7 +111,9 @@ def to_yaml(data: object) -> str:
     import yaml
 
     # The Python emitter, so that the bytes do not depend on which libyaml is installed.
-    return yaml.serialize(_node(to_value(data)), Dumper=yaml.SafeDumper, allow_unicode=True, width=sys.maxsize)
+    # Text on its own gets a `---`, since it could otherwise be taken for JSON.
+    node, alone = _node(value := to_value(data)), isinstance(value, str)
+    return yaml.serialize(node, Dumper=yaml.SafeDumper, allow_unicode=True, width=sys.maxsize, explicit_start=alone)
 
 
 def _text(data: bytes | str, name: str) -> str:
@@ -172,13 +174,13 @@ def _parse_yaml(text: str, name: str) -> Value:
     try:
         documents = list(islice(reader.documents(), 2))
     except yaml.MarkedYAMLError as error:
+        # Some releases of libyaml look far enough ahead to meet their own limit first.
+        if "nesting depth" in str(error.problem):
+            raise _within(name, _too_deep()) from None
         mark, opened = error.problem_mark, error.context_mark
         place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         context = f" ({error.context} from line {opened.line + 1})" if opened and error.context else ""
-        raise InputError(
-            f"{name} is not valid YAML{place}: {error.problem}{context}.",
-            "Indent with spaces, and put quotes around text that holds `: ` or starts with a symbol.",
-        ) from None
+        raise InputError(f"{name} is not valid YAML{place}: {error.problem}{context}.", _yaml_fix(text)) from None
     except yaml.YAMLError as error:
         raise InputError(
             f"{name} is not valid YAML: {str(error).splitlines()[0]}.", "Remove that character, or escape it."
@@ -194,6 +196,15 @@ def _parse_yaml(text: str, name: str) -> Value:
         return to_value(documents[0])
     except InputError as error:
         raise _within(name, error) from None
+
+
+def _yaml_fix(text: str) -> str:
+    if text.lstrip().startswith("```"):
+        return "Remove the ``` lines around it."
+    if pasted := re.search(r"(?:^|[ :-])\xa0", text, re.M):
+        line = text.count("\n", 0, pasted.end()) + 1
+        return f"Line {line} has a no-break space: type an ordinary one."
+    return "Indent with spaces, not tabs, and put quotes around text that holds `: ` or starts with a symbol."
 
 
 @dataclass
@@ -324,4 +335,4 @@ def _style(text: str) -> str | None:
     if "\n" in text:
         return "|"
     numeric = re.fullmatch(r"[-+]?(?:[0-9._]+(?:[eE][-+]?[0-9]+)?|0o[0-7]+)", text)
-    return "'" if numeric or text in ("y", "Y", "n", "N") or _STARTS_AS_JSON.match(text) else None
+    return "'" if numeric or text in ("y", "Y", "n", "N") or _MEANT_AS_JSON.match(text) else None

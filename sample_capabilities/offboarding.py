@@ -70,9 +70,9 @@ def revoke_github(userEmail: UserEmail) -> Removal:
     """Removes a user from the company's GitHub organisation."""
     with company() as data:
         employee = _employee(data, userEmail)
-        lost = employee.setdefault("lostRepos", employee["repos"])
+        employee.setdefault("lostRepos", employee["repos"])
         employee["repos"] = []
-        return Removal(repoCount=len(lost))
+        return Removal(repoCount=len(employee["lostRepos"]))
 
 
 class Transfer(TypedDict):

@@ -176,7 +176,9 @@ def _members(record: Any, side: Side) -> Iterator[Member]:
     hints = get_type_hints(record, localns={record.__name__: record}, include_extras=True)
     if dataclasses.is_dataclass(record):
         for field in dataclasses.fields(record):
-            if field.init or side == "output":
+            if isinstance(field.default, FieldInfo):
+                yield Member(field.name, Annotated[hints[field.name], field.default])
+            elif field.init or side == "output":
                 has_default = (field.default, field.default_factory) != (dataclasses.MISSING, dataclasses.MISSING)
                 yield Member(field.name, hints[field.name], has_default)
         return

@@ -197,8 +197,10 @@ def _enum(entry: _Entry, kind: Kind, nullable: bool) -> tuple[Value, ...]:
     for choice in choices:
         if isinstance(choice, list | dict):
             raise entry.error(f"Its `enum` holds {_noun(choice)}.", "List only text, numbers, true or false.")
+        if choice is None and not nullable and kind != "any":
+            raise entry.error("Its `enum` holds null.", "Add `nullable: true`.")
         if why := Shape(type=kind, nullable=nullable).misfit(choice):
             fixes = {"array": "Put the `enum` under `items`.", "string": "Put it in quotes, or change the `type`."}
-            fix = "Add `nullable: true`." if choice is None else fixes.get(kind, "Correct it, or change the `type`.")
+            fix = fixes.get(kind, "Correct it, or change the `type`.")
             raise entry.error(f"The `enum` value {canonical(choice)} {why}.", fix)
     return choices
