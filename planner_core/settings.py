@@ -42,6 +42,8 @@ class Settings:
     """Seconds that the model has for one draft, retries and repairs included."""
     repairs: Annotated[int, Field(ge=0, le=5)] = 2
     step_limit: Annotated[int, Field(ge=1, le=500)] = STEP_LIMIT
+    lock_wait: Annotated[float, Field(gt=0)] = 20
+    """Seconds to wait for another process to finish with the workspace."""
     encoder: str | None = None
     """A folder that holds the embedding model, or `off`. With none, the model is downloaded once."""
     cache: Path = field(default_factory=_cache_folder)

@@ -191,7 +191,7 @@ class _StepChecker:
         if isinstance(one, Literal):
             one, shape, other, other_shape = other, other_shape, one, shape
         if not shape.admits(other_shape.type) and not other_shape.admits(shape.type):
-            message = f"`{show(one)}` is {shape.noun}, and cannot be compared with `{show(other)}`, which is {other_shape.noun}."
+            message = f"`{show(one)}` is {shape.noun}, but it is compared with `{show(other)}`, {other_shape.noun}."
             self.report("WRONG_TYPE", message, _retype(other, shape))
         elif (
             shape.enum

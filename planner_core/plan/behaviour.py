@@ -14,15 +14,6 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
-def essences(graph: Graph) -> list[Step]:
-    """Each step without an `after` that the rest of the plan implies."""
-    kept = {(edge.source, edge.target) for edge in graph.direct if not edge.reads}
-    return [
-        replace(step, after=tuple(n for n in step.after if n not in graph.position or (graph.position[n], at) in kept))
-        for at, step in enumerate(graph.steps)
-    ]
-
-
 def normal(step: Step, rename: Callable[[str], str]) -> Step:
     """One spelling for each way of writing the same step, with the steps that it names renamed."""
 
@@ -65,7 +56,7 @@ def _side(node: Expression) -> tuple[bool, str]:
 
 def canonical_lines(graph: Graph) -> list[str]:
     """The plan with its steps named by their rank. Equal lines mean equal behaviour, since they are a whole plan."""
-    steps = essences(graph)
+    steps = graph.essences
     ranks = canonical_ranks(graph)
     return sorted(_line(graph, step, ranks, f"#{rank}") for step, rank in zip(steps, ranks, strict=True))
 
@@ -76,7 +67,7 @@ def canonical_ranks(graph: Graph) -> list[int]:
     Steps are told apart by what they do, then by what they wait for and what waits for them. Steps that stay alike are
     interchangeable, so any one of them can go first.
     """
-    steps = essences(graph)
+    steps = graph.essences
     waiters: list[list[int]] = [[] for _ in steps]
     for edge in graph.direct:
         waiters[edge.source].append(edge.target)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import rustworkx as rx
@@ -64,3 +64,14 @@ class Graph:
             set[int]().union(*(self.ancestors[parent] for parent in found - {at})) for at, found in enumerate(parents)
         ]
         return [edge for edge in self.edges if edge.reads or edge.source not in implied[edge.target]]
+
+    @cached_property
+    def essences(self) -> list[Step]:
+        """Each step without an `after` that the rest of the plan implies."""
+        kept = {(edge.source, edge.target) for edge in self.direct if not edge.reads}
+        return [
+            replace(
+                step, after=tuple(n for n in step.after if n not in self.position or (self.position[n], at) in kept)
+            )
+            for at, step in enumerate(self.steps)
+        ]

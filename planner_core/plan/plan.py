@@ -82,12 +82,11 @@ class Plan:
             for name, value in step.bindings
             if isinstance(value, Ref) and value.source == "context" and capability.takes.at([name]).type == "integer"
         }
-        added = [
-            Input(name, context[name] if name in whole else _widened(context[name]))
-            for name in self.context_names
-            if name in context and name not in self.inputs
-        ]
-        return Plan.parse(Plan((*added, *self.lines)).text) if added else self
+        return self.with_inputs({name: shape if name in whole else _widened(shape) for name, shape in context.items()})
+
+    def with_inputs(self, shapes: Mapping[str, Shape]) -> Plan:
+        added = [Input(name, shapes[name]) for name in self.context_names if name in shapes and name not in self.inputs]
+        return Plan((*added, *self.lines)) if added else self
 
 
 def _widened(shape: Shape) -> Shape:

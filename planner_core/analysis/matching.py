@@ -1,0 +1,80 @@
+"""Which step of one plan is which step of another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import rustworkx as rx
+
+from planner_core.language import show
+from planner_core.plan import Plan
+from planner_core.plan.behaviour import canonical_ranks, normal
+
+Pair = tuple[int, int]
+
+_ROUNDS = 3
+
+
+def match(before: Plan, after: Plan) -> dict[int, int]:
+    """Positions in `before` to positions in `after`. A step with no counterpart is left out."""
+    if before.hash == after.hash:
+        by_rank = {rank: at for at, rank in enumerate(canonical_ranks(after.graph))}
+        return {at: by_rank[rank] for at, rank in enumerate(canonical_ranks(before.graph))}
+    own = _likeness(before, after)
+    sides = list(zip(_neighbours(before), _neighbours(after), strict=True))
+    scores = own
+    # Steps that look alike are told apart by how alike their neighbours are.
+    for _ in range(_ROUNDS):
+        scores = {
+            (a, b): score + sum(_support(scores, old[a], new[b]) for old, new in sides) / 4
+            for (a, b), score in own.items()
+        }
+    graph: rx.PyGraph[int, float] = rx.PyGraph()
+    offset = len(before.steps)
+    graph.add_nodes_from(range(offset + len(after.steps)))
+    graph.add_edges_from([(a, offset + b, score) for (a, b), score in scores.items()])
+    pairs = rx.max_weight_matching(graph, weight_fn=lambda score: round(score * 10_000))
+    return dict(sorted((min(pair), max(pair) - offset) for pair in pairs))
+
+
+def _likeness(before: Plan, after: Plan) -> dict[Pair, float]:
+    """A score for each pair that could be one step. Across capabilities that takes the same id, or the same values."""
+    old, new = _traits(before), _traits(after)
+    scores = {}
+    for a, one in enumerate(before.steps):
+        for b, other in enumerate(after.steps):
+            shared = len(old[a] & new[b]) / len(old[a] | new[b])
+            same_id = one.id == other.id
+            if one.capability == other.capability:
+                scores[a, b] = 4 + 4 * shared + 0.01 * same_id
+            elif same_id or (shared == 1 and one.bindings):
+                scores[a, b] = 0.1 + shared + 0.01 * same_id
+    return scores
+
+
+def _traits(plan: Plan) -> list[set[str]]:
+    def capability(name: str) -> str:
+        return plan.by_id[name].capability if name in plan.by_id else name
+
+    steps = (normal(step, capability) for step in plan.steps)
+    return [
+        {f"if {step.guard and show(step.guard)}", f"for {step.loop and show(step.loop.over)}"}
+        | {f"{name}={show(value)}" for name, value in step.bindings}
+        for step in steps
+    ]
+
+
+def _neighbours(plan: Plan) -> tuple[list[list[int]], list[list[int]]]:
+    parents: list[list[int]] = [[] for _ in plan.steps]
+    children: list[list[int]] = [[] for _ in plan.steps]
+    for edge in plan.graph.direct:
+        parents[edge.target].append(edge.source)
+        children[edge.source].append(edge.target)
+    return parents, children
+
+
+def _support(scores: dict[Pair, float], old: list[int], new: list[int]) -> float:
+    def best(pairs: Iterable[Pair]) -> float:
+        return max((scores.get(pair, 0) for pair in pairs), default=0)
+
+    return sum(best((a, b) for b in new) for a in old) / max(len(old), len(new), 1)

@@ -1,0 +1,7 @@
+"""From a submitted plan to a frozen, signed flow."""
+
+from planner_core.flows.definition import Definition, Gap, Trigger
+from planner_core.flows.flow import Flow
+from planner_core.flows.review import Decision, Event, Review
+
+__all__ = ["Decision", "Definition", "Event", "Flow", "Gap", "Review", "Trigger"]

@@ -1,0 +1,34 @@
+"""When two people, two flow names or two wordings are the same."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from planner_core.errors import InputError
+
+MAX_NAME = 80
+FLOW_NAME = re.compile(rf"\w[\w \-]{{0,{MAX_NAME - 1}}}")
+
+
+def folded(text: str) -> str:
+    """Ignores case and spacing, and nothing else: `5.00` never becomes `500`, nor `10²` `102`."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def person(name: str) -> str:
+    """One spelling for each person, so that `Ann`, `ann ` and `Ａnn` cannot approve one another's work."""
+    visible = "".join(c for c in unicodedata.normalize("NFKC", name) if c.isprintable() or c.isspace())
+    if not any(map(str.isalnum, visible)) or len(visible) > MAX_NAME:
+        raise InputError("Say who is acting.", f"Give a name of 1 to {MAX_NAME} characters.")
+    return folded(visible)
+
+
+def flow_name(name: str) -> str:
+    tidy = " ".join(unicodedata.normalize("NFC", name).split())
+    if not FLOW_NAME.fullmatch(tidy):
+        raise InputError(
+            f"`{tidy[:MAX_NAME]}` cannot name a flow." if tidy else "The flow has no name.",
+            f"Use up to {MAX_NAME} letters, digits, spaces, hyphens and underscores.",
+        )
+    return tidy

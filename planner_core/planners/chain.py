@@ -1,0 +1,93 @@
+"""Asks the planners in order of priority, and makes a draft of the first answer."""
+
+from __future__ import annotations
+
+import logging
+import secrets
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from string import ascii_lowercase
+
+from planner_core.errors import InputError, PlandeskError
+from planner_core.hashing import digest
+from planner_core.plan import Plan
+from planner_core.planners.draft import FALLBACK, Declined, Draft, DraftPlan
+from planner_core.planners.planner import Brief, Candidate, Decline, ModelCall, Planner, Proposal
+
+MAX_PLANS = 5
+
+log = logging.getLogger(__name__)
+
+
+def run_chain(planners: Iterable[Planner], brief: Brief, author: str | None = None) -> tuple[Draft, list[ModelCall]]:
+    if not 1 <= brief.count <= MAX_PLANS:
+        raise InputError(f"A draft cannot hold {brief.count} plans.", f"Ask for 1 to {MAX_PLANS}.")
+    started, request = time.perf_counter(), brief.request
+    declines: list[Declined] = []
+    calls: list[ModelCall] = []
+    asked, answer, uncovered = "", None, [request.goal]
+    for planner in sorted(planners, key=lambda planner: -planner.priority):
+        fallback = any(decline.planner == "model" for decline in declines)
+        asked, answer = planner.name, _ask(planner, replace(brief, count=1) if fallback else brief)
+        calls += answer.calls if answer else ()
+        if isinstance(answer, Proposal):
+            break
+        if answer:
+            log.warning("%s declined goal %s: %s", planner.name, digest(request.goal)[:12], answer.reason)
+            invalid = _plans(answer.invalid, brief, _ids(planner.name))
+            declines.append(Declined(planner=planner.name, reason=answer.reason, detail=answer.detail, invalid=invalid))
+            uncovered = list(answer.uncovered) or uncovered
+    proposal = answer if isinstance(answer, Proposal) else Proposal((), uncovered)
+    draft = Draft(
+        id=f"d{secrets.token_hex(5)}",
+        at=datetime.now(UTC),
+        author=author,
+        goal=request.goal,
+        tenant=request.tenant,
+        context=request.shapes,
+        context_ref=request.context_ref,
+        capability_map_version=brief.catalog.version,
+        planner=asked,
+        plans=_plans(proposal.candidates, brief, [FALLBACK] if proposal.candidates and fallback else _ids("plan")),
+        uncovered=tuple(proposal.uncovered),
+        notes=tuple(proposal.notes),
+        declines=tuple(declines),
+        milliseconds=round(1000 * (time.perf_counter() - started)),
+    )
+    return draft, calls
+
+
+def checked(id: str, plan: Plan, rationale: str, brief: Brief) -> DraftPlan:
+    """`plan` with its `input` lines, read back from its text, so that what is checked is what is stored."""
+    text = plan.declaring(brief.request.shapes, brief.catalog).text
+    return DraftPlan(id=id, text=text, rationale=rationale, findings=tuple(brief.check(Plan.parse(text))))
+
+
+def _ask(planner: Planner, brief: Brief) -> Proposal | Decline | None:
+    try:
+        answer = planner.plan(brief)
+    except PlandeskError:
+        raise
+    except Exception as error:
+        # The exception's text may quote the context, so only its kind is kept.
+        log.debug("%s failed", planner.name, exc_info=True)
+        return Decline("CLIENT_ERROR", f"The planner `{planner.name}` failed with {type(error).__name__}.")
+    if isinstance(answer, Proposal) and not answer.candidates:
+        return Decline("EMPTY", "The planner gave no plan.", answer.uncovered, calls=answer.calls)
+    return answer
+
+
+def _ids(prefix: str) -> list[str]:
+    return [f"{prefix}-{letter}" for letter in ascii_lowercase[:MAX_PLANS]]
+
+
+def _plans(candidates: Sequence[Candidate], brief: Brief, ids: Sequence[str]) -> tuple[DraftPlan, ...]:
+    """Valid plans first. Of plans that behave the same only the first is kept, and a draft is never padded."""
+    distinct: dict[str, DraftPlan] = {}
+    every = (checked("", candidate.plan, candidate.rationale, brief) for candidate in candidates)
+    for plan in sorted(every, key=lambda plan: not plan.is_valid):
+        distinct.setdefault(plan.plan.hash, plan)
+    kept = zip(ids[: brief.count], distinct.values(), strict=False)
+    return tuple(plan.model_copy(update={"id": id}) for id, plan in kept)

@@ -1,0 +1,105 @@
+"""One planning run, as it is stored. It holds the context's names and types, never its values."""
+
+from __future__ import annotations
+
+from collections import Counter
+from datetime import datetime
+from functools import cached_property
+
+from planner_core.errors import InputError, suggest
+from planner_core.findings import Finding, errors
+from planner_core.language import Shape
+from planner_core.plan import Plan
+from planner_core.planners.planner import Reason
+from planner_core.records import Record
+
+FALLBACK = "plan-fallback"
+
+
+class DraftPlan(Record):
+    id: str
+    text: str
+    rationale: str
+    findings: tuple[Finding, ...] = ()
+    edited_from: str | None = None
+    editors: tuple[str, ...] = ()
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan.parse(self.text)
+
+    @property
+    def is_valid(self) -> bool:
+        return not errors(self.findings)
+
+
+class Declined(Record):
+    planner: str
+    reason: Reason
+    detail: str
+    invalid: tuple[DraftPlan, ...] = ()
+
+
+class Draft(Record):
+    id: str
+    at: datetime
+    author: str | None
+    goal: str
+    tenant: str
+    context: dict[str, Shape]
+    context_ref: str
+    capability_map_version: str
+    planner: str
+    """The planner that answered, or the last that was asked."""
+    plans: tuple[DraftPlan, ...]
+    edits: tuple[DraftPlan, ...] = ()
+    uncovered: tuple[str, ...]
+    notes: tuple[str, ...]
+    declines: tuple[Declined, ...]
+    milliseconds: int
+
+    @property
+    def is_fallback(self) -> bool:
+        return any(plan.id == FALLBACK for plan in self.plans)
+
+    @property
+    def every_plan(self) -> dict[str, DraftPlan]:
+        invalid = (plan for decline in self.declines for plan in decline.invalid)
+        return {plan.id: plan for plan in (*self.plans, *invalid, *self.edits)}
+
+    def __getitem__(self, id: str) -> DraftPlan:
+        if id not in self.every_plan:
+            raise InputError(f"The draft {self.id} has no `{id}`.", suggest(id, self.every_plan, "Draft it again."))
+        return self.every_plan[id]
+
+    def ref(self, plan: DraftPlan | str = "") -> str:
+        """How commands and links name one of its plans: by default, the first."""
+        id = plan.id if isinstance(plan, DraftPlan) else plan or next(iter(self.every_plan), "plan-a")
+        return f"{self.id}/{id}"
+
+    def latest(self, plan: DraftPlan) -> DraftPlan:
+        """The newest edit of `plan`, or itself."""
+        return next((edit for edit in reversed(self.edits) if _root(edit.id) == _root(plan.id)), plan)
+
+    def edit_id(self, plan: DraftPlan) -> str:
+        """The id of the next edit of `plan`: `plan-a.2`, then `plan-a.3`."""
+        return f"{_root(plan.id)}.{2 + sum(_root(edit.id) == _root(plan.id) for edit in self.edits)}"
+
+    @property
+    def summary(self) -> dict[str, object]:
+        """The ledger's `PLANNER_SUMMARY`."""
+        return {
+            "planner": self.planner,
+            "planCount": len(self.plans),
+            "planIds": [plan.id for plan in self.plans],
+            "planHashes": {plan.id: plan.plan.hash for plan in self.plans},
+            "rationale": {plan.id: plan.rationale for plan in self.plans},
+            "capabilityCounts": {plan.id: Counter(step.capability for step in plan.plan.steps) for plan in self.plans},
+            "contextRef": self.context_ref,
+            "capabilityMapVersion": self.capability_map_version,
+            "tenant": self.tenant,
+        }
+
+
+def _root(id: str) -> str:
+    return id.partition(".")[0]

@@ -1,0 +1,123 @@
+"""Plans, findings and capabilities as HTML. Every text passes through `tag`, which escapes it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from markupsafe import Markup
+
+from planner_core.catalog import Capability, Effect
+from planner_core.findings import Finding
+from planner_core.language import Field, Shape
+from planner_core.render.changes import ChangeNarrator
+from planner_core.render.sentences import Narrator, Told, title
+from planner_core.render.words import EFFECTS, listed, sentence_case, words
+
+_SIGNS = {"added": "+", "removed": "−"}
+
+
+def tag(name: str, *content: object, kind: str = "", **attributes: str) -> Markup:
+    """An element of the classes `kind`. Content that is not already `Markup` is text; None is left out."""
+    attributes |= {"class": " ".join(f"pd-{word}" for word in kind.split())} if kind else {}
+    given = Markup().join(Markup(' {}="{}"').format(*pair) for pair in attributes.items())
+    inner = Markup().join(part for part in content if part is not None)
+    return Markup("<{0}{1}>{2}</{0}>").format(name, given, inner)
+
+
+def prose(text: str) -> Markup:
+    """A message, with its `names` set as code."""
+    parts = text.split("`") if text.count("`") % 2 == 0 else [text]
+    return Markup().join(tag("code", part) if at % 2 else part for at, part in enumerate(parts))
+
+
+def notice(kind: str, headline: str, *more: str | Markup) -> Markup:
+    rest = (tag("div", text if isinstance(text, Markup) else prose(text)) for text in more if text)
+    role = "alert" if kind == "error" else "status"
+    return tag("div", tag("strong", prose(headline)), *rest, kind=f"notice {kind}", role=role)
+
+
+def chip(text: str, kind: str = "") -> Markup:
+    return tag("span", text, kind=f"chip {kind}")
+
+
+def effect(of: Effect) -> Markup:
+    return chip(EFFECTS[of], of)
+
+
+def pairs(rows: Iterable[tuple[object, object]], kind: str = "") -> Markup:
+    return tag("dl", *(tag("dt", name) + tag("dd", value) for name, value in rows), kind=f"pairs {kind}")
+
+
+def table(headers: Sequence[str], rows: Iterable[Iterable[object]]) -> Markup:
+    head = tag("thead", tag("tr", *(tag("th", header) for header in headers)))
+    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in rows))
+    return tag("div", tag("table", head, body), kind="table")
+
+
+def step(told: Told) -> Markup:
+    timing = (tag("div", line, kind="when") for line in told.timing)
+    values = pairs((sentence_case(name), value) for name, value in told.values)
+    return tag("div", *timing, values, tag("div", told.waits, kind="quiet"))
+
+
+def story(narrator: Narrator) -> Markup:
+    items = (
+        tag("li", tag("div", tag("strong", told.title), effect(told.effect), kind="head"), step(told))
+        for told in narrator.story()
+    )
+    return tag("ol", *items, kind="story")
+
+
+def worst(narrator: Narrator) -> Markup:
+    """The most that the plan can do."""
+    rows = [(effect(kind), listed(titles)) for kind, titles in narrator.worst()]
+    return pairs(rows or [(effect("read"), "It changes nothing.")], "worst")
+
+
+def findings(found: Iterable[Finding]) -> Markup:
+    def one(finding: Finding) -> Markup:
+        place = tag("span", sentence_case(str(finding.place)), kind="quiet")
+        return notice(finding.severity, finding.message, finding.fix, place)
+
+    return tag("div", *map(one, found), kind="stack")
+
+
+def changes(narrator: ChangeNarrator) -> Markup:
+    if not narrator.diff:
+        return notice("success", "The plans behave the same.", "At most, their step names or listing order differ.")
+    items = (
+        tag(
+            "li",
+            chip(_SIGNS.get(change.kind, "≠"), change.kind if change.kind in _SIGNS else "changed"),
+            tag("span", text),
+        )
+        for change, text in narrator.sentences()
+    )
+    return tag("ul", *items, kind="changes")
+
+
+def fields(of: Sequence[Field], *, inputs: bool = False) -> Markup:
+    def about(field: Field) -> Markup:
+        nested = field.fields or (field.items.fields if field.items else ())
+        optional = ", optional" if inputs and not field.required else ""
+        kind = tag("span", f"({_kind(field)}{optional})", kind="quiet")
+        return tag("div", field.description, " ", kind, fields(nested, inputs=inputs) if nested else None)
+
+    rows = ((tag("span", sentence_case(words(field.name)), title=field.name), about(field)) for field in of)
+    return pairs(rows) if of else tag("div", "Nothing." if inputs else "Nothing is declared.", kind="quiet")
+
+
+def capability(one: Capability) -> Markup:
+    tenants = [chip(f"only for {listed(one.tenants)}")] if one.tenants else []
+    head = tag("div", tag("strong", title(one)), effect(one.effect), *tenants, tag("code", one.id), kind="head")
+    sides = (
+        tag("div", tag("h6", "It takes"), fields(one.inputs, inputs=True)),
+        tag("div", tag("h6", "It gives"), fields(one.outputs)),
+    )
+    summary = tag("summary", head, tag("div", one.description, kind="about"))
+    return tag("details", summary, tag("div", *sides, kind="sides"), kind="capability")
+
+
+def _kind(shape: Shape) -> str:
+    noun = listed([str(choice) for choice in shape.enum], "or") if shape.enum else shape.noun
+    return noun + (f", in {shape.unit}" if shape.unit else "") + (", or empty" if shape.nullable else "")

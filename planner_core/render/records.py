@@ -1,0 +1,52 @@
+"""Drafts, decisions and flows in sentences."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from planner_core.flows import Event, Flow
+from planner_core.render.words import listed
+
+if TYPE_CHECKING:
+    from planner_core.planners.draft import Draft
+
+_PLANNERS = {"rules": "an approved flow", "model": "the model", "offline": "the offline planner"}
+
+
+def when(at: datetime) -> str:
+    return f"{at.day} {at:%b %Y, %H:%M} UTC"
+
+
+def plan_name(id: str) -> str:
+    """`plan-a.2` as "Plan A, revision 2"."""
+    root, _, revision = id.partition(".")
+    maker, _, letter = root.rpartition("-")
+    name = (
+        "Fallback plan" if letter == "fallback" else f"Plan {letter.upper()}" + f" of the {maker}" * (maker != "plan")
+    )
+    return f"{name}, revision {revision}" if revision else name
+
+
+def origin(draft: Draft) -> str:
+    """Who made the plans, and why any planner before it did not."""
+    declines = [f"No plan from {_planner(one.planner)} ({one.reason}): {one.detail}" for one in draft.declines]
+    if not draft.plans:
+        return " ".join(declines) or "No approved flow has this wording as its trigger."
+    return " ".join([*declines, f"Answered by {_planner(draft.planner)}{', as a fallback' * draft.is_fallback}."])
+
+
+def event_sentence(event: Event) -> str:
+    said = f": “{event.comment}”" if event.comment else "."
+    return f"{event.action.capitalize()} by {event.by} ({event.identity}) on {when(event.at)}{said}"
+
+
+def verdict(flow: Flow) -> str:
+    approvers = listed([f"{event.by} ({event.identity})" for event in flow.approvals])
+    return (
+        f"The signature holds: this is {flow.ref}, exactly as {approvers} approved it on {when(flow.approvals[-1].at)}."
+    )
+
+
+def _planner(name: str) -> str:
+    return _PLANNERS.get(name, f"the planner “{name}”")

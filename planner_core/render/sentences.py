@@ -1,0 +1,219 @@
+"""A plan in plain sentences, generated from the plan alone."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from planner_core.catalog import Capability, Catalog, Effect
+from planner_core.language import (
+    ANY,
+    Binary,
+    Expression,
+    Function,
+    ListOf,
+    Literal,
+    ObjectOf,
+    Ref,
+    Shape,
+    Step,
+    Template,
+    Unary,
+    needed,
+    show_value,
+)
+from planner_core.plan import Plan
+from planner_core.render.words import listed, sentence_case, words
+
+_COMPARISONS = {
+    "==": ("is", "is not"),
+    "!=": ("is not", "is"),
+    ">": ("is above", "is at most"),
+    ">=": ("is at least", "is below"),
+    "<": ("is below", "is at least"),
+    "<=": ("is at most", "is above"),
+    "in": ("is in", "is not in"),
+}
+_SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
+
+
+@dataclass(frozen=True)
+class Told:
+    """One step: what it does, when, and where each value comes from."""
+
+    step: Step
+    title: str
+    description: str
+    effect: Effect
+    timing: list[str]
+    """Its loop and its conditions."""
+    waits: str
+    values: list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Narrator:
+    plan: Plan
+    catalog: Catalog
+    brief: bool = False
+    """Leaves out which step a value comes from, where an arrow shows it."""
+
+    @cached_property
+    def titles(self) -> dict[int, str]:
+        """By the identity of each step, since an invalid plan can repeat an id. A repeated capability is numbered."""
+        plain = {id(step): title(self.capability(step)) for step in self.plan.graph.order}
+        total, seen = Counter(plain.values()), Counter[str]()
+        for key, name in plain.items():
+            seen[name] += 1
+            plain[key] = f"{name} #{seen[name]}" if total[name] > 1 else name
+        return plain
+
+    def capability(self, step: Step) -> Capability:
+        return self.catalog.by_id.get(step.capability) or Capability(id=step.capability)
+
+    def title(self, step: Step | str) -> str:
+        found = self.plan.by_id.get(step) if isinstance(step, str) else step
+        return self.titles[id(found)] if found else str(step)
+
+    def name(self, step: Step | str) -> str:
+        return f"“{self.title(step)}”"
+
+    def story(self) -> list[Told]:
+        return [self.tell(step) for step in self.plan.graph.order]
+
+    def tell(self, step: Step) -> Told:
+        capability, graph = self.capability(step), self.plan.graph
+        needs = dict.fromkeys(ref.name for _, value in step.bindings for ref in needed(value) if ref.source == "step")
+        doubtful = [self.name(name) for name in needs if name in self.skippable]
+        timing = [
+            f"Once {self.loop(step)}." if step.loop else "",
+            f"Only if {self.condition(step.guard)}." if step.guard else "",
+            f"Only if {listed(doubtful)} ran." if doubtful else "",
+        ]
+        first = [self.name(name) for name in step.waits_for if name in graph.position]
+        return Told(
+            step=step,
+            title=self.title(step),
+            description=capability.description,
+            effect=capability.effect,
+            timing=list(filter(None, timing)),
+            waits=f"Waits for {listed(first)}." if first else "Starts at once.",
+            values=[(words(name), self.binding(step, name)) for name in step.inputs],
+        )
+
+    @cached_property
+    def skippable(self) -> set[str]:
+        """The steps whose output may be unknown."""
+        found: set[str] = set()
+        for step in self.plan.graph.order:
+            if step.guard or any(
+                ref.name in found for part in step.expressions for ref in needed(part) if ref.names_step
+            ):
+                found.add(step.id)
+        return found
+
+    def worst(self) -> list[tuple[Effect, list[str]]]:
+        """The steps that do more than read, gravest first."""
+        effects: tuple[Effect, ...] = ("irreversible", "unknown", "write")
+        groups = [
+            (effect, [self.title(step) for step in self.plan.graph.order if self.capability(step).effect == effect])
+            for effect in effects
+        ]
+        return [(effect, titles) for effect, titles in groups if titles]
+
+    def binding(self, step: Step, name: str) -> str:
+        return self.value(step.inputs[name], self.capability(step).takes.at([name]))
+
+    def loop(self, step: Step) -> str:
+        return f"for each {words(step.loop.item)} in {self.value(step.loop.over)}" if step.loop else "once"
+
+    def condition(self, node: Expression, *, negated: bool = False) -> str:
+        match node:
+            case Unary("not", operand):
+                return self.condition(operand, negated=not negated)
+            case Binary("and" | "or" as joint, left, right):
+                text = f" {joint} ".join(self._clause(side, joint) for side in (left, right))
+                return f"it is false that ({text})" if negated else text
+            case Binary("in", left, ListOf(parts)) if parts:
+                choices = [self.value(part, self._shape(left)) for part in parts]
+                return f"{self.value(left)} is {'none' if negated else 'one'} of {listed(choices, 'or')}"
+            case Binary(operator, left, right) if operator in _COMPARISONS:
+                sides = self.value(left, self._shape(right)), self.value(right, self._shape(left))
+                return f"{sides[0]} {_COMPARISONS[operator][negated]} {sides[1]}"
+            case Function("ran", (Ref(name=step),)):
+                return f"{self.name(step)} {'was skipped' if negated else 'ran'}"
+            case Function("exists", (part,)):
+                return f"{self.value(part)} is {'missing' if negated else 'there'}"
+            case Ref("policy", step):
+                return f"the policies {'deny' if negated else 'allow'} {self.name(step)}"
+        return f"{self.value(node)} is {'false' if negated else 'true'}"
+
+    def value(self, node: Expression, shape: Shape = ANY) -> str:
+        """`shape` is what it is given to or compared with, and lends a number its unit."""
+        match node:
+            case Literal(str(text)):
+                return _quoted(text)
+            case Literal(None | bool() as constant):
+                return "empty (null)" if constant is None else show_value(constant)
+            case Literal(number):
+                return f"{show_value(number)} {shape.unit}".strip()
+            case Ref() if node.source != "policy":
+                return self._ref(node)
+            case ListOf(parts):
+                return f"the list ({', '.join(self.value(part, shape.items or ANY) for part in parts)})"
+            case ObjectOf(keys, parts):
+                pairs = (
+                    f"{words(key)}: {self.value(part, shape.at([key]))}" for key, part in zip(keys, parts, strict=True)
+                )
+                return f"({'; '.join(pairs)})"
+            case Template((first, *texts), parts):
+                holes = (f"⟨{self.value(part)}⟩{_quoted(text)[1:-1]}" for part, text in zip(parts, texts, strict=True))
+                return f"{_quoted(first)[:-1]}{''.join(holes)}”"
+            case Function("first", parts):
+                return ", or else ".join(self._operand(part, shape) for part in parts)
+            case Function("len", (part,)):
+                return f"the length of {self._operand(part)}"
+            case Unary("-", operand):
+                return f"minus {self._operand(operand)}"
+            case Binary(operator, left, right) if operator in _SIGNS:
+                return f"{self._operand(left)} {_SIGNS[operator]} {self._operand(right)}"
+        return f"whether ({self.condition(node)})"
+
+    def _clause(self, node: Expression, joint: str) -> str:
+        while (
+            isinstance(node, Unary)
+            and isinstance(node.operand, Unary)
+            and node.operator == node.operand.operator == "not"
+        ):
+            node = node.operand.operand
+        mixed = isinstance(node, Binary) and node.operator in {"and", "or"} - {joint}
+        return f"({self.condition(node)})" if mixed else self.condition(node)
+
+    def _operand(self, node: Expression, shape: Shape = ANY) -> str:
+        loose = isinstance(node, Binary) or (isinstance(node, Function) and node.name == "first")
+        return f"({self.value(node, shape)})" if loose else self.value(node, shape)
+
+    def _ref(self, ref: Ref) -> str:
+        if ref.path and (ref.source != "step" or len(ref.path) > 1 or isinstance(ref.path[0], int)):
+            key = ref.path[-1]
+            part = f"item {key + 1}" if isinstance(key, int) else f"the {words(key)}"
+            return f"{part} of {self._ref(replace(ref, path=ref.path[:-1]))}"
+        if ref.source != "step":
+            return f"{'the given' if ref.source == 'context' else 'that'} {words(ref.name)}"
+        if not ref.path:
+            return f"the result of {self.name(ref.name)}"
+        return f"the {words(str(ref.path[0]))}" + ("" if self.brief else f" from {self.name(ref.name)}")
+
+    def _shape(self, node: Expression) -> Shape:
+        source = self.plan.by_id.get(node.name) if isinstance(node, Ref) and node.source == "step" else None
+        return self.capability(source).gives.at(node.path) if source and isinstance(node, Ref) else ANY
+
+
+def title(capability: Capability) -> str:
+    return sentence_case(words(capability.id, capability.description))
+
+
+def _quoted(text: str) -> str:
+    """Invisible characters stay spelled out, and the text cannot close its own quotation."""
+    return "“" + show_value(text)[1:-1].replace('\\"', '"').replace("“", '"').replace("”", '"') + "”"

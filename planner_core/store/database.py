@@ -1,0 +1,127 @@
+"""The one way into the DuckDB file: take the file lock, connect, run one transaction, close.
+
+DuckDB reads a file's header before it takes its own lock, so processes that retry on that lock lose committed rows.
+Every access, reads too, therefore holds an outer lock, and holds it over nothing slow.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from planner_core.errors import WorkspaceError
+from planner_core.store.migrations import migrate
+from planner_core.store.session import Session
+
+FILE = "plandesk.duckdb"
+
+_CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "enable_external_access": False,
+}
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+    patience: float
+    """Seconds to wait for the lock."""
+
+    @property
+    def path(self) -> Path:
+        return self.folder / FILE
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """A workspace that does not exist reads as empty, and is not created."""
+        with self._explained(), ExitStack() as stack:
+            if exists := self.path.exists():
+                stack.enter_context(self._locked())
+            elif self.folder.is_file():
+                raise NotADirectoryError(0, "it is a file, not a folder")
+            yield stack.enter_context(_transaction(self.path if exists else ":memory:"))
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """All that is done in the block is stored, or none of it."""
+        with self._explained():
+            self._make_folder()
+            with self._locked():
+                if not self.path.exists():
+                    self._create()
+                with _transaction(self.path) as session:
+                    yield session
+
+    def _make_folder(self) -> None:
+        if not self.folder.is_dir():
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.folder / ".gitignore").write_text("# Holds a signing key.\n*\n")
+
+    def _create(self) -> None:
+        """Under another name first, so that a process killed now leaves no half-made file to be taken for damage."""
+        if (orphan := self.folder / f"{FILE}.wal").exists():
+            raise WorkspaceError(f"{self.path} is missing, but {orphan} is there.", "Restore the file from a back-up.")
+        new = self.folder / "new.duckdb"
+        for leftover in self.folder.glob(f"{new.name}*"):
+            leftover.unlink()
+        with _transaction(new):
+            pass
+        new.rename(self.path)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        # Whoever holds the gate is next in line. Without it, a busy process takes the lock again and starves the rest.
+        gate, lock = (
+            FileLock(self.folder / name, self.patience, poll_interval=0.005) for name in ("gate.lock", "store.lock")
+        )
+        with ExitStack() as held:
+            with gate:
+                held.enter_context(lock)
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Timeout:
+            raise WorkspaceError(
+                f"The workspace {self.folder} has been locked by another process for {self.patience:g} seconds.",
+                "Nothing was changed. Try again when it has finished, or stop it.",
+            ) from None
+        except OSError as error:
+            raise WorkspaceError(
+                f"Cannot use the workspace {self.folder}: {error.strerror}.",
+                "Check that it is a folder that you may write to, on a disk with room.",
+            ) from None
+        except (duckdb.Error, UnicodeDecodeError) as error:
+            raise self._diagnosis(str(error).partition("\n")[0]) from None
+
+    def _diagnosis(self, cause: str) -> WorkspaceError:
+        if any(words in cause for words in ("lock on file", "being used by another", "different configuration")):
+            return WorkspaceError(
+                f"{self.path} is locked: another program has it open.",
+                "Nothing was changed. Close that program, and use a copy of the file for your own queries.",
+            )
+        if any(words in cause for words in ("No space", "Permission denied", "Read-only", "File too large")):
+            return WorkspaceError(
+                f"Cannot write {self.path}: {cause}", "Make room on the disk, or mend its permissions."
+            )
+        return WorkspaceError(
+            f"{self.path} is damaged, or is not a workspace's file ({cause}).",
+            "It was left as it is. Restore it from a back-up, or choose another workspace.",
+        )
+
+
+@contextmanager
+def _transaction(path: Path | str) -> Iterator[Session]:
+    with duckdb.connect(path, config=_CONFIG) as connection:
+        connection.begin()
+        migrate(connection)
+        yield Session(connection)
+        connection.commit()

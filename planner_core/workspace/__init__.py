@@ -1,0 +1,12 @@
+"""The operations that every front end calls."""
+
+from planner_core.workspace.drafting import Drafting
+from planner_core.workspace.publishing import Publishing
+from planner_core.workspace.reviewing import Reviewing
+from planner_core.workspace.sources import Source
+
+__all__ = ["Source", "Workspace"]
+
+
+class Workspace(Drafting, Reviewing, Publishing):
+    """A folder of drafts, reviews, flows and their ledger. Any number of processes may use it at once."""

@@ -1,0 +1,76 @@
+"""A workspace's folder, settings, catalog and records."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from planner_core.catalog import Catalog, catalog_of, read_catalog
+from planner_core.flows.names import person
+from planner_core.planners import Planner
+from planner_core.settings import SETTINGS_FILE, Settings, workspace_folder
+from planner_core.store import Entry, Store
+from planner_core.store.telemetry import Telemetry
+from planner_core.workspace.keys import FILE as KEY_FILE
+
+SAMPLES = "sample_capabilities"
+
+
+class Base:
+    def __init__(
+        self,
+        folder: str | Path | None = None,
+        *,
+        catalog: Catalog | str | Path | None = None,
+        planners: Sequence[Planner] = (),
+        settings: Settings | None = None,
+    ) -> None:
+        """`catalog` is used in place of the workspace's own. `planners` join the chain at their priority."""
+        self.folder = workspace_folder(folder)
+        self.settings = settings or Settings.load(self.folder)
+        self.given_catalog = read_catalog(Path(catalog)) if isinstance(catalog, str | Path) else catalog
+        self._added_planners = tuple(planners)
+        self._store = Store(self.folder, self.settings.lock_wait)
+
+    @property
+    def catalog(self) -> Catalog:
+        """The one that was given, else the last that was imported, else the samples."""
+        if self.given_catalog:
+            return self.given_catalog
+        with self._store.read() as session:
+            stored = session.catalog()
+        return stored or sample_catalog()
+
+    def import_catalog(self, catalog: Catalog | str | Path, *, by: str | None = None) -> Catalog:
+        """Make it the workspace's catalog. Earlier ones stay stored."""
+        catalog = catalog if isinstance(catalog, Catalog) else read_catalog(Path(catalog))
+        about = {"version": catalog.version, "capabilities": len(catalog.capabilities), "hash": catalog.fingerprint}
+        with self._store.write() as session:
+            session.set_catalog(catalog)
+            session.ledger.append("CATALOG", "catalog", by and person(by), about)
+        return catalog
+
+    def owns(self, path: Path) -> bool:
+        """Whether writing to `path` would destroy part of the workspace."""
+        own = (self._store.path.name, f"{self._store.path.name}.wal", KEY_FILE, SETTINGS_FILE)
+        return path.resolve() in {(self.folder / name).resolve() for name in own}
+
+    def ledger(self, subject: str | None = None, limit: int | None = None) -> list[Entry]:
+        """The newest entries, oldest first. `subject` is a draft's id or a flow's name."""
+        with self._store.read() as session:
+            return session.ledger.entries(subject, limit)
+
+    def telemetry(self, since: datetime | None = None, tenant: str | None = None) -> Telemetry:
+        # Loaded before the lock is taken, since it takes a second.
+        import_module("pandas")
+        with self._store.read() as session:
+            return session.telemetry(since, tenant)
+
+
+@cache
+def sample_catalog() -> Catalog:
+    """Read by name, as any user's module is: the library does not depend on the samples."""
+    return catalog_of(import_module(SAMPLES))

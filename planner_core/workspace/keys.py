@@ -1,0 +1,40 @@
+"""The workspace's signing key. It is a file beside the database, so that a copy of the records cannot sign."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from planner_core.documents import read_bytes
+from planner_core.errors import WorkspaceError
+from planner_core.flows.signing import key_id, new_private_key, private_key
+from planner_core.store import Session
+
+FILE = "signing.key"
+
+
+def stored_key(folder: Path) -> Ed25519PrivateKey | None:
+    path = folder / FILE
+    return private_key(read_bytes(path), str(path)) if path.exists() else None
+
+
+def signing_key(folder: Path, session: Session) -> Ed25519PrivateKey:
+    """Made on first use, under the write lock that `session` holds. A lost key is never replaced in silence."""
+    key, signed = stored_key(folder), session.live_flows(limit=1)
+    if signed and (not key or key_id(key.public_key()) != signed[0].key_id):
+        raise WorkspaceError(
+            f"The key that signed this workspace's flows, {folder / FILE}, is {'replaced' if key else 'missing'}.",
+            "Restore it from a back-up.",
+        )
+    if key:
+        return key
+    pem = new_private_key()
+    with NamedTemporaryFile(dir=folder, delete=False) as file:
+        file.write(pem)
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(folder / FILE)
+    return private_key(pem, FILE)

@@ -1,0 +1,180 @@
+"""Submitting a plan and deciding on it. Each operation reads and writes in one transaction."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+from planner_core.catalog import Catalog
+from planner_core.errors import InputError, RefusedError
+from planner_core.findings import errors
+from planner_core.flows import Decision, Definition, Event, Flow, Gap, Review, Trigger
+from planner_core.flows.contracts import contracts
+from planner_core.flows.names import flow_name, folded, person
+from planner_core.flows.review import MAX_COMMENT, State
+from planner_core.language import show_line
+from planner_core.plan import Plan
+from planner_core.request import DEFAULT_TENANT, Request
+from planner_core.store import Session
+from planner_core.store.ledger import Kind
+from planner_core.values import is_unicode
+from planner_core.workspace.keys import signing_key
+from planner_core.workspace.sources import PlanLike, Source, Sources, find_review
+
+_ENTRIES: dict[State, Kind] = {
+    "submitted": "SUBMITTED",
+    "approved": "APPROVED",
+    "changes requested": "CHANGES_REQUESTED",
+    "rejected": "REJECTED",
+}
+
+
+class Reviewing(Sources):
+    def submit(
+        self,
+        plan: PlanLike,
+        name: str,
+        *,
+        by: str,
+        context: Mapping[str, object] | None = None,
+        tenant: str | None = None,
+        triggers: Sequence[str] | None = None,
+        waive: str = "",
+        comment: str = "",
+    ) -> Review:
+        """Put a valid plan up for review as the next version of the flow `name`, in place of any that is waiting.
+
+        `triggers` are the wordings that the flow will answer: by default, the request's own. `waive` is the reason for
+        leaving its uncovered instructions out.
+        """
+        source, catalog, who = self.source(plan, context, tenant), self.catalog, person(by)
+        if wrong := errors(self._validate(source, catalog)):
+            raise RefusedError(" ".join(["The plan is not valid, so it cannot be submitted.", *map(str, wrong[:5])]))
+        definition = _define(source, catalog, flow_name(name), triggers, _text(waive))
+        authors = {who, *source.authors}
+        with self._store.write() as session:
+            last = session.review(definition.name)
+            if last:
+                definition = _continuing(definition, last, session)
+            _refuse_collisions(definition, session)
+            event = _event("submitted", who, definition.revision, comment)
+            if last and last.is_open:
+                review = last.resubmitted(definition, source.ref, authors, event)
+            else:
+                id, everyone = f"r{secrets.token_hex(5)}", tuple(sorted(authors))
+                review = Review(id=id, definition=definition, source=source.ref, authors=everyone, events=(event,))
+            _record(session, review, definition=definition.model_dump(exclude_defaults=True), source=source.ref)
+        return review
+
+    def approve(
+        self, name: str, *, by: str, revision: str | None = None, comment: str = "", confirm_waivers: bool = False
+    ) -> Flow:
+        """Freeze and sign what is waiting as the flow's next version. `revision` is the hash that the person read."""
+        catalog = self.catalog
+        with self._store.write() as session:
+            review = find_review(session, name)
+            event = _event("approved", by, review.revision, comment)
+            review = review.decided(event, revision, waivers_confirmed=confirm_waivers)
+            if drift := review.definition.drift(catalog):
+                raise RefusedError(
+                    f"The catalog is not the one that `{review.name}` was submitted with. {' '.join(drift)}",
+                    "Use that catalog, or have the plan submitted again.",
+                )
+            _refuse_collisions(review.definition, session)
+            version, key = len(session.versions(review.name)) + 1, signing_key(self.folder, session)
+            flow = Flow.frozen_from(review, version, _record(session, review, version=version), key)
+            session.add_flow(flow)
+        return flow
+
+    def request_changes(self, name: str, *, by: str, comment: str, revision: str | None = None) -> Review:
+        return self._turn_down("changes requested", name, by, revision, comment)
+
+    def reject(self, name: str, *, by: str, comment: str = "", revision: str | None = None) -> Review:
+        return self._turn_down("rejected", name, by, revision, comment)
+
+    def name_for(self, plan: PlanLike) -> str:
+        """The flow that this plan would be the next revision or version of, if there is one."""
+        source = self.source(plan)
+        with self._store.read() as session:
+            waiting = (
+                review.name for review in session.open_reviews() if review.definition.request == source.goal != ""
+            )
+            live = session.triggered(source.tenant or DEFAULT_TENANT, source.goal)
+            return next(waiting, live.name if live else "")
+
+    def review(self, name: str) -> Review:
+        """The flow's open review, else its last."""
+        with self._store.read() as session:
+            return find_review(session, name)
+
+    def reviews(self, closed: int = 0) -> list[Review]:
+        """The open reviews, oldest first, and then the last `closed` that were decided."""
+        with self._store.read() as session:
+            return session.open_reviews() + session.closed_reviews(closed)
+
+    def _turn_down(self, decision: Decision, name: str, by: str, revision: str | None, comment: str) -> Review:
+        with self._store.write() as session:
+            review = find_review(session, name)
+            review = review.decided(_event(decision, by, review.revision, comment), revision)
+            _record(session, review)
+        return review
+
+
+def _define(source: Source, catalog: Catalog, name: str, triggers: Sequence[str] | None, waiver: str) -> Definition:
+    plan, tenant = source.plan.declaring(source.context, catalog), source.tenant or DEFAULT_TENANT
+    if unreadable := Plan.parse(plan.text).unreadable:
+        raise RefusedError(f"The plan cannot be frozen with its `input` lines: {unreadable[0].finding}")
+    if triggers is None:
+        triggers = (
+            [t.wording for t in source.definition.triggers] if source.definition else [source.goal] * bool(source.goal)
+        )
+    wordings = {folded(Request(wording, tenant=tenant).goal): wording.strip() for wording in triggers}
+    return Definition(
+        name=name,
+        tenant=tenant,
+        request=source.goal,
+        triggers=tuple(Trigger(wording=wording) for wording in wordings.values()),
+        lines=tuple(map(show_line, plan.lines)),
+        plan_hash=plan.hash,
+        gaps=tuple(Gap(instruction=gap.instruction, waiver=waiver or gap.waiver) for gap in source.gaps),
+        capability_map_version=catalog.version,
+        capabilities=contracts(plan, catalog),
+    )
+
+
+def _continuing(definition: Definition, last: Review, session: Session) -> Definition:
+    """A name keeps its first spelling, and stays with its tenant."""
+    holders = [*session.versions(last.name), *([last.definition] if last.is_open else [])]
+    if other := next((held.tenant for held in holders if held.tenant != definition.tenant), None):
+        raise RefusedError(f"The name `{last.name}` belongs to a flow of the tenant `{other}`.", "Choose another name.")
+    return Definition(**{**{key: getattr(definition, key) for key in Definition.model_fields}, "name": last.name})
+
+
+def _refuse_collisions(definition: Definition, session: Session) -> None:
+    for trigger in definition.triggers:
+        other = session.triggered(definition.tenant, trigger.wording)
+        if other and other.name != definition.name:
+            raise RefusedError(
+                f"The flow `{other.name}` already answers “{trigger.wording}”.",
+                f"Submit this as the next version of `{other.name}`, or without that trigger.",
+            )
+
+
+def _event(action: State, by: str, revision: str, comment: str) -> Event:
+    now = datetime.now(UTC)
+    return Event(action=action, by=person(by), identity="unverified", at=now, revision=revision, comment=_text(comment))
+
+
+def _text(comment: str) -> str:
+    if len(comment) > MAX_COMMENT or not is_unicode(comment):
+        raise InputError("The comment cannot be stored.", f"Write up to {MAX_COMMENT:,} characters, as UTF-8.")
+    return comment.strip()
+
+
+def _record(session: Session, review: Review, **more: object) -> str:
+    event = review.events[-1]
+    session.save_review(review)
+    return session.ledger.append(
+        _ENTRIES[event.action], review.name, event.by, {"review": review.id, **dict(event), **more}
+    )

@@ -1,0 +1,148 @@
+"""Finding a plan wherever it is kept, then checking or comparing it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeAlias
+
+from planner_core.analysis.diff import diff
+from planner_core.analysis.validation import validate
+from planner_core.catalog import Catalog
+from planner_core.documents import read_text
+from planner_core.errors import InputError, RefusedError, suggest
+from planner_core.findings import Finding
+from planner_core.flows import Definition, Flow, Gap, Review
+from planner_core.flows.names import flow_name
+from planner_core.language import Shape
+from planner_core.plan import Plan
+from planner_core.planners.draft import Draft, DraftPlan
+from planner_core.render.changes import ChangeNarrator
+from planner_core.render.sentences import Narrator
+from planner_core.request import DEFAULT_TENANT, context_shapes
+from planner_core.store import Session
+from planner_core.values import is_unicode
+from planner_core.workspace.base import Base
+
+IN_REVIEW = "review"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A plan, with what is known of where it came from."""
+
+    ref: str
+    plan: Plan
+    tenant: str | None = None
+    goal: str = ""
+    context: Mapping[str, Shape] = field(default_factory=dict)
+    authors: tuple[str, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    definition: Definition | None = None
+    """What was submitted or approved, where it was."""
+
+    @classmethod
+    def of_draft(cls, draft: Draft, plan: DraftPlan) -> Source:
+        authors = (*filter(None, [draft.author]), *plan.editors)
+        gaps = tuple(Gap(instruction=text) for text in draft.uncovered)
+        return cls(draft.ref(plan), plan.plan, draft.tenant, draft.goal, draft.context, authors, gaps)
+
+    @classmethod
+    def of(cls, kept: Flow | Review) -> Source:
+        ref, frozen = (kept.ref, kept) if isinstance(kept, Flow) else (f"{kept.name}@{IN_REVIEW}", kept.definition)
+        return cls(ref, frozen.plan, frozen.tenant, frozen.request, {}, kept.authors, frozen.gaps, frozen)
+
+    def narrator(self, catalog: Catalog) -> Narrator:
+        """A submitted plan is told with the capabilities as they were signed for."""
+        return Narrator(self.plan, self.definition.catalog if self.definition else catalog)
+
+
+PlanLike: TypeAlias = str | Path | Plan | Source
+"""`DRAFT/plan-a`, `FLOW`, `FLOW@2` or `FLOW@review`; a `.plan` file; or a plan. Text never names a file."""
+
+
+class Sources(Base):
+    def source(self, plan: PlanLike, context: Mapping[str, object] | None = None, tenant: str | None = None) -> Source:
+        """`context` and `tenant` add to, or replace, those that the plan was made with."""
+        match plan:
+            case Source():
+                found = plan
+            case Plan():
+                found = Source("written by hand", plan)
+            case Path():
+                found = Source(plan.name.encode(errors="replace").decode(), Plan.parse(read_text(plan)))
+            case _:
+                with self._store.read() as session:
+                    found = _find(session, plan)
+        shapes = {} if context is None else context_shapes(context)
+        return replace(found, context={**found.context, **shapes}, tenant=tenant or found.tenant)
+
+    def get_draft(self, id: str) -> Draft:
+        with self._store.read() as session:
+            return find_draft(session, id)
+
+    def check(
+        self, plan: PlanLike, context: Mapping[str, object] | None = None, tenant: str | None = None
+    ) -> list[Finding]:
+        """Every finding on the plan, against today's catalog."""
+        source, catalog = self.source(plan, context, tenant), self.catalog
+        drift = source.definition.drift(catalog) if source.definition else []
+        return [
+            *self._validate(source, catalog),
+            *(Finding(code="DRIFT", message=change, fix="Submit the plan again for review.") for change in drift),
+        ]
+
+    def diff(self, before: PlanLike, after: PlanLike, context: Mapping[str, object] | None = None) -> ChangeNarrator:
+        """What `after` does differently. An `input` line that one plan leaves out is taken from the other."""
+        catalog, old, new = self.catalog, self.source(before, context), self.source(after, context)
+        old, new = (
+            replace(one, plan=one.plan.with_inputs(other.plan.inputs).declaring(one.context, catalog))
+            for one, other in ((old, new), (new, old))
+        )
+        return ChangeNarrator(diff(old.plan, new.plan), old.narrator(catalog), new.narrator(catalog))
+
+    def _validate(self, source: Source, catalog: Catalog) -> list[Finding]:
+        return validate(source.plan, catalog, source.context, source.tenant or DEFAULT_TENANT, self.settings.step_limit)
+
+
+def _find(session: Session, ref: str) -> Source:
+    if "/" in ref:
+        id, _, plan = ref.partition("/")
+        draft = find_draft(session, id)
+        return Source.of_draft(draft, draft[plan])
+    name, _, version = ref.partition("@")
+    if version == IN_REVIEW or not (version or session.versions(flow_name(name))):
+        return Source.of(find_review(session, name))
+    return Source.of(find_flow(session, ref))
+
+
+def find_draft(session: Session, id: str) -> Draft:
+    if not is_unicode(id) or not (draft := session.draft(id.strip())):
+        recent = (draft.id for draft in session.drafts(50))
+        raise InputError(
+            f"This workspace has no draft `{id[:80]}`.", suggest(id, recent, "Check the id and the workspace.")
+        )
+    return draft
+
+
+def find_review(session: Session, name: str) -> Review:
+    if not (review := session.review(flow_name(name))):
+        if draft := session.draft(name):
+            raise InputError(f"`{name}` is a draft.", f"Name one of its plans, such as `{draft.ref()}`.")
+        fix = suggest(name, session.names(), "A flow is made by submitting a plan and approving it.")
+        raise InputError(f"This workspace has no flow `{name}`.", fix)
+    return review
+
+
+def find_flow(session: Session, ref: str) -> Flow:
+    name, at, version = ref.partition("@")
+    if not (versions := session.versions(flow_name(name))):
+        review = find_review(session, name)
+        raise RefusedError(
+            f"`{review.name}` has not been approved ({review.state}).", "Only an approved plan is a flow."
+        )
+    by_number = {str(flow.version): flow for flow in versions}
+    if at and version.removeprefix("v") not in by_number:
+        raise InputError(f"`{name}` has no version `{version[:20]}`.", f"Its newest is {versions[-1].ref}.")
+    return by_number[version.removeprefix("v")] if at else versions[-1]

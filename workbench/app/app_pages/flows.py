@@ -1,0 +1,117 @@
+"""Approved flows: their versions, their files, and whether a file is what was approved."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import streamlit as st
+
+from planner_core.export import FORMATS
+from planner_core.flows import Flow
+from planner_core.flows.names import folded
+from planner_core.render import html
+from planner_core.render.html import tag
+from planner_core.render.records import event_sentence, verdict
+from planner_core.render.sentences import Narrator
+from planner_core.render.words import listed
+from workbench.app import session
+from workbench.app.parts import empty, explained, heading, paged, plan_in_full, row, show, terms
+
+
+def page() -> None:
+    workspace = session.workspace()
+    if "flow" in st.query_params:
+        _flow(workspace.flow(st.query_params["flow"]))
+        return
+    if not (flows := workspace.flows()):
+        empty(
+            "No flow is approved yet",
+            "A plan becomes a flow when a second person approves it.",
+            "Review",
+            "See the queue",
+        )
+        return
+    listing, side = st.columns([2, 1], gap="medium")
+    with listing:
+        wanted = folded(
+            st.text_input("Find a flow", placeholder="A name, or words of its request", icon=":material/search:")
+        )
+        found, catalog = [flow for flow in flows if wanted in folded(f"{flow.name} {flow.request}")], workspace.catalog
+        if not found:
+            st.caption("No flow has those words. Try fewer.")
+        for flow in paged(found, 10, "flows"):
+            state = html.chip("needs a new review", "removed") if flow.drift(catalog) else html.chip("live", "added")
+            head = tag("div", tag("strong", flow.name), html.chip(f"version {flow.version}"), state, kind="head")
+            about = tag("div", event_sentence(flow.approvals[-1]), kind="quiet line")
+            row("Flows", [head, tag("div", flow.request, kind="line"), about], flow=flow.name)
+    with side, st.container(border=True):
+        _verify()
+
+
+def _flow(flow: Flow) -> None:
+    workspace = session.workspace()
+    versions, drift = workspace.versions(flow.name), flow.drift(workspace.catalog)
+    live = flow.version == versions[-1].version
+    with st.container(horizontal=True, vertical_alignment="center"):
+        state = html.chip("needs a new review", "removed") if drift else html.chip("live", "added")
+        heading(flow.name, html.chip(f"version {flow.version}"), state if live else html.chip("replaced"))
+        for format in FORMATS:
+            st.download_button(
+                f"Download {format.upper()}",
+                partial(workspace.export, flow.ref, format, by=session.maybe_who()),
+                f"{flow.name}.v{flow.version}.{format}",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+        session.link("Flows", "All flows", "list")
+    if drift and live:
+        _drifted(flow, drift)
+    narrator = Narrator(flow.plan, flow.catalog)
+    facts, side = st.columns([3, 2], border=True)
+    with facts:
+        show(tag("h6", "The most that it can do"), html.worst(narrator), tag("h6", "What it is for"), terms(flow))
+        approvals = (tag("div", event_sentence(event), kind="typed") for event in flow.approvals)
+        show(tag("h6", "Who signed"), tag("div", f"Written by {listed(flow.authors)}."), *approvals)
+        with st.container(horizontal=True):
+            for other in versions[-8:]:
+                if other.version != flow.version:
+                    session.link("Flows", f"Version {other.version}", "history", flow=other.ref)
+            if flow.version > 1:
+                session.link(
+                    "Compare", "What changed", "difference", before=versions[flow.version - 2].ref, after=flow.ref
+                )
+    with side:
+        _verify()
+    heading("Step by step")
+    plan_in_full(narrator, "flow")
+
+
+def _drifted(flow: Flow, drift: list[str]) -> None:
+    show(
+        html.notice(
+            "error", "The catalog has changed, so this flow answers no request until it is reviewed again.", *drift
+        )
+    )
+    if st.button("Submit it again"):
+        with explained():
+            session.go("Review", flow=session.workspace().submit(flow.ref, flow.name, by=session.who()).name)
+
+
+def _verify() -> None:
+    workspace = session.workspace()
+    show(
+        tag("h6", "Verify a flow file"), tag("div", "Is it exactly what was approved in this workspace?", kind="quiet")
+    )
+    if file := st.file_uploader("Flow file", label_visibility="collapsed"):
+        with explained():
+            show(html.notice("success", "Verified.", verdict(workspace.verify(file.getvalue(), name=file.name))))
+    hint = "With it, `plandesk verify FILE --key plandesk.pub` checks a flow on any machine."
+    st.download_button(
+        "Public key",
+        workspace.public_key,
+        "plandesk.pub",
+        help=hint,
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/key:",
+    )

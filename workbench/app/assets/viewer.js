@@ -1,0 +1,64 @@
+// Pan, zoom and click over an SVG that the server made, with all of its text escaped.
+export default function ({ data, parentElement, setTriggerValue }) {
+  const canvas = parentElement.querySelector(".canvas");
+  if (canvas.source !== data.svg) {
+    canvas.innerHTML = canvas.source = data.svg;
+    canvas.view = null;
+  }
+  const svg = canvas.querySelector("svg");
+  const [width, height] = [svg.width.baseVal.value, svg.height.baseVal.value];
+  svg.querySelectorAll("title").forEach((title) => title.remove());
+  for (const step of svg.querySelectorAll(".step")) {
+    step.setAttribute("tabindex", 0);
+    step.setAttribute("role", "button");
+    step.setAttribute("aria-label", `Open step ${data.titles[step.id]}`);
+    step.onkeydown = (event) => event.key === "Enter" && setTriggerValue("step", step.id);
+  }
+
+  const place = (view) => {
+    canvas.view = view;
+    svg.style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.scale})`;
+  };
+  const fit = () => {
+    const across = Math.min(1, (canvas.clientWidth - 16) / width);
+    canvas.style.height = `${data.height ?? Math.min(640, Math.max(220, height * across + 24))}px`;
+    const scale = Math.min(across, (canvas.clientHeight - 12) / height);
+    place({ scale, x: (canvas.clientWidth - width * scale) / 2, y: (canvas.clientHeight - height * scale) / 2 + 4 });
+  };
+  const zoom = (factor, atX = canvas.clientWidth / 2, atY = canvas.clientHeight / 2) => {
+    const { scale, x, y } = canvas.view;
+    const by = Math.min(4, Math.max(0.03, scale * factor)) / scale;
+    place({ scale: scale * by, x: atX - (atX - x) * by, y: atY - (atY - y) * by, moved: true });
+  };
+
+  for (const button of parentElement.querySelectorAll("button")) {
+    button.onclick = () => (button.dataset.zoom === "fit" ? fit() : zoom(Number(button.dataset.zoom)));
+  }
+  // A plain wheel keeps scrolling the page. A pinch arrives as a wheel with Ctrl held.
+  canvas.onwheel = (event) => {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    const box = canvas.getBoundingClientRect();
+    zoom(Math.exp(-event.deltaY / 300), event.clientX - box.left, event.clientY - box.top);
+  };
+  canvas.onpointerdown = (down) => {
+    const from = canvas.view;
+    let dragged = false;
+    canvas.setPointerCapture(down.pointerId);
+    const step = down.target.closest(".step");
+    canvas.onpointermove = (move) => {
+      const [dx, dy] = [move.clientX - down.clientX, move.clientY - down.clientY];
+      dragged ||= Math.hypot(dx, dy) > 4;
+      if (dragged) place({ scale: from.scale, x: from.x + dx, y: from.y + dy, moved: true });
+    };
+    canvas.onpointerup = canvas.onpointercancel = (up) => {
+      canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
+      if (step && !dragged && up.type === "pointerup") setTriggerValue("step", step.id);
+    };
+  };
+
+  const watcher = new ResizeObserver(() => canvas.view?.moved || requestAnimationFrame(fit));
+  watcher.observe(canvas);
+  if (!canvas.view) fit();
+  return () => watcher.disconnect();
+}

@@ -1,0 +1,47 @@
+"""The app's entry: the navigation table, and the frame around every page."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import streamlit as st
+
+from workbench.app import session
+from workbench.app.app_pages import catalog, compare, draft, flows, review, telemetry
+from workbench.app.parts import explained, show_flash
+
+ASSETS = Path(__file__).with_name("assets")
+
+PAGES = {
+    "Draft": (draft.page, "edit_note", "Describe a flow in your own words, and see the plans that could carry it out."),
+    "Compare": (compare.page, "difference", "See what one plan does that another does not."),
+    "Review": (review.page, "fact_check", "Read what a plan can do, and decide whether it may."),
+    "Flows": (flows.page, "verified", "Approved plans, frozen and signed."),
+    "Catalog": (catalog.page, "widgets", "All that a plan can be made of."),
+    "Telemetry": (telemetry.page, "monitoring", "Who answers the requests, how fast, and what is missing."),
+}
+
+
+def main() -> None:
+    pages = {
+        title: st.Page(draw, title=title, icon=f":material/{icon}:", url_path=title.lower(), default=title == "Draft")
+        for title, (draw, icon, _) in PAGES.items()
+    }
+    st.session_state["pages"] = pages
+    current = st.navigation(list(pages.values()), position="top")
+    st.set_page_config(f"{current.title} · Plandesk", str(ASSETS / "logo.svg"), layout="wide")
+    st.logo(str(ASSETS / "wordmark.svg"))
+    st.html(ASSETS / "style.css")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            st.title(current.title, anchor=False)
+            st.caption(PAGES[current.title][2])
+        session.ask_who()
+    with st.container():
+        show_flash()
+    with explained(way_back=current.title):
+        current.run()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""Pieces that several pages draw. Users' text goes through `show`, never through Markdown, which would fetch images."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal, TypeVar
+
+import streamlit as st
+from markupsafe import Markup
+
+from planner_core.errors import PlandeskError
+from planner_core.findings import Finding, errors
+from planner_core.flows import Definition
+from planner_core.render import html
+from planner_core.render.graph import draw_plan
+from planner_core.render.html import tag
+from planner_core.render.sentences import Narrator
+from workbench.app import session
+from workbench.app.viewer import view
+
+Item = TypeVar("Item")
+
+
+def show(*parts: Markup | None) -> None:
+    st.html(tag("div", *parts, kind="stack"))
+
+
+def heading(text: str, *beside: Markup) -> None:
+    show(tag("div", tag("h3", text), *beside, kind="head"))
+
+
+def as_label(text: str) -> str:
+    """For the few widgets whose label must hold a user's text."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
+def flash(kind: Literal["success", "error"], headline: str, more: str = "") -> None:
+    """Shown once, at the top of the next page that is drawn."""
+    st.session_state["flash"] = html.notice(kind, headline, more)
+
+
+def show_flash() -> None:
+    if message := st.session_state.pop("flash", None):
+        show(message)
+
+
+@contextmanager
+def explained(way_back: str | None = None) -> Iterator[None]:
+    try:
+        yield
+    except PlandeskError as error:
+        show(html.notice("error", error.message, error.fix))
+        if way_back and st.query_params:
+            session.link(way_back, f"Back to {way_back}", "arrow_back")
+
+
+def empty(headline: str, advice: str, page: str = "Draft", label: str = "Draft a plan") -> None:
+    with st.container(border=True, horizontal_alignment="center"):
+        show(tag("div", tag("h3", headline), tag("div", advice, kind="quiet"), kind="empty"))
+        session.link(page, label)
+        st.space("small")
+
+
+def row(page: str, content: Sequence[Markup | None], **parameters: str) -> None:
+    """One of a list of things, with a link that opens it."""
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.html(tag("div", *content, kind="row"))
+        session.link(page, "Open", **parameters)
+
+
+def paged(items: Sequence[Item], size: int, key: str) -> Sequence[Item]:
+    pages = -(-len(items) // size)
+    page = st.pagination(pages, key=f"{key}-{pages}") if pages > 1 else 1
+    return items[(page - 1) * size : page * size]
+
+
+def plan_in_full(narrator: Narrator, key: str, findings: Sequence[Finding] = (), *, wide: bool = True) -> None:
+    """Sentences with the graph beside them or, in a narrow column, above them. The text is there on demand."""
+    drawing = draw_plan(narrator, {finding.place.step for finding in errors(findings)})
+    if findings:
+        show(html.findings(findings))
+    if wide:
+        words, picture = st.columns([5, 6], gap="medium")
+    else:
+        picture, words = st.container(), st.container()
+    with picture:
+        view(drawing, key, height=None if wide else 330)
+    with words:
+        show(html.story(narrator))
+        with st.expander("Plan text", type="compact"):
+            st.code(narrator.plan.text, language="python", wrap_lines=True, line_numbers=True)
+
+
+def terms(definition: Definition) -> Markup:
+    """What an approval binds beside the plan itself."""
+    wordings = [tag("div", f"“{trigger.wording}”", kind="typed") for trigger in definition.triggers]
+    own = [trigger.wording for trigger in definition.triggers] == [definition.request.strip()]
+    answers = (
+        "This request, word for word."
+        if own
+        else tag("div", *wordings)
+        if wordings
+        else "No wording. It is run by name."
+    )
+    inputs = (tag("div", tag("code", name), f" {kind}") for name, kind in definition.plan.input_types.items())
+    rows: list[tuple[object, object]] = [
+        ("Request", tag("div", definition.request or "None. The plan was written by hand.", kind="typed")),
+        ("It answers", answers),
+        *([("It is given", tag("div", *inputs))] if definition.plan.input_types else []),
+        ("Tenant", definition.tenant),
+        ("Catalog", f"version {definition.capability_map_version}"),
+    ]
+    gaps = (
+        html.notice(
+            "warning", f"Not covered: “{gap.instruction}”", f"Waived: {gap.waiver}" if gap.waiver else "Not waived."
+        )
+        for gap in definition.gaps
+    )
+    return tag("div", html.pairs(rows), *gaps, kind="stack")

@@ -1,0 +1,89 @@
+"""The form in which a request is typed."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import streamlit as st
+
+from planner_core.catalog import Catalog, Example
+from planner_core.documents import parse_json
+from planner_core.errors import InputError
+from planner_core.hashing import canonical
+from planner_core.planners.chain import MAX_PLANS
+from planner_core.planners.draft import Draft
+from planner_core.render.html import tag
+from planner_core.request import DEFAULT_TENANT
+from planner_core.workspace.drafting import DEFAULT_PLANS
+from workbench.app import session
+from workbench.app.parts import as_label, explained
+
+
+def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
+    """The new draft, if one was just asked for. The form starts from the draft that is `shown`."""
+    state = st.session_state
+    if shown and (state.get("form_of") != shown.id or "goal" not in state):
+        state.update(goal=shown.goal, tenant=shown.tenant, form_of=shown.id)
+    with st.form("request", border=False):
+        example = "Refund order ORD-881 and email the customer an apology."
+        goal = st.text_area("What should happen?", key="goal", height=90, placeholder=example)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            asked = st.form_submit_button("Draft plans", type="primary", icon=":material/auto_awesome:")
+            with st.popover("Context and options", type="tertiary", icon=":material/tune:"):
+                hint = "Values that the flow is given, one a line. Only their names and types are stored."
+                context = st.text_area("Context", key="context", placeholder="region: EU\nlimit: 500", help=hint)
+                tenants = dict.fromkeys([DEFAULT_TENANT, *catalog.tenants, state.get("tenant") or DEFAULT_TENANT])
+                tenant = st.selectbox("Tenant", list(tenants), key="tenant", accept_new_options=True)
+                plans = st.slider("Most plans", 1, MAX_PLANS, DEFAULT_PLANS)
+                planner = st.selectbox(
+                    "Planner", session.workspace().planners, None, placeholder="The first that accepts"
+                )
+    if catalog.requests:
+        st.pills(
+            "Or start from an example",
+            range(len(catalog.requests)),
+            format_func=lambda at: as_label(catalog.requests[at].title),
+            key="example",
+            on_change=_fill,
+            args=(catalog.requests,),
+        )
+    if not (asked or state.pop("example_chosen", False)):
+        return None
+    with explained(), st.spinner("Drafting…"):
+        status = st.empty()
+        draft = session.workspace().draft(
+            goal,
+            _values(context),
+            tenant=tenant,
+            plans=plans,
+            planner=planner,
+            by=session.maybe_who(),
+            progress=lambda text: _say(status, text),
+        )
+        status.empty()
+        state["form_of"] = draft.id
+        return draft
+    return None
+
+
+def _say(place: st.delta_generator.DeltaGenerator, text: str) -> None:
+    place.html(tag("div", text, kind="quiet"))
+
+
+def _fill(examples: tuple[Example, ...]) -> None:
+    example = examples[st.session_state["example"]]
+    context = "\n".join(f"{name}: {canonical(value)}" for name, value in example.context.items())
+    st.session_state.update(goal=example.goal, context=context, example=None, example_chosen=True)
+
+
+def _values(text: str) -> dict[str, object]:
+    """`name: value` lines. A value that JSON can read is a number, true, false or a list; any other is text."""
+    values: dict[str, object] = {}
+    for line in filter(str.strip, text.splitlines()):
+        name, colon, value = map(str.strip, line.partition(":"))
+        if not (name and colon) or name in values or name[0] in "{\"'":
+            raise InputError(f"Cannot read the context line `{line[:60]}`.", "Write each name once, like `region: EU`.")
+        values[name] = value
+        with suppress(InputError):
+            values[name] = parse_json(value, name)
+    return values

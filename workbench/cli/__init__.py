@@ -1,0 +1,62 @@
+"""The `plandesk` command. The library loads only when a command runs, so that help is instant."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from workbench.cli import catalogs, flows, plans, records, reviews
+from workbench.cli.command import Action, CatalogOption, Desk, WorkspaceOption, command
+
+PortOption = Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next that is free.")]
+BrowserOption = Annotated[bool, typer.Option(help="Open the app in a browser.")]
+
+app = typer.Typer(add_completion=False, pretty_exceptions_show_locals=False, rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context,
+    workspace: WorkspaceOption = None,
+    catalog: CatalogOption = None,
+    port: PortOption = None,
+    browser: BrowserOption = True,
+) -> None:
+    """Describe a flow, compare drafted plans, approve one, and export it. With no command, opens the app.
+
+    Exit status: 0 fine; 1 errors found, a difference, no plan or a refused action; 2 bad usage or unreadable input.
+    """
+    if not context.invoked_subcommand:
+        command(_open_app)(workspace=workspace, catalog=catalog, as_json=False, port=port, browser=browser)
+    elif workspace or catalog or port:
+        raise typer.BadParameter(f"Options go after the command's name: plandesk {context.invoked_subcommand} --...")
+
+
+def _open_app(desk: Desk, port: int | None, browser: bool) -> None:
+    from workbench.app.server import serve
+
+    serve(desk.workspace, port, browser=browser)
+
+
+_COMMANDS: tuple[Action, ...] = (
+    *(plans.draft, plans.show, plans.edit, plans.check, plans.diff),
+    *(reviews.submit, reviews.reviews, reviews.approve, reviews.request_changes, reviews.reject),
+    *(flows.flows, flows.export, flows.verify, flows.key),
+    records.telemetry,
+)
+_GROUPS: dict[str, tuple[str, dict[str, Action]]] = {
+    "catalog": ("See or replace the capabilities.", {"list": catalogs.list_, "import": catalogs.import_}),
+    "ledger": ("Read the record of all that was done.", {"list": records.ledger}),
+}
+
+for action in _COMMANDS:
+    app.command()(command(action))
+for name, (about, functions) in _GROUPS.items():
+    app.add_typer(group := typer.Typer(no_args_is_help=True), name=name, help=about)
+    for verb, action in functions.items():
+        group.command(verb)(command(action))
+
+
+def main() -> None:
+    app(prog_name="plandesk")

@@ -1,0 +1,44 @@
+"""Commands on the catalog."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.command import Desk, MaybeWho, TenantOption
+
+
+def list_(desk: Desk, tenant: TenantOption = None) -> None:
+    """List the capabilities. With --json, this is a catalog file."""
+    catalog = desk.workspace.catalog.for_tenant(tenant) if tenant else desk.workspace.catalog
+    capabilities = [
+        {"id": one.id, "description": "", "effect": one.effect, "inputs": [], "outputs": []}
+        | one.model_dump(exclude_defaults=True)
+        for one in catalog.capabilities
+    ]
+    rows = [(one.id, one.effect, one.description) for one in catalog.capabilities]
+    desk.answer(
+        {"version": catalog.version, "capabilities": capabilities},
+        lambda out: out.table(
+            [f"Catalog {catalog.version}", "Effect", "Description"], rows, "This tenant has no capability."
+        ),
+    )
+
+
+def import_(
+    desk: Desk,
+    file: Annotated[Path, typer.Argument(help="A JSON or YAML catalog, or a Python module, which is run.")],
+    who: MaybeWho = None,
+) -> None:
+    """Make a file the workspace's catalog."""
+    from planner_core.render.words import counted
+
+    catalog = desk.workspace.import_catalog(file, by=who)
+    drifted = [flow.ref for flow in desk.workspace.flows() if flow.drift(catalog)]
+    message = f"The catalog is now version {catalog.version}: {counted(len(catalog.capabilities), 'capability')}."
+    desk.answer(
+        {"version": catalog.version, "capabilities": len(catalog.capabilities), "driftedFlows": drifted},
+        lambda out: out.say(message + (f" These flows need a new review: {', '.join(drifted)}." if drifted else "")),
+    )

@@ -1,0 +1,105 @@
+"""What every command shares: three options, two ways to answer, and the exit statuses."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Concatenate
+
+import typer
+
+import planner_core
+from planner_core.errors import InputError, PlandeskError, RefusedError
+
+if TYPE_CHECKING:
+    from workbench.cli.terminal import Terminal
+
+WorkspaceOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="By default $PLANDESK_WORKSPACE, else .plandesk.")
+]
+CatalogOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="By default the workspace's, else the samples.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Answer in JSON.")]
+ContextOption = Annotated[str | None, typer.Option(metavar="JSON", help='Named values, such as {"region": "EU"}.')]
+TenantOption = Annotated[str | None, typer.Option(help="Whose capabilities may be used.")]
+Who = Annotated[str, typer.Option("--as", metavar="WHO", help="Who is acting.")]
+MaybeWho = Annotated[str | None, typer.Option("--as", metavar="WHO", help="Who is acting.")]
+PlanArgument = Annotated[str, typer.Argument(metavar="PLAN", help="A .plan file, DRAFT/plan-a, or FLOW[@VERSION].")]
+FlowArgument = Annotated[str, typer.Argument(metavar="FLOW", help="The flow's name.")]
+
+
+@dataclass
+class Desk:
+    folder: Path | None
+    catalog: Path | None
+    as_json: bool
+
+    @cached_property
+    def workspace(self) -> planner_core.Workspace:
+        return planner_core.Workspace(self.folder, catalog=self.catalog)
+
+    def answer(self, data: object, tell: Callable[[Terminal], object], *, failed: bool = False) -> None:
+        if self.as_json:
+            from planner_core.documents import to_json
+
+            sys.stdout.buffer.write(to_json(data).encode(errors="replace"))
+        else:
+            from workbench.cli.terminal import Terminal
+
+            tell(Terminal())
+        if failed:
+            raise typer.Exit(1)
+
+
+Action = Callable[Concatenate[Desk, ...], None]
+
+
+def command(function: Action) -> Callable[..., None]:
+    """`function` as typer sees it: the shared options in place of the `Desk`, and errors as messages."""
+
+    @wraps(function)
+    def run(*, workspace: Path | None, catalog: Path | None, as_json: bool, **arguments: Any) -> None:
+        desk = Desk(workspace, catalog, as_json)
+        try:
+            function(desk, **arguments)
+        except PlandeskError as error:
+            from workbench.cli.terminal import Terminal
+
+            Terminal(stderr=True).error(error)
+            desk.answer({"error": {"message": error.message, "fix": error.fix}}, lambda _: None)
+            raise typer.Exit(1 if isinstance(error, RefusedError) else 2) from None
+
+    _, *own = inspect.signature(function, eval_str=True).parameters.values()
+    shared = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=option)
+        for name, option, default in (
+            ("workspace", WorkspaceOption, None),
+            ("catalog", CatalogOption, None),
+            ("as_json", JsonOption, False),
+        )
+    ]
+    run.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
+    return run
+
+
+def plan_of(argument: str) -> str | Path:
+    """A stored plan's reference, or a file. No reference holds a dot but an edit's, as in `plan-a.2`."""
+    path = Path(argument)
+    is_file = path.suffix[1:2].isalpha() or (path.parent != Path() and path.parent.is_dir())
+    return path if is_file else argument
+
+
+def context_of(option: str | None) -> dict[str, Any] | None:
+    from planner_core.documents import parse_json
+
+    if option is None:
+        return None
+    if not isinstance(context := parse_json(option, "--context"), dict):
+        raise InputError("--context is not a set of named values.", 'Write it like {"region": "EU"}.')
+    return context

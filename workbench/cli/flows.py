@@ -1,0 +1,76 @@
+"""Commands that list, export and verify approved flows."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planner_core.errors import InputError
+from workbench.cli.command import Desk, MaybeWho
+
+Out = Annotated[Path | None, typer.Option(metavar="PATH", help="The file to write. By default, standard output.")]
+
+
+def flows(desk: Desk, flow: Annotated[str | None, typer.Argument(help="List this one's versions.")] = None) -> None:
+    """List the approved flows."""
+    from planner_core.render.records import event_sentence
+    from workbench.cli.reports import flow_report
+
+    catalog = desk.workspace.catalog
+    found = [(one, one.drift(catalog)) for one in (desk.workspace.versions(flow) if flow else desk.workspace.flows())]
+    rows = [(one.ref, one.tenant, event_sentence(one.approvals[-1]), " ".join(drift) or "none") for one, drift in found]
+    desk.answer(
+        {"flows": [{**flow_report(one), "drift": drift} for one, drift in found]},
+        lambda out: out.table(["Flow", "Tenant", "Approval", "Drift"], rows, "No flow has been approved yet."),
+    )
+
+
+def export(
+    desk: Desk,
+    flow: Annotated[str, typer.Argument(metavar="FLOW[@VERSION]")],
+    format: Annotated[str | None, typer.Option(help="json or yaml. By default, as PATH ends, else json.")] = None,
+    out: Out = None,
+    who: MaybeWho = None,
+) -> None:
+    """Write an approved flow as a signed file."""
+    format = (format or ("yaml" if out and out.suffix.lower() in (".yaml", ".yml") else "json")).lower()
+    _deliver(desk, desk.workspace.export(flow, format, by=who), out, {"flow": flow, "format": format})
+
+
+def verify(
+    desk: Desk,
+    file: Path,
+    key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The public key to trust. By default the workspace's.")
+    ] = None,
+) -> None:
+    """Check that a flow file is exactly what was approved."""
+    from planner_core.render.records import verdict
+    from workbench.cli.reports import flow_report
+
+    flow = desk.workspace.verify(file, key)
+    desk.answer({"verified": True, **flow_report(flow)}, lambda out: out.say(verdict(flow), "green"))
+
+
+def key(desk: Desk, out: Out = None) -> None:
+    """Give the public key with which anyone can verify this workspace's flows."""
+    _deliver(desk, desk.workspace.public_key(), out, {})
+
+
+def _deliver(desk: Desk, text: str, out: Path | None, about: dict[str, str]) -> None:
+    if not out:
+        desk.answer({**about, "text": text}, lambda _: sys.stdout.buffer.write(text.encode()))
+        return
+    if desk.workspace.owns(out):
+        raise InputError(f"{out} is one of the workspace's own files.", "Choose another path.")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_bytes(text.encode())
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {out}: {error.strerror}.", "Name a file in a folder that you may write to."
+        ) from None
+    desk.answer({**about, "out": str(out)}, lambda terminal: terminal.say(f"Wrote {out}.", "green"))

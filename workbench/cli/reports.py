@@ -1,0 +1,72 @@
+"""The JSON that commands answer with."""
+
+from __future__ import annotations
+
+from planner_core.flows import Flow, Review
+from planner_core.language import show, show_line
+from planner_core.plan import Plan
+from planner_core.planners.draft import Draft, DraftPlan
+from planner_core.render.changes import ChangeNarrator
+
+Report = dict[str, object]
+
+
+def plan_report(plan: Plan) -> Report:
+    return {
+        "text": plan.text,
+        "hash": plan.hash,
+        "steps": [{"id": step.id, "capability": step.capability} for step in plan.steps],
+        "edges": [
+            {"from": source, "to": step.id, "guard": step.guard and show(step.guard)}
+            for step in plan.steps
+            for source in step.waits_for
+        ],
+    }
+
+
+def draft_report(draft: Draft) -> Report:
+    def report(plan: DraftPlan) -> Report:
+        about = {"id": plan.id, "ref": draft.ref(plan), "rationale": plan.rationale, "findings": plan.findings}
+        return {**about, **plan_report(plan.plan)}
+
+    return {
+        **draft.model_dump(include={"id", "planner", "tenant", "context_ref", "capability_map_version"}),
+        **draft.model_dump(include={"uncovered", "notes", "milliseconds"}),
+        "declines": [{**dict(decline), "invalid": list(map(report, decline.invalid))} for decline in draft.declines],
+        "plans": list(map(report, draft.plans)),
+    }
+
+
+def diff_report(changes: ChangeNarrator) -> Report:
+    return {
+        "changes": [
+            {
+                "kind": change.kind,
+                "name": change.name,
+                "message": sentence,
+                "before": change.before and show_line(change.before),
+                "after": change.after and show_line(change.after),
+            }
+            for change, sentence in changes.sentences()
+        ],
+        "outcomes": [],
+        "outcomesCompared": False,
+    }
+
+
+def review_report(review: Review) -> Report:
+    return {
+        "name": review.name,
+        "state": review.state,
+        "revision": review.revision,
+        **review.definition.model_dump(include={"plan_hash", "triggers", "gaps"}),
+        **review.model_dump(include={"source", "authors", "events"}),
+    }
+
+
+def flow_report(flow: Flow) -> Report:
+    return {
+        "ref": flow.ref,
+        "revision": flow.revision,
+        **flow.model_dump(include={"name", "version", "tenant", "plan_hash", "triggers", "authors", "approvals"}),
+    }
