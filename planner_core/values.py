@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Mapping
 from datetime import date
 from decimal import Context, Decimal
 from enum import Enum
 from typing import TypeAlias
+from uuid import UUID
 
 from pydantic import BaseModel
 
@@ -25,7 +27,7 @@ def number(raw: int | float | Decimal | str) -> int | Decimal:
     exact = Decimal(str(raw) if isinstance(raw, float) else raw)
     if not exact.is_finite():
         raise InputError(f"{raw} is not a number that a plan can use.", "Use a finite number.")
-    if max(abs(exact.adjusted()), len(exact.as_tuple().digits)) > MAX_DIGITS:
+    if max(abs(exact.adjusted()) + 1, len(exact.as_tuple().digits)) > MAX_DIGITS:
         raise InputError(f"A number has more than {MAX_DIGITS} digits.", "Use a shorter number, or write it as text.")
     return int(exact) if exact == int(exact) else exact.normalize(Context(prec=MAX_DIGITS))
 
@@ -47,6 +49,8 @@ def to_value(raw: object, depth: int = 0) -> Value:
             return [to_value(item, depth + 1) for item in raw]
         case date():
             return raw.isoformat()
+        case UUID():
+            return str(raw)
         case BaseModel():
             return to_value(raw.model_dump(by_alias=True), depth)
     if dataclasses.is_dataclass(raw):
@@ -59,4 +63,4 @@ def to_value(raw: object, depth: int = 0) -> Value:
 
 def is_unicode(text: str) -> bool:
     """False for text with half a surrogate pair, which is how undecodable bytes reach Python."""
-    return not any("\ud800" <= character <= "\udfff" for character in text)
+    return not re.search("[\ud800-\udfff]", text)

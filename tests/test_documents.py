@@ -184,10 +184,9 @@ def test_a_file_is_judged_by_its_content_and_may_have_a_byte_order_mark(tmp_path
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("gone", "no file"), ("", "a folder"), ("empty", "is empty"), ("big", "limit of 4"), ("big/x", "cannot be read")],
+    [("gone", "no file"), ("", "a folder"), ("big", "limit of 4"), ("big/x", "cannot be read")],
 )
 def test_a_file_that_cannot_be_read_is_named(tmp_path, name, cause):
-    (tmp_path / "empty").touch()
     (tmp_path / "big").write_text("12345")
     with pytest.raises(InputError, match=cause) as caught:
         read_bytes(tmp_path / name, limit=4)

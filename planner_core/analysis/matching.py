@@ -12,7 +12,9 @@ from planner_core.plan.behaviour import canonical_ranks, normal
 
 Pair = tuple[int, int]
 
-_ROUNDS = 3
+_CARRIED = 0.6
+# Ids are not behaviour, so they only break ties.
+_SAME_ID = 1e-7
 
 
 def match(before: Plan, after: Plan) -> dict[int, int]:
@@ -20,20 +22,18 @@ def match(before: Plan, after: Plan) -> dict[int, int]:
     if before.hash == after.hash:
         by_rank = {rank: at for at, rank in enumerate(canonical_ranks(after.graph))}
         return {at: by_rank[rank] for at, rank in enumerate(canonical_ranks(before.graph))}
-    own = _likeness(before, after)
-    sides = list(zip(_neighbours(before), _neighbours(after), strict=True))
-    scores = own
-    # Steps that look alike are told apart by how alike their neighbours are.
-    for _ in range(_ROUNDS):
-        scores = {
-            (a, b): score + sum(_support(scores, old[a], new[b]) for old, new in sides) / 4
-            for (a, b), score in own.items()
-        }
+    # Steps that look alike are told apart by how alike the steps before them are, and then those after them.
+    scores = _likeness(before, after)
+    order = {id(step): at for at, step in enumerate(before.graph.order)}
+    downwards = sorted(scores, key=lambda pair: order[id(before.steps[pair[0]])])
+    for sweep, old, new in zip((downwards, downwards[::-1]), _neighbours(before), _neighbours(after), strict=True):
+        for a, b in sweep:
+            scores[a, b] += _CARRIED * _support(scores, old[a], new[b])
     graph: rx.PyGraph[int, float] = rx.PyGraph()
     offset = len(before.steps)
     graph.add_nodes_from(range(offset + len(after.steps)))
     graph.add_edges_from([(a, offset + b, score) for (a, b), score in scores.items()])
-    pairs = rx.max_weight_matching(graph, weight_fn=lambda score: round(score * 10_000))
+    pairs = rx.max_weight_matching(graph, weight_fn=lambda score: round(score * 1e10))
     return dict(sorted((min(pair), max(pair) - offset) for pair in pairs))
 
 
@@ -46,9 +46,9 @@ def _likeness(before: Plan, after: Plan) -> dict[Pair, float]:
             shared = len(old[a] & new[b]) / len(old[a] | new[b])
             same_id = one.id == other.id
             if one.capability == other.capability:
-                scores[a, b] = 4 + 4 * shared + 0.01 * same_id
+                scores[a, b] = 4 + 4 * shared + _SAME_ID * same_id
             elif same_id or (shared == 1 and one.bindings):
-                scores[a, b] = 0.1 + shared + 0.01 * same_id
+                scores[a, b] = 0.1 + shared + _SAME_ID * same_id
     return scores
 
 

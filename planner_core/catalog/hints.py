@@ -22,6 +22,7 @@ from typing import (
     get_origin,
     get_type_hints,
 )
+from uuid import UUID
 
 from pydantic import BaseModel, TypeAdapter
 from pydantic.fields import FieldInfo
@@ -42,6 +43,7 @@ _KINDS: dict[type, Kind] = {
     Decimal: "number",
     str: "string",
     date: "string",
+    UUID: "string",
 }
 
 Omittable: TypeAlias = Annotated[_T | None, _NOT_NULL]

@@ -30,7 +30,7 @@ _FIXES = {
     "%": "Write the number alone, without `%`.",
     "$": "Write the number alone, and name a value as `step.field`.",
     ";": "Put each step on a line of its own.",
-    "(": "A plan holds no code. Its only functions are `ran`, `exists`, `first` and `len`.",
+    **dict.fromkeys("(.", "A plan holds no code. Its only functions are `ran`, `exists`, `first` and `len`."),
     "": "Finish the line, and close every bracket.",
 }
 

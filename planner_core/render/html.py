@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from planner_core.catalog import Capability, Effect
 from planner_core.findings import Finding
@@ -20,7 +20,7 @@ def tag(name: str, *content: object, kind: str = "", **attributes: str) -> Marku
     """An element of the classes `kind`. Content that is not already `Markup` is text; None is left out."""
     attributes |= {"class": " ".join(f"pd-{word}" for word in kind.split())} if kind else {}
     given = Markup().join(Markup(' {}="{}"').format(*pair) for pair in attributes.items())
-    inner = Markup().join(part for part in content if part is not None)
+    inner = Markup().join(escape(part) for part in content if part is not None)
     return Markup("<{0}{1}>{2}</{0}>").format(name, given, inner)
 
 

@@ -137,9 +137,9 @@ class Narrator:
                 return f"it is false that ({text})" if negated else text
             case Binary("in", left, ListOf(parts)) if parts:
                 choices = [self.value(part, self._shape(left)) for part in parts]
-                return f"{self.value(left)} is {'none' if negated else 'one'} of {listed(choices, 'or')}"
+                return f"{self._side(left)} is {'none' if negated else 'one'} of {listed(choices, 'or')}"
             case Binary(operator, left, right) if operator in _COMPARISONS:
-                sides = self.value(left, self._shape(right)), self.value(right, self._shape(left))
+                sides = self._side(left, self._shape(right)), self._side(right, self._shape(left))
                 return f"{sides[0]} {_COMPARISONS[operator][negated]} {sides[1]}"
             case Function("ran", (Ref(name=step),)):
                 return f"{self.name(step)} {'was skipped' if negated else 'ran'}"
@@ -191,7 +191,10 @@ class Narrator:
         return f"({self.condition(node)})" if mixed else self.condition(node)
 
     def _operand(self, node: Expression, shape: Shape = ANY) -> str:
-        loose = isinstance(node, Binary) or (isinstance(node, Function) and node.name == "first")
+        return f"({self.value(node, shape)})" if isinstance(node, Binary) else self._side(node, shape)
+
+    def _side(self, node: Expression, shape: Shape = ANY) -> str:
+        loose = isinstance(node, Function) and node.name == "first"
         return f"({self.value(node, shape)})" if loose else self.value(node, shape)
 
     def _ref(self, ref: Ref) -> str:

@@ -12,8 +12,6 @@ from planner_core.plan import Plan
 from planner_core.planners import Brief, Planner
 from planner_core.planners.chain import run_chain
 from planner_core.planners.draft import Draft, DraftPlan
-from planner_core.planners.model import ModelPlanner
-from planner_core.planners.offline import OfflinePlanner
 from planner_core.planners.planner import Precedent
 from planner_core.planners.rules import RulePlanner
 from planner_core.request import DEFAULT_TENANT, Request
@@ -27,6 +25,10 @@ class Drafting(Sources):
     @cached_property
     def planners(self) -> dict[str, Planner]:
         """The chain, by name. An added planner replaces a built-in one of the same name."""
+        # Imported here, so that commands which draft nothing do not load them.
+        from planner_core.planners.model import ModelPlanner
+        from planner_core.planners.offline import OfflinePlanner
+
         model = [ModelPlanner(self.settings)] if self.settings.model else []
         chain: list[Planner] = [
             RulePlanner(self._triggered),

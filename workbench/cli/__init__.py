@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -59,4 +61,7 @@ for name, (about, functions) in _GROUPS.items():
 
 
 def main() -> None:
+    # A terminal that cannot show a character gets a stand-in for it, not a crash.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     app(prog_name="plandesk")

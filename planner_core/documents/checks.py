@@ -1,0 +1,53 @@
+"""What is refused in a document of either format."""
+
+from __future__ import annotations
+
+from decimal import Decimal, DecimalException
+
+from planner_core.errors import InputError
+from planner_core.values import MAX_DEPTH, MAX_DIGITS, is_unicode, number
+
+MAX_BYTES = 20_000_000
+
+
+def decoded(data: bytes | str, name: str) -> str:
+    try:
+        text = (data if isinstance(data, bytes) else data.encode()).decode("utf-8-sig")
+    except UnicodeError:
+        raise InputError(f"{name} is not UTF-8 text.", "Save it as UTF-8.") from None
+    if "\0" in text:
+        raise InputError(f"{name} is not UTF-8 text: it holds zero bytes.", "Save it as UTF-8.")
+    return text
+
+
+def exact(text: str) -> int | Decimal:
+    try:
+        return number(text)
+    except DecimalException:
+        raise InputError(f"A number has more than {MAX_DIGITS} digits.", "Write it as text, in quotes.") from None
+
+
+def refuse_large(data: bytes | str, name: str, limit: int) -> None:
+    if len(data) > limit:
+        raise InputError(f"{name} is larger than the limit of {limit:,} bytes.", "Keep only what is needed.")
+
+
+def refuse_surrogates(text: str) -> None:
+    if not is_unicode(text):
+        raise InputError("Some text holds half of a character (a lone surrogate).", "Remove it, or complete it.")
+
+
+def empty(name: str) -> InputError:
+    return InputError(f"{name} is empty.", "Check that it is the right one, and that it was saved.")
+
+
+def too_deep() -> InputError:
+    return InputError(f"A value is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
+
+
+def twice(key: str, where: str = "") -> InputError:
+    return InputError(f"The key `{key[:100]}` is given twice{where}.", "Keep the one that is meant.")
+
+
+def within(place: str, error: InputError) -> InputError:
+    return InputError(f"{place}: {error.message}", error.fix)

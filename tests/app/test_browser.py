@@ -1,0 +1,171 @@
+import re
+
+from playwright.sync_api import expect
+
+from planner_core import Plan
+
+OFFBOARD = "Offboard jane@corp: disable SSO, revoke her GitHub access, and transfer her Drive files to her manager."
+
+
+def settle(page):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def act_as(page, name):
+    page.get_by_role("textbox", name="Acting as").fill(name)
+    page.keyboard.press("Enter")
+    page.wait_for_function("name => document.cookie.includes('acting_as=' + name)", arg=name)
+    settle(page)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=re.compile(f"{name}$"))
+
+
+def go(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(title)
+    settle(page)
+
+
+def test_from_a_typed_request_to_a_verified_file(visit, served, tmp_path):
+    page, workspace = visit(), served[1]
+    act_as(page, "Ann")
+    page.get_by_label("What should happen?").fill(OFFBOARD)
+    button(page, "Draft plans").click()
+    expect(page.get_by_role("heading", name="Plan B")).to_be_visible()
+
+    page.reload()
+    expect(page.get_by_role("textbox", name="Acting as")).to_have_value("Ann")
+    expect(page.get_by_label("What should happen?")).to_have_value(OFFBOARD)
+    page.get_by_role("button", name="Open step Transfer Drive").first.click()
+    expect(page.get_by_role("dialog")).to_contain_text("the manager email from “Lookup manager”")
+    page.keyboard.press("Escape")
+
+    page.get_by_test_id("stPageLink").filter(has_text="Compare").first.click()
+    expect(page.get_by_text("“Transfer Drive” now waits for “Disable SSO”.")).to_be_visible()
+    expect(page.locator("g.step.changed")).to_have_count(1)
+    page.go_back()
+
+    button(page, "Submit").first.click()
+    page.get_by_role("textbox", name="Flow name").fill("offboard")
+    button(page.get_by_role("dialog"), "Submit").click()
+    expect(page.get_by_text("ann wrote, edited or submitted this plan")).to_be_visible()
+    expect(button(page, "Approve")).to_be_disabled()
+
+    reviewer = visit(page.url)
+    expect(reviewer.get_by_role("textbox", name="Acting as")).to_have_value("")
+    act_as(reviewer, "Bob")
+    button(reviewer, "Approve").click()
+    reviewer.get_by_role("link", name="Open the flow").click()
+    with reviewer.expect_download() as download:
+        button(reviewer, "Download YAML").click()
+    download.value.save_as(file := tmp_path / download.value.suggested_filename)
+    flow = workspace.verify(file)
+    assert (flow.ref, flow.authors, flow.approvals[0].by, flow.request) == ("offboard@1", ("ann",), "bob", OFFBOARD)
+
+    reviewer.locator("input[type=file]").set_input_files(file)
+    expect(reviewer.get_by_text("The signature holds")).to_be_visible()
+    (forged := tmp_path / "forged.yaml").write_text(file.read_text().replace("jane@", "john@"))
+    reviewer.locator("input[type=file]").set_input_files(forged)
+    expect(reviewer.get_by_text("forged.yaml was changed after it was approved.")).to_be_visible()
+
+    go(reviewer, "Telemetry")
+    expect(reviewer.get_by_role("row").filter(has_text=OFFBOARD)).to_contain_text("offline")
+    reviewer.get_by_role("link", name=OFFBOARD).click()
+    expect(reviewer.get_by_role("heading", name="Plan A")).to_be_visible()
+
+
+def test_a_plan_that_changes_while_it_is_on_screen_is_not_approved(visit, served):
+    workspace, text = served[1], 'r = refund_charge(chargeId="ch_1", amount=50)'
+    workspace.submit(Plan.parse(text), "swap", by="ann")
+    page = visit("/review?flow=swap")
+    act_as(page, "Bob")
+    expect(page.get_by_role("definition").filter(has_text="50 dollars")).to_be_visible()
+    workspace.submit(Plan.parse(text.replace("50", "5000")), "swap", by="ann")
+    button(page, "Approve").click()
+    expect(page.get_by_role("alert")).to_contain_text("is not at revision")
+    expect(page.get_by_role("definition").filter(has_text="5000 dollars")).to_be_visible()
+    assert workspace.versions("swap") == []
+
+
+def test_an_edit_shows_its_findings_and_becomes_a_revision(visit, served):
+    draft = served[1].draft("Cancel order ORD-42.", plans=1)
+    page = visit(f"/?draft={draft.id}")
+    button(page, "Edit").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("textbox", name="Plan text").fill('c = cancel_order(orderID="ORD-42")')
+    button(dialog, "Check").click()
+    expect(dialog).to_contain_text("Did you mean orderId?")
+    dialog.get_by_role("textbox", name="Your name").fill("Cy")
+    button(dialog, "Save as a new revision").click()
+    expect(page.get_by_role("heading", name="Plan A, revision 2")).to_be_visible()
+    expect(button(page, "Submit")).to_be_disabled()
+    expect(page.get_by_role("textbox", name="Acting as")).to_have_value("Cy")
+
+
+def test_the_graph_pans_and_zooms(visit, served):
+    page = visit(f"/?draft={served[1].draft('Cancel order ORD-42.', plans=1).id}")
+    step = page.get_by_role("button", name="Open step Cancel order")
+    step.hover()
+    settle(page)
+    start = step.bounding_box()
+    page.mouse.down()
+    page.mouse.move(start["x"] + start["width"] / 2 + 60, start["y"] + start["height"] / 2, steps=3)
+    page.mouse.up()
+    assert round(step.bounding_box()["x"] - start["x"]) == 60
+    button(page, "Zoom in").click()
+    assert step.bounding_box()["width"] > 1.2 * start["width"]
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_markup_in_a_request_plan_or_comment_stays_text(visit, served):
+    markup = "![x](http://127.0.0.1:9/x.png) <img src=x onerror=boom()> **bold**"
+    workspace = served[1]
+    draft = workspace.draft(f"Cancel order ORD-42. {markup}", by="<b>ann</b>")
+    edit = workspace.edit(draft.ref(), f'm = send_email(to="<img src=x>", body="{markup}")', by="ann")
+    workspace.submit(edit.ref, "markup", by="ann", comment=markup, waive=markup)
+    page = visit()
+    for path in (
+        f"/?draft={draft.id}",
+        "/review",
+        "/review?flow=markup",
+        f"/compare?before={draft.ref()}&after={edit.ref}",
+        "/telemetry",
+    ):
+        page.goto(path)
+        expect(page.locator(".pd-stack, .pd-row").filter(has_text=markup).first).to_be_visible()
+        settle(page)
+        expect(page.get_by_test_id("stMain").locator("img")).to_have_count(0)
+
+
+def test_bad_input_and_dead_links_are_explained(visit):
+    page = visit()
+    button(page, "Draft plans").click()
+    expect(page.get_by_role("alert")).to_contain_text("The request is empty.")
+    for path, says in (
+        ("/?draft=nope", "no draft"),
+        ("/review?flow=nope", "no flow"),
+        ("/flows?flow=nope@1", "no flow"),
+        ("/compare?before=/etc/hostname&after=b.plan", "no draft"),
+    ):
+        page.goto(path)
+        expect(page.get_by_role("alert")).to_contain_text(says)
+
+
+def test_a_catalog_is_searched_and_a_bad_upload_changes_nothing(visit, served):
+    page = visit("/catalog?find=laptop+erases")
+    expect(page.locator(".pd-capability")).to_have_count(1)
+    page.get_by_text("Wipe laptop").click()
+    expect(page.get_by_text("Asset tag of the laptop")).to_be_visible()
+    button(page, "Import a catalog").click()
+    upload = {"name": "mine.yaml", "mimeType": "text/plain", "buffer": b"capabilities: [{id: ping, efect: read}]"}
+    page.locator("input[type=file]").set_input_files(upload)
+    expect(page.get_by_role("alert")).to_contain_text("Did you mean effect?")
+    page.locator("input[type=file]").set_input_files(upload | {"buffer": upload["buffer"].replace(b"efect", b"effect")})
+    expect(page.get_by_text("Read 1 capability")).to_be_visible()
+    samples = served[1].catalog
+    button(page, "Use this catalog").click()
+    expect(page.get_by_text("The catalog is now version")).to_be_visible()
+    assert list(served[1].catalog.by_id) == ["ping"]
+    served[1].import_catalog(samples)

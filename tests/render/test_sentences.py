@@ -1,0 +1,69 @@
+import pytest
+
+from planner_core import Plan
+from planner_core.render.sentences import Narrator
+from planner_core.render.words import words
+from tests.shop import ORDER, REFUND, SHOP
+
+
+def told(line):
+    return Narrator(Plan.parse(ORDER + "ask = ask_manager()\n" + line), SHOP).story()[-1]
+
+
+def test_a_step_says_when_it_runs_and_where_its_values_come_from():
+    _, refund, mail = Narrator(Plan.parse(REFUND), SHOP).story()
+    assert refund.timing == ["Only if the total from “Lookup order” is at most 500 dollars."]
+    assert refund.values == [("charge ID", "the ID of item 2 of the charges from “Lookup order”")]
+    assert mail.timing == ["Only if “Refund charge” ran."]
+    assert mail.values[1] == ("body", "“We refunded ⟨the amount from “Refund charge”⟩.”")
+
+
+@pytest.mark.parametrize(
+    ("guard", "sentence"),
+    [
+        ("context.n > 2", "the given n is above 2"),
+        ("not context.n > 2", "the given n is at most 2"),
+        ("not not ran(ask)", "“Ask manager” ran"),
+        ("not ask.approved", "the approved from “Ask manager” is false"),
+        ('context.c not in ["A", "B"]', "the given c is none of “A” or “B”"),
+        (
+            "context.a and (context.b or context.c)",
+            "the given a is true and (the given b is true or the given c is true)",
+        ),
+        (
+            "context.a and not not (context.b or context.c)",
+            "the given a is true and (the given b is true or the given c is true)",
+        ),
+        ("not (context.a and context.b)", "it is false that (the given a is true and the given b is true)"),
+        ("(context.a + 1) * 2 >= first(context.b, 0)", "(the given a + 1) × 2 is at least (the given b, or else 0)"),
+        ("not policy.ask.allow", "the policies deny “Ask manager”"),
+    ],
+)
+def test_conditions(guard, sentence):
+    assert told(f"a = note() if {guard}").timing == [f"Only if {sentence}."]
+
+
+def test_the_worst_comes_first_and_repeats_are_numbered():
+    plan = Plan.parse(REFUND + '\nw = wire_money()\nn = note()\nm = send_email(to="x")')
+    assert Narrator(plan, SHOP).worst() == [
+        ("irreversible", ["Refund charge", "Send email #1", "Send email #2"]),
+        ("unknown", ["Wire money"]),
+        ("write", ["Note"]),
+    ]
+
+
+def test_ids_in_words():
+    assert [
+        words(id, "Removes a GitHub user") for id in ("revoke_github", "refunds.get", "XMLReportUrl", "größe", "_")
+    ] == [*("revoke GitHub", "refunds get", "xml report URL", "größe", "_")]
+
+
+def test_changes_in_sentences(shop):
+    after = REFUND.replace("<= 500", "< 500").replace(".id)", ".id, amount=20)") + " after ask\nask = ask_manager()"
+    assert [sentence for _, sentence in shop.diff(Plan.parse(REFUND), Plan.parse(after)).sentences()] == [
+        "“Refund charge” now sets amount to 20 dollars.",
+        "“Refund charge” now runs only if the total from “Lookup order” is below 500 dollars. "
+        "It ran only if the total from “Lookup order” is at most 500 dollars.",
+        "“Send email” now waits for “Ask manager”.",
+        "New step: “Ask manager” (changes something).",
+    ]
