@@ -38,10 +38,11 @@ _NAMES = {
     "workspace": ["Workspace"],
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_MODULES)
 
 
 def __dir__() -> list[str]:
-    return sorted(_MODULES)
+    return __all__
 
 
 def __getattr__(name: str) -> object:

@@ -6,8 +6,24 @@ from dataclasses import dataclass
 
 from planner_core.analysis.diff import Change, Diff
 from planner_core.language import Step
-from planner_core.render.sentences import Narrator
+from planner_core.render.sentences import Narrator, Told
 from planner_core.render.words import EFFECTS, words
+
+
+@dataclass(frozen=True)
+class ToldChange:
+    change: Change
+    headline: str
+    was: str = ""
+    now: str = ""
+    step: Told | None = None
+    """The whole of a step that was added or removed."""
+
+    def __str__(self) -> str:
+        if self.step:
+            values = "".join(f"; {name}: {value}" for name, value in self.step.values)
+            return " ".join([f"{self.headline[:-1]} ({EFFECTS[self.step.effect]}{values}).", *self.step.timing])
+        return f"{self.headline} Was: {self.was}. Now: {self.now}." if self.now else self.headline
 
 
 @dataclass(frozen=True)
@@ -16,44 +32,49 @@ class ChangeNarrator:
     old: Narrator
     new: Narrator
 
-    def sentences(self) -> list[tuple[Change, str]]:
-        return [(change, self.sentence(change)) for change in self.diff.changes]
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.story())) or "The plans behave the same."
 
-    def sentence(self, change: Change) -> str:
+    def story(self) -> list[ToldChange]:
+        return [self.tell(change) for change in self.diff.changes]
+
+    def tell(self, change: Change) -> ToldChange:
         name = change.name or ""
         if change.before and change.after:
-            return f"{self.new.name(change.after)} {self._altered(change, change.before, change.after, name)}."
+            what, was, now = self._altered(change, change.before, change.after, name)
+            return ToldChange(change, f"{self.new.name(change.after)} {what}.", was, now)
         if change.after:
-            return f"New step: {_whole(self.new, change.after)}"
+            return ToldChange(change, f"{self.new.name(change.after)} is added.", step=self.new.tell(change.after))
         if change.before:
-            return f"Removed step: {_whole(self.old, change.before)}"
+            return ToldChange(change, f"{self.old.name(change.before)} is removed.", step=self.old.tell(change.before))
         was, now = (plan.input_types.get(name, "undeclared") for plan in (self.diff.before, self.diff.after))
-        return f"The type of the given {words(name)} is now {now}. It was {was}."
+        return ToldChange(change, f"The given {words(name)} has another type.", was, now)
 
-    def _altered(self, change: Change, before: Step, after: Step, name: str) -> str:
-        old, new = self.old, self.new
+    def _altered(self, change: Change, before: Step, after: Step, name: str) -> tuple[str, str, str]:
+        sides = (self.old, before), (self.new, after)
         match change.kind:
             case "capability":
-                return f"({EFFECTS[new.capability(after).effect]}) takes the place of {old.name(before)}"
-            case "binding" if name not in before.inputs:
-                return f"now sets {words(name)} to {new.binding(after, name)}"
-            case "binding" if name not in after.inputs:
-                return f"no longer sets {words(name)}. It was {old.binding(before, name)}"
+                what = "takes the place of another action"
+                was, now = (f"{teller.name(step)}, which {_effect(teller, step)}" for teller, step in sides)
             case "binding":
-                return f"now sets {words(name)} to {new.binding(after, name)}. It was {old.binding(before, name)}"
+                what = f"is given another value for {words(name)}"
+                was, now = (teller.binding(step, name) if name in step.inputs else "left out" for teller, step in sides)
             case "guard":
-                now = f"now runs only if {new.condition(after.guard)}" if after.guard else "now has no condition"
-                return f"{now}. " + (
-                    f"It ran only if {old.condition(before.guard)}" if before.guard else "It had no condition"
+                what = "has another condition"
+                was, now = (
+                    f"only if {teller.condition(step.guard)}" if step.guard else "no condition"
+                    for teller, step in sides
                 )
             case "loop":
-                return f"now runs {new.loop(after)}. It ran {old.loop(before)}"
+                what = "repeats differently"
+                was, now = (teller.loop(step) for teller, step in sides)
             case "waits":
-                return f"now waits for {new.name(name)}"
-        return f"no longer waits for {old.name(name)}"
+                return f"now waits for {self.new.name(name)}", "", ""
+            case _:
+                return f"no longer waits for {self.old.name(name)}", "", ""
+        return what, was, now
 
 
-def _whole(narrator: Narrator, step: Step) -> str:
-    told = narrator.tell(step)
-    values = "".join(f"; {name}: {value}" for name, value in told.values)
-    return " ".join([f"“{told.title}” ({EFFECTS[told.effect]}){values}.", *told.timing])
+def _effect(narrator: Narrator, step: Step) -> str:
+    effect = narrator.capability(step).effect
+    return "has an unknown effect" if effect == "unknown" else EFFECTS[effect]

@@ -108,7 +108,10 @@ def _arrows(narrator: Narrator, nodes: list[str]) -> dict[tuple[str, str], _Arro
             {plan.graph.position.get(ref.name) for ref in refs(step.guard) if ref.names_step} if step.guard else set()
         )
         into.sort(key=lambda edge: edge.source not in guarding)
-        teller = brief if len(guarding) < 2 else narrator
+        read = {ref for part in step.expressions for ref in refs(part) if ref.source == "step" and ref.path}
+        teller = (
+            brief if len({ref.path[0] for ref in read}) == len({(ref.name, ref.path[0]) for ref in read}) else narrator
+        )
         clauses = [teller.loop(step) if step.loop else "", f"if {teller.condition(step.guard)}" if step.guard else ""]
         label = "\n".join(filter(None, clauses))
         for source, orders_only in [(nodes[edge.source], not edge.reads) for edge in into] or [(START, False)]:
@@ -143,7 +146,7 @@ def _node(graph: graphviz.Digraph, node: str, narrator: Narrator, step: Step, ma
 
 
 def _edge(graph: graphviz.Digraph, source: str, target: str, arrow: _Arrow, mark: Mark) -> None:
-    lines = [line for part in arrow.label.split("\n") for line in _lines(part, 30, 5)]
+    lines = [line for part in arrow.label.split("\n") for line in _lines(part, 32, 8)]
     label = "<" + "".join(f'  {line}<br align="left"/>' for line in lines) + ">" if lines else None
     look = _MARKS[mark][1] | {"class": mark, "penwidth": "1" if mark == "same" else "1.8"}
     style = "dotted" if mark == "removed" else "dashed" if arrow.orders_only else "solid"

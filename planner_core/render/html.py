@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 
 from markupsafe import Markup, escape
 
 from planner_core.catalog import Capability, Effect
 from planner_core.findings import Finding
 from planner_core.language import Field, Shape
-from planner_core.render.changes import ChangeNarrator
+from planner_core.render.changes import ChangeNarrator, ToldChange
 from planner_core.render.sentences import Narrator, Told, title
 from planner_core.render.words import EFFECTS, listed, sentence_case, words
 
@@ -85,15 +86,30 @@ def findings(found: Iterable[Finding]) -> Markup:
 def changes(narrator: ChangeNarrator) -> Markup:
     if not narrator.diff:
         return notice("success", "The plans behave the same.", "At most, their step names or listing order differ.")
-    items = (
-        tag(
-            "li",
-            chip(_SIGNS.get(change.kind, "≠"), change.kind if change.kind in _SIGNS else "changed"),
-            tag("span", text),
-        )
-        for change, text in narrator.sentences()
+    return tag("ul", *map(_change, narrator.story()), kind="changes")
+
+
+def _change(told: ToldChange) -> Markup:
+    kind = told.change.kind if told.change.kind in _SIGNS else "changed"
+    head = tag("div", tag("strong", told.headline), effect(told.step.effect) if told.step else None, kind="head")
+    detail = (
+        step(told.step)
+        if told.step
+        else pairs(zip(("Was", "Now"), _marked(told.was, told.now), strict=True))
+        if told.now
+        else None
     )
-    return tag("ul", *items, kind="changes")
+    return tag("li", chip(_SIGNS.get(kind, "≠"), kind), tag("div", head, detail))
+
+
+def _marked(was: str, now: str) -> tuple[Markup, Markup]:
+    """Both texts, with the words that differ marked."""
+    old, new = was.split(" "), now.split(" ")
+    before, after = list[str](), list[str]()
+    for operation, a, a_end, b, b_end in SequenceMatcher(None, old, new).get_opcodes():
+        for side, mark, part in ((before, "del", old[a:a_end]), (after, "ins", new[b:b_end])):
+            side += part if operation == "equal" or not part else [tag(mark, " ".join(part))]
+    return Markup(" ").join(before), Markup(" ").join(after)
 
 
 def fields(of: Sequence[Field], *, inputs: bool = False) -> Markup:

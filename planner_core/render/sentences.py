@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -35,6 +36,7 @@ _COMPARISONS = {
     "<=": ("is at most", "is above"),
     "in": ("is in", "is not in"),
 }
+_ON_OMISSION = re.compile(r"\b(omit|default|if (not|empty|absent|left))", re.I)
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
 
 
@@ -99,7 +101,8 @@ class Narrator:
             effect=capability.effect,
             timing=list(filter(None, timing)),
             waits=f"Waits for {listed(first)}." if first else "Starts at once.",
-            values=[(words(name), self.binding(step, name)) for name in step.inputs],
+            values=[(words(name), self.binding(step, name)) for name in step.inputs]
+            + _telling_omissions(step, capability),
         )
 
     @cached_property
@@ -147,7 +150,7 @@ class Narrator:
                 return f"{self.value(part)} is {'missing' if negated else 'there'}"
             case Ref("policy", step):
                 return f"the policies {'deny' if negated else 'allow'} {self.name(step)}"
-        return f"{self.value(node)} is {'false' if negated else 'true'}"
+        return f"{self._flag(node)} is {'false' if negated else 'true'}"
 
     def value(self, node: Expression, shape: Shape = ANY) -> str:
         """`shape` is what it is given to or compared with, and lends a number its unit."""
@@ -180,6 +183,15 @@ class Narrator:
                 return f"{self._operand(left)} {_SIGNS[operator]} {self._operand(right)}"
         return f"whether ({self.condition(node)})"
 
+    def _flag(self, node: Expression) -> str:
+        """A flag's name is seldom a noun, so it is quoted: “approved”, not "the approved"."""
+        match node:
+            case Ref("step", step, (str(name),)):
+                return f"“{words(name)}”" + ("" if self.brief else f" from {self.name(step)}")
+            case Ref("context", name, ()):
+                return f"the given “{words(name)}”"
+        return self._side(node)
+
     def _clause(self, node: Expression, joint: str) -> str:
         while (
             isinstance(node, Unary)
@@ -211,6 +223,15 @@ class Narrator:
     def _shape(self, node: Expression) -> Shape:
         source = self.plan.by_id.get(node.name) if isinstance(node, Ref) and node.source == "step" else None
         return self.capability(source).gives.at(node.path) if source and isinstance(node, Ref) else ANY
+
+
+def _telling_omissions(step: Step, capability: Capability) -> list[tuple[str, str]]:
+    """Inputs that are left out, where the catalog says what that does: a refund with no amount is a full refund."""
+    return [
+        (words(field.name), f"left out ({field.description.rstrip('.')})")
+        for field in capability.inputs
+        if capability.effect != "read" and field.name not in step.inputs and _ON_OMISSION.search(field.description)
+    ]
 
 
 def title(capability: Capability) -> str:

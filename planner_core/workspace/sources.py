@@ -54,8 +54,9 @@ class Source:
         return cls(ref, frozen.plan, frozen.tenant, frozen.request, {}, kept.authors, frozen.gaps, frozen)
 
     def narrator(self, catalog: Catalog) -> Narrator:
-        """A submitted plan is told with the capabilities as they were signed for."""
-        return Narrator(self.plan, self.definition.catalog if self.definition else catalog)
+        """A submitted plan is told with the capabilities as they were signed for, if `catalog` departs from those."""
+        signed = self.definition
+        return Narrator(self.plan, signed.catalog if signed and signed.drift(catalog) else catalog)
 
 
 PlanLike: TypeAlias = str | Path | Plan | Source

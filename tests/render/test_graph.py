@@ -26,7 +26,7 @@ def test_guards_label_edges_and_effects_have_shapes():
     assert {text for kinds, text in drawn(drawing) if "edge" in kinds} == {
         "",
         "if the total is at most 500 dollars",
-        "if the given go is true",
+        "if the given “go” is true",
     }
     assert ({"node", "step", "irreversible", "same"}, "Refund charge cannot be undone") in drawn(drawing)
     assert drawing.dot.count("shape=octagon") == 2

@@ -24,17 +24,17 @@ def test_a_step_says_when_it_runs_and_where_its_values_come_from():
         ("context.n > 2", "the given n is above 2"),
         ("not context.n > 2", "the given n is at most 2"),
         ("not not ran(ask)", "“Ask manager” ran"),
-        ("not ask.approved", "the approved from “Ask manager” is false"),
+        ("not ask.approved", "“approved” from “Ask manager” is false"),
         ('context.c not in ["A", "B"]', "the given c is none of “A” or “B”"),
         (
             "context.a and (context.b or context.c)",
-            "the given a is true and (the given b is true or the given c is true)",
+            "the given “a” is true and (the given “b” is true or the given “c” is true)",
         ),
         (
             "context.a and not not (context.b or context.c)",
-            "the given a is true and (the given b is true or the given c is true)",
+            "the given “a” is true and (the given “b” is true or the given “c” is true)",
         ),
-        ("not (context.a and context.b)", "it is false that (the given a is true and the given b is true)"),
+        ("not (context.a and context.b)", "it is false that (the given “a” is true and the given “b” is true)"),
         ("(context.a + 1) * 2 >= first(context.b, 0)", "(the given a + 1) × 2 is at least (the given b, or else 0)"),
         ("not policy.ask.allow", "the policies deny “Ask manager”"),
     ],
@@ -60,10 +60,15 @@ def test_ids_in_words():
 
 def test_changes_in_sentences(shop):
     after = REFUND.replace("<= 500", "< 500").replace(".id)", ".id, amount=20)") + " after ask\nask = ask_manager()"
-    assert [sentence for _, sentence in shop.diff(Plan.parse(REFUND), Plan.parse(after)).sentences()] == [
-        "“Refund charge” now sets amount to 20 dollars.",
-        "“Refund charge” now runs only if the total from “Lookup order” is below 500 dollars. "
-        "It ran only if the total from “Lookup order” is at most 500 dollars.",
+    assert str(shop.diff(Plan.parse(REFUND), Plan.parse(after))).split("\n") == [
+        "“Refund charge” is given another value for amount. Was: left out. Now: 20 dollars.",
+        "“Refund charge” has another condition. Was: only if the total from “Lookup order” is at most 500 dollars. "
+        "Now: only if the total from “Lookup order” is below 500 dollars.",
         "“Send email” now waits for “Ask manager”.",
-        "New step: “Ask manager” (changes something).",
+        "“Ask manager” is added (changes something).",
     ]
+
+
+def test_a_left_out_input_is_told_where_the_catalog_says_what_that_does(workspace):
+    (refund,) = Narrator(Plan.parse('r = refund_charge(chargeId="ch_1")'), workspace.catalog).story()
+    assert refund.values[1] == ("amount", "left out (Dollars to refund; omit to refund the whole charge)")

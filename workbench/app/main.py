@@ -6,6 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from planner_core.render.html import tag
 from workbench.app import session
 from workbench.app.app_pages import catalog, compare, draft, flows, review, telemetry
 from workbench.app.parts import explained, show_flash
@@ -33,9 +34,7 @@ def main() -> None:
     st.logo(str(ASSETS / "wordmark.svg"))
     st.html(ASSETS / "style.css")
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(gap=None):
-            st.title(current.title, anchor=False)
-            st.caption(PAGES[current.title][2])
+        st.html(tag("div", tag("h1", current.title), tag("div", PAGES[current.title][2], kind="quiet")))
         session.ask_who()
     with st.container():
         show_flash()

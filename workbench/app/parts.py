@@ -86,7 +86,7 @@ def plan_in_full(narrator: Narrator, key: str, findings: Sequence[Finding] = (),
     else:
         picture, words = st.container(), st.container()
     with picture:
-        view(drawing, key, height=None if wide else 330)
+        view(drawing, key, height=None if wide else 390)
     with words:
         show(html.story(narrator))
         with st.expander("Plan text", type="compact"):
@@ -104,11 +104,11 @@ def terms(definition: Definition) -> Markup:
         if wordings
         else "No wording. It is run by name."
     )
-    inputs = (tag("div", tag("code", name), f" {kind}") for name, kind in definition.plan.input_types.items())
+    inputs = [definition.plan.inputs[name].named(name) for name in definition.plan.input_types]
     rows: list[tuple[object, object]] = [
         ("Request", tag("div", definition.request or "None. The plan was written by hand.", kind="typed")),
         ("It answers", answers),
-        *([("It is given", tag("div", *inputs))] if definition.plan.input_types else []),
+        *([("It is given", html.fields(inputs))] if inputs else []),
         ("Tenant", definition.tenant),
         ("Catalog", f"version {definition.capability_map_version}"),
     ]

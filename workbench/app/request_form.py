@@ -26,7 +26,7 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
         state.update(goal=shown.goal, tenant=shown.tenant, form_of=shown.id)
     with st.form("request", border=False):
         example = "Refund order ORD-881 and email the customer an apology."
-        goal = st.text_area("What should happen?", key="goal", height=90, placeholder=example)
+        goal = st.text_area("What should happen?", key="goal", height=80, placeholder=example)
         with st.container(horizontal=True, vertical_alignment="center"):
             asked = st.form_submit_button("Draft plans", type="primary", icon=":material/auto_awesome:")
             with st.popover("Context and options", type="tertiary", icon=":material/tune:"):
@@ -44,6 +44,8 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
             range(len(catalog.requests)),
             format_func=lambda at: as_label(catalog.requests[at].title),
             key="example",
+            label_visibility="collapsed" if shown else "visible",
+            size="small",
             on_change=_fill,
             args=(catalog.requests,),
         )

@@ -111,9 +111,9 @@ def diff(desk: Desk, before: PlanArgument, after: PlanArgument, context: Context
     changes = desk.workspace.diff(plan_of(before), plan_of(after), context_of(context))
 
     def tell(out: Terminal) -> None:
-        for change, sentence in changes.sentences():
-            sign, style = {"added": ("+", "green"), "removed": ("-", "red")}.get(change.kind, ("~", "blue"))
-            out.say(f"{sign} {sentence}", style)
+        for told in changes.story():
+            sign, style = {"added": ("+", "green"), "removed": ("-", "red")}.get(told.change.kind, ("~", "blue"))
+            out.say(f"{sign} {told}", style)
         if not changes.diff:
             out.say("The plans behave the same.", "green")
 

@@ -43,11 +43,11 @@ def diff_report(changes: ChangeNarrator) -> Report:
             {
                 "kind": change.kind,
                 "name": change.name,
-                "message": sentence,
+                "message": str(changes.tell(change)),
                 "before": change.before and show_line(change.before),
                 "after": change.after and show_line(change.after),
             }
-            for change, sentence in changes.sentences()
+            for change in changes.diff.changes
         ],
         "outcomes": [],
         "outcomesCompared": False,

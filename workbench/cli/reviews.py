@@ -105,7 +105,7 @@ def reject(desk: Desk, flow: FlowArgument, who: Who, revision: Revision = None, 
 def _answer(desk: Desk, review: Review, *, in_full: bool = False) -> None:
     from planner_core.flows.review import SHORT_HASH
     from planner_core.render.records import event_sentence
-    from planner_core.render.sentences import Narrator
+    from planner_core.workspace import Source
     from workbench.cli.reports import review_report
 
     definition, short = review.definition, review.revision[:SHORT_HASH]
@@ -114,7 +114,7 @@ def _answer(desk: Desk, review: Review, *, in_full: bool = False) -> None:
         out.say(f"{review.name}: {review.state}, at revision {short}.", "bold")
         if in_full:
             out.say(f"Request: {definition.request or 'none; the plan was written by hand'}")
-            out.story(Narrator(definition.plan, definition.catalog))
+            out.story(Source.of(review).narrator(desk.workspace.catalog))
             out.say("\n".join(map(event_sentence, review.events)), "dim")
         for trigger in definition.triggers if review.is_open else ():
             out.say(f"Answers: {trigger.wording}")

@@ -12,8 +12,8 @@ from planner_core.flows.names import folded
 from planner_core.render import html
 from planner_core.render.html import tag
 from planner_core.render.records import event_sentence, verdict
-from planner_core.render.sentences import Narrator
 from planner_core.render.words import listed
+from planner_core.workspace import Source
 from workbench.app import session
 from workbench.app.parts import empty, explained, heading, paged, plan_in_full, row, show, terms
 
@@ -50,7 +50,8 @@ def page() -> None:
 
 def _flow(flow: Flow) -> None:
     workspace = session.workspace()
-    versions, drift = workspace.versions(flow.name), flow.drift(workspace.catalog)
+    versions, catalog = workspace.versions(flow.name), workspace.catalog
+    drift, narrator = flow.drift(catalog), Source.of(flow).narrator(catalog)
     live = flow.version == versions[-1].version
     with st.container(horizontal=True, vertical_alignment="center"):
         state = html.chip("needs a new review", "removed") if drift else html.chip("live", "added")
@@ -66,7 +67,6 @@ def _flow(flow: Flow) -> None:
         session.link("Flows", "All flows", "list")
     if drift and live:
         _drifted(flow, drift)
-    narrator = Narrator(flow.plan, flow.catalog)
     facts, side = st.columns([3, 2], border=True)
     with facts:
         show(tag("h6", "The most that it can do"), html.worst(narrator), tag("h6", "What it is for"), terms(flow))

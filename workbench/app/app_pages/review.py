@@ -31,7 +31,10 @@ def page() -> None:
         if group := [review for review in reviews if review.is_open == is_open]:
             heading(title)
         for review in paged(group, 10, title):
-            gravest = [html.effect(effect) for effect, _ in _narrator(review).worst()[:1]]
+            gravest = [
+                html.effect(effect)
+                for effect, _ in Narrator(review.definition.plan, review.definition.catalog).worst()[:1]
+            ]
             head = tag(
                 "div", tag("strong", review.name), html.chip(review.state, _STATES[review.state]), *gravest, kind="head"
             )
@@ -39,12 +42,9 @@ def page() -> None:
             row("Review", [head, tag("div", review.definition.request, kind="line"), about], flow=review.name)
 
 
-def _narrator(review: Review) -> Narrator:
-    return Narrator(review.definition.plan, review.definition.catalog)
-
-
 def _review(review: Review) -> None:
     workspace, source = session.workspace(), Source.of(review)
+    narrator = source.narrator(workspace.catalog)
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(review.name, html.chip(review.state, _STATES[review.state]))
         if review.state == "approved":
@@ -56,7 +56,7 @@ def _review(review: Review) -> None:
     with facts:
         show(
             tag("h6", "The most that it can do"),
-            html.worst(_narrator(review)),
+            html.worst(narrator),
             tag("h6", "What it is for"),
             terms(review.definition),
         )
@@ -66,7 +66,7 @@ def _review(review: Review) -> None:
             _decide(review)
     if review.is_open and (versions := workspace.versions(review.name)):
         changes = workspace.diff(Source.of(versions[-1]), source)
-        heading(f"Changes from the live version ({versions[-1].version})")
+        heading(f"Changes from version {versions[-1].version}, which is live")
         words, picture = st.columns([5, 6], gap="medium")
         with words:
             dropped = [trigger for trigger in versions[-1].triggers if trigger not in review.definition.triggers]
@@ -77,7 +77,7 @@ def _review(review: Review) -> None:
         with picture:
             view(draw_diff(changes), "live-diff")
     heading("Step by step")
-    plan_in_full(_narrator(review), "review", workspace.check(source) if review.is_open else ())
+    plan_in_full(narrator, "review", workspace.check(source) if review.is_open else ())
 
 
 def _decide(review: Review) -> None:

@@ -20,6 +20,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
     svg.style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.scale})`;
   };
   const fit = () => {
+    // The server measured the text in its own fonts, which are not the browser's.
+    for (const text of svg.querySelectorAll(".step text")) {
+      const shape = text.parentNode.querySelector("path, polygon").getBBox();
+      text.setAttribute("x", shape.x + shape.width / 2);
+      text.setAttribute("text-anchor", "middle");
+    }
     const across = Math.min(1, (canvas.clientWidth - 16) / width);
     canvas.style.height = `${data.height ?? Math.min(640, Math.max(220, height * across + 24))}px`;
     const scale = Math.min(across, (canvas.clientHeight - 12) / height);
