@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from planner_core.analysis.validation import validate
@@ -27,6 +27,36 @@ class Precedent:
     plan: Plan
 
 
+NONE_OF_THESE = ""
+"""The answer that an instruction means none of the capabilities offered. It then stays uncovered."""
+
+
+class Suggestion(Record):
+    answer: str
+    """What to put in `Brief.answers` to choose it: a capability's id, or one of an input's choices."""
+    description: str = ""
+
+
+class Question(Record):
+    """Something that a planner is unsure of. The plans stand without an answer, and an answer revises them."""
+
+    id: str
+    """Its key in `Brief.answers`. It stays the same while the request's text does."""
+    kind: Literal["instruction", "value"]
+    text: str
+    """The question, as a sentence."""
+    start: int
+    end: int
+    """With `start`, the place in the request's text of the instruction that it is about."""
+    suggestions: tuple[Suggestion, ...] = ()
+    """For an instruction, its three likeliest capabilities; `NONE_OF_THESE` is always an answer too.
+    For a value, the choices, if the input has any."""
+    chosen: str | None = None
+    """For an instruction, the capability that the first plan uses for it, if any."""
+    input: str | None = None
+    """For a value, the plan's `input` that stands in for it until it is answered."""
+
+
 @dataclass(frozen=True)
 class Brief:
     request: Request
@@ -38,6 +68,8 @@ class Brief:
     precedents: Sequence[Precedent] = ()
     progress: Callable[[str], None] = lambda _: None
     """Tells the waiting user what is happening."""
+    answers: Mapping[str, str] = field(default_factory=dict)
+    """Answers to an earlier draft's questions, by `Question.id`, as chosen or typed. One that does not fit is asked again."""
 
     def check(self, plan: Plan) -> list[Finding]:
         return validate(plan, self.catalog, self.request.shapes, self.request.tenant, self.step_limit)
@@ -69,6 +101,7 @@ class Proposal:
     notes: Sequence[str] = ()
     """What the user should know of how these plans were made."""
     calls: Sequence[ModelCall] = ()
+    questions: Sequence[Question] = ()
 
 
 @dataclass(frozen=True)
@@ -80,6 +113,7 @@ class Decline:
     invalid: Sequence[Candidate] = ()
     """Plans that did not pass, kept so that they can be seen and mended."""
     calls: Sequence[ModelCall] = ()
+    questions: Sequence[Question] = ()
 
 
 class Planner(Protocol):

@@ -1,0 +1,1 @@
+"""Measuring the offline planner, and fitting its scorers."""

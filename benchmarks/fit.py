@@ -1,0 +1,97 @@
+"""Fits the offline planner's scorers: python -m benchmarks.fit FOLDER [--encoder off] [--folds N]."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from benchmarks.cases import Case, read_sets
+from benchmarks.lessons import Lesson
+from benchmarks.measure import predicted, summary
+from benchmarks.network import Example, fit
+from planner_core.planners.offline.drafting import draft
+from planner_core.planners.offline.scene import Scene
+from planner_core.planners.offline.scorer import Scorer, Scorers, weights_file
+from planner_core.reading import Indexes, read
+from planner_core.settings import Settings
+from planner_core.values import to_value
+
+Examples = Mapping[Case, Sequence[Example]]
+
+_UNFITTED = Scorer({"features": {"bias": [0]}, "output": []})
+_LARGEST_SET = 300
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="a folder of sets")
+    parser.add_argument("--encoder", help="a folder with the embedding model, or off")
+    parser.add_argument("--folds", type=int, default=0, help="also print figures cross-validated in this many folds")
+    arguments = parser.parse_args()
+    sets, indexes = read_sets(arguments.folder), Indexes(Settings(encoder=arguments.encoder))
+    scenes = {case: scene_of(case, indexes) for cases in sets.values() for case in cases}
+    # Which look-ups are on offer depends on the binding scorer itself, so it is fitted twice.
+    first = Scorer(fit(weighted(lessons(scenes, _UNFITTED, choices=False)[0], sets)))
+    bindings, choices = lessons(scenes, first, choices=True)
+    weights = {"choice": fit(weighted(choices, sets)), "binding": fit(weighted(bindings, sets))}
+    write(weights, weights_file(encoder=not indexes.note))
+    if arguments.folds:
+        predictions = cross_validated(scenes, sets, bindings, choices, arguments.folds)
+        for name, cases in sets.items():
+            print(f"{name}: {summary(cases, [predictions[case] for case in cases])}")
+
+
+def scene_of(case: Case, indexes: Indexes) -> Scene:
+    indexes.of(case.whole)
+    request = case.brief.request
+    values = {name: to_value(value) for name, value in request.context.items()}
+    return Scene(read(request.goal), indexes.of(case.catalog), Scorers(_UNFITTED, _UNFITTED), values)
+
+
+def lessons(scenes: Mapping[Case, Scene], binding: Scorer, *, choices: bool) -> tuple[Examples, Examples]:
+    """The examples of binding and of choosing that each case gives."""
+    bindings, chosen = {}, {}
+    for case, scene in scenes.items():
+        scene.scorers = Scorers(_UNFITTED, binding)
+        lesson = Lesson(case, scene, choices=choices)
+        bindings[case], chosen[case] = lesson.bindings, lesson.choices
+    return bindings, chosen
+
+
+def weighted(examples: Examples, sets: Mapping[str, Sequence[Case]]) -> list[Example]:
+    """A small set counts for nearly as much as a large one."""
+    return [
+        replace(example, weight=example.weight * min(_LARGEST_SET / len(sets[case.set]), 3))
+        for case, found in examples.items()
+        for example in found
+    ]
+
+
+def cross_validated(
+    scenes: Mapping[Case, Scene], sets: Mapping[str, Sequence[Case]], bindings: Examples, choices: Examples, folds: int
+) -> dict[Case, dict[str, Any]]:
+    """Each case's prediction by scorers that were fitted without its fold."""
+    predictions = {}
+    for fold in range(folds):
+        kept = (
+            {case: found for case, found in part.items() if case.fold(folds) != fold} for part in (choices, bindings)
+        )
+        scorers = Scorers(*(Scorer(fit(weighted(part, sets))) for part in kept))
+        for case, scene in scenes.items():
+            if case.fold(folds) == fold:
+                scene.scorers = scorers
+                predictions[case] = predicted(case, draft(scene, case.brief, []))
+    return predictions
+
+
+def write(weights: Mapping[str, Any], file: Path) -> None:
+    """One feature a line, so that the file can be read: its linear weight, then one for each hidden unit."""
+    file.write_text(json.dumps(weights, separators=(",", ":")).replace('],"', '],\n"') + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

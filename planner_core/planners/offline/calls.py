@@ -1,0 +1,97 @@
+"""The parts of a plan while it is searched for: calls, where their values come from, and their guards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from planner_core.language import Expression, Ref, refs
+from planner_core.reading import Clause
+from planner_core.reading.profiles import Profile, Slot
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    value: Expression
+    span: range = range(0)
+    """The tokens that spell it out, if any do."""
+    slot: Slot | None = None
+    """What it is, if it is an output, a context value or part of a loop's item."""
+    call: Call | None = None
+    """The call that gives it."""
+    chance: float = 1.0
+
+    @property
+    def refs(self) -> list[Ref]:
+        return refs(self.value)
+
+    def clashes(self, other: Source) -> bool:
+        """Whether both are the same words or the same named value, which one call seldom takes twice."""
+        if self.span and other.span:
+            return self.span.start < other.span.stop and other.span.start < self.span.stop
+        return self.slot is not None and self.value == other.value
+
+
+@dataclass(frozen=True)
+class Guard:
+    test: Expression
+    reads: tuple[Source, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    profile: Profile
+    clause: Clause
+    bound: Mapping[str, Source] = field(default_factory=dict)
+    implied: bool = False
+    """Whether it is there only because another call needs what it gives."""
+    guard: Guard | None = None
+    loop: Source | None = None
+
+    @cached_property
+    def id(self) -> str:
+        """The same for two calls that do the same, so that a look-up is made once however often it is needed."""
+        values = sorted((name, repr(source.value)) for name, source in self.bound.items())
+        guard = self.guard.test if self.guard and not self.only_reads else None
+        # Two calls that are given nothing may still differ, as "create a task" twice does.
+        place = None if values or self.only_reads else self.clause.first
+        return str(hash((self.profile.id, *values, repr(guard), repr(self.loop and self.loop.value), place)))
+
+    @property
+    def only_reads(self) -> bool:
+        return self.profile.capability.effect == "read"
+
+    @property
+    def missing(self) -> list[Slot]:
+        """The required inputs that it has no value for, apart from the text of its message."""
+        unbound = (slot for slot in self.profile.inputs if slot.required and slot.label not in self.bound)
+        return [slot for slot in unbound if slot is not self.profile.message]
+
+    @property
+    def sources(self) -> list[Source]:
+        return [*(self.guard.reads if self.guard else ()), *filter(None, [self.loop]), *self.bound.values()]
+
+    @cached_property
+    def suppliers(self) -> tuple[Call, ...]:
+        """Every call that it takes a value from, directly or not, each before those that need it."""
+        return joined((), (source.call for source in self.sources if source.call))
+
+    def output(self, slot: Slot) -> Source:
+        return Source(Ref("step", self.id, slot.path), slot=slot, call=self)
+
+
+Calls = tuple[Call, ...]
+
+
+def joined(calls: Calls, more: Iterable[Call]) -> Calls:
+    """`calls` with `more`, and with the look-ups that those need."""
+    known = {call.id: call for call in calls}
+    for call in more:
+        for needed in (*call.suppliers, call):
+            known.setdefault(needed.id, needed)
+    return tuple(known.values())
+
+
+def sources(calls: Iterable[Call]) -> Iterator[Source]:
+    return (source for call in calls for source in call.sources)

@@ -1,0 +1,153 @@
+"""The text of a message, made only of what the request says, and the actions that it reports."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from planner_core.language import Expression, Literal, Ref, Template
+from planner_core.planners.offline.calls import Call
+from planner_core.planners.offline.scene import Scene
+from planner_core.reading import Clause
+from planner_core.reading.english import (
+    AUXILIARIES,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    PARTICLES,
+    PREPOSITIONS,
+    SUBJECTS,
+    is_participle,
+    lemmas,
+    listed,
+    participle,
+    verb_of,
+)
+
+_SAYS = listed("that saying say says explaining explain stating noting confirming")
+_VAGUE = re.compile(r"(it|this|that)('s| is| has|s)?( been| all)? (done|there|sorted|complete|finished|handled)$")
+_ASIDES = re.compile(
+    r"\b(please|pls|asap|now|too|as well|instead|first|just|straight away|right away|immediately|both)\b ?"
+)
+_REPORTING = listed("confirm confirmation done know update about apology apologise apologize sorry receipt")
+_APOLOGY = listed("apology apologies apologise apologize apologising apologizing")
+_PERSONS = listed("them him her customer buyer client whoever")
+_YOU = {"their": "your", "his": "your", "her": "your", "they": "you", "them": "you", "they're": "you're"}
+
+
+def reports(scene: Scene, message: Call, action: Call) -> bool:
+    """Whether a message tells of an action, so that it would be false without it."""
+    if "always" in message.clause.cues:
+        return False
+    reading = scene.reading
+    said = _statement(scene, message.clause)
+    words = reading.words(message.clause.span)
+    if not said or _REPORTING.intersection(words[1:]) or _VAGUE.match(reading.quote(said).lower()):
+        return True
+    done = reading.terms(action.clause.span) + action.profile.wording.name
+    return "it" in words or "it's" in words or scene.meanings.best(reading.terms(said), done) >= 0.7
+
+
+def compose(scene: Scene, message: Call, reported: Sequence[Call]) -> Expression | None:
+    """None where the request gives nothing to say. `reported` holds the actions that are sure to have been done."""
+    reading, clause = scene.reading, message.clause
+    words = reading.words(clause.span)
+    personal = bool(_PERSONS.intersection(words[:5])) and not message.profile.acts & {"note"}
+    said = reading.quote(_statement(scene, clause))
+    if said and not (_VAGUE.match(said.lower()) and reported):
+        sentences = [said]
+    else:
+        sentences = [*dict.fromkeys(_done(scene, action) for action in reported)]
+        sentences = sentences or _attached(scene, message) or _reasons(scene, clause)
+        sentences = ["We are sorry"] * bool(_APOLOGY.intersection(words)) + sentences
+    if not sentences:
+        return None
+    text = " ".join(_sentence(_to_the_reader(sentence) if personal else sentence) for sentence in sentences)
+    # Someone who was not in the conversation needs to be told which order, or whose account.
+    subject = next((found for action in reported if (found := _subject(scene, action))), None)
+    if isinstance(subject, Literal) and str(subject.value) not in text and not _goes_to(message, subject):
+        return Literal(f"{text} This concerns {subject.value}.")
+    if isinstance(subject, Ref) and not _goes_to(message, subject):
+        return Template((f"{text} This concerns ", "."), (subject,))
+    return Literal(text)
+
+
+def reason_for(scene: Scene, call: Call) -> Expression | None:
+    """The words after "because", which are the reason that a capability may ask for."""
+    clauses = scene.reading.clauses
+    beside = (other for other in clauses if other.sentence == call.clause.sentence and "because" in other.cues)
+    return next((Literal(_sentence(scene.reading.quote(other.span))) for other in beside), None)
+
+
+def _statement(scene: Scene, clause: Clause) -> range:
+    """What the message is to say, as in "tell them that it has shipped"."""
+    words = scene.reading.words(clause.span)
+    for at in range(1, len(words) - 2):
+        rest = words[at + 1 :]
+        opens = rest[0] in SUBJECTS | DETERMINERS | AUXILIARIES
+        has_verb = any(word in AUXILIARIES or is_participle(word) for word in rest)
+        if (words[at] in _SAYS or (words[at] in ("know", "them", "him") and opens)) and has_verb and rest[0] != "that":
+            return range(clause.first + at + 1, clause.stop)
+    return range(0)
+
+
+def _done(scene: Scene, action: Call) -> str:
+    """A command as a report: "refund the second charge" becomes "the second charge has been refunded"."""
+    reading, clause = scene.reading, action.clause
+    verb, *particle = scene.queries[clause].verb.split() or [""]
+    tokens = [reading.tokens[at] for at in clause.span[1:] if reading.tokens[at].word not in particle]
+    cut = next((at for at, token in enumerate(tokens) if token.word in PREPOSITIONS | PARTICLES), len(tokens))
+    thing, rest = tokens[:cut], tokens[cut:]
+    plain = thing and not any(token.word in FUNCTION_WORDS for token in thing[1:])
+    plain = plain and (thing[0].word in DETERMINERS or thing[0].word not in FUNCTION_WORDS)
+    if clause.form != "command" or clause.head or not plain or verb in ("get", "take", "give", "make", "do", "kill"):
+        return _done_by_name(action)
+    subject = _ASIDES.sub("", reading.text[thing[0].start : thing[-1].end]).strip()
+    where = _ASIDES.sub("", " ".join(token.text for token in rest if token.sort != "mark")).strip()
+    last = subject.rpartition(" ")[2].lower()
+    has = "have" if lemmas(last).get("NOUN", last) != last else "has"
+    subject = re.sub(r"^(this|that)\b", "the", subject)
+    return " ".join(filter(None, [subject, has, "been", participle(verb), *particle, where]))
+
+
+def _done_by_name(action: Call) -> str:
+    wording = action.profile.wording
+    verb, *things = wording.title.split() or [""]
+    if things and verb_of(verb) == verb and "VERB" in lemmas(verb) and not {*things} & FUNCTION_WORDS and verb != "set":
+        return f"the {' '.join(things)} has been {'put on hold' if verb == 'hold' else participle(verb)}"
+    return f"this has been done: {wording.title}"
+
+
+def _attached(scene: Scene, message: Call) -> list[str]:
+    files = (s.slot for s in message.bound.values() if s.slot and s.slot.sort == "url" and s.call)
+    return [
+        f"Here is the {' '.join(word for word in slot.name if word not in ('url', 'link')) or 'file'}" for slot in files
+    ]
+
+
+def _reasons(scene: Scene, clause: Clause) -> list[str]:
+    """The conditions under which alone it is sent, which are true when it is."""
+    held = (condition for condition, holds in clause.provisos if holds and condition.form == "statement")
+    spans = (
+        condition.span for condition in held if scene.reading.tokens[condition.first].word not in ("it", "it's", "that")
+    )
+    return [scene.reading.quote(span) for span in spans]
+
+
+def _subject(scene: Scene, action: Call) -> Expression | None:
+    """The id or address that an action, or the look-up behind it, was given."""
+    given = (source for call in (action, *action.suppliers) for source in call.bound.values() if not source.call)
+    plain = (source for source in given if not any(ref.source == "item" for ref in source.refs))
+    return next((source.value for source in plain if scene.form(source)[0] in ("code", "email")), None)
+
+
+def _goes_to(message: Call, value: Expression) -> bool:
+    return any(source.value == value for source in message.bound.values())
+
+
+def _to_the_reader(sentence: str) -> str:
+    return re.sub(r"[\w']+", lambda word: _YOU.get(word[0].lower(), word[0]), sentence)
+
+
+def _sentence(text: str) -> str:
+    first = text.partition(" ")[0]
+    return (text[0].upper() + text[1:] if first.replace("'", "").isalpha() else text).rstrip(".") + "."

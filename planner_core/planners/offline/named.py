@@ -1,0 +1,143 @@
+"""The named values that an input could take: context values, outputs and a loop's item, with their features."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from planner_core.language import ListOf, Ref, Template
+from planner_core.planners.offline.calls import Call, Source
+from planner_core.planners.offline.scene import Scene
+from planner_core.planners.offline.scorer import Features
+from planner_core.planners.offline.spelled import ADDRESSES, lead_of
+from planner_core.planners.offline.units import unit_of
+from planner_core.reading import Clause
+from planner_core.reading.english import ORDINALS, is_participle, listed, stem, verb_of
+from planner_core.reading.profiles import Profile, Slot, slots
+
+ITEM = "item"
+"""The name of a loop's item until the plan is written out."""
+
+_POINTERS = listed("it them this that these those its their result results output same above")
+_SPEAKER = listed("requester requestor sender user my own")
+
+
+def outputs(scene: Scene, call: Call, clause: Clause) -> list[Source]:
+    """What a call gives. Where the clause counts into one of its lists ("the second charge"), that item stands in."""
+    found = call.profile.outputs
+    for at in clause.span[:-1]:
+        place, noun = ORDINALS.get(scene.reading.tokens[at].word), scene.reading.tokens[at + 1].terms
+        for whole in call.profile.outputs if place is not None else ():
+            if whole.shape.items and scene.meanings.best(noun, whole.name) == 1:
+                others = (slot for slot in found if scene.meanings.best(noun, slot.name) < 1)
+                found = (*others, *_parts(whole, (*whole.path, place or 0)))
+    return [call.output(slot) for slot in found]
+
+
+def items(loop: Source) -> list[Source]:
+    """What each item of a list holds."""
+    assert loop.slot
+    parts = _parts(loop.slot, (loop.slot.label,))
+    return [Source(Ref("item", ITEM, slot.path[1:]), slot=slot) for slot in parts]
+
+
+def _parts(whole: Slot, path: tuple[str | int, ...]) -> Iterator[Slot]:
+    item = whole.shape.items
+    if item and item.fields:
+        yield from slots(item.fields, path)
+    else:
+        yield Slot(whole.shape.model_copy(update={"type": item.type if item else "any", "items": None}), path)
+
+
+def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Source | None:
+    """`source` as a value of `slot`, put into a text or a list if need be. None where it cannot be one."""
+    assert source.slot
+    given, wanted = source.slot.shape, slot.shape
+    sort, prefix = scene.form(source)
+    value = scene.value_of(source)
+    if wanted.enum and (
+        value not in wanted.enum if value is not None else not set(given.enum or [0]) <= set(wanted.enum)
+    ):
+        return None
+    if prefix and slot.prefix and prefix != slot.prefix:
+        return None
+    if (ours := unit_of(slot)) and (theirs := unit_of(source.slot)) and ours != theirs and given.type != "string":
+        return None
+    strict = profile.capability.effect != "unknown"
+    if strict and sort != slot.sort and ({sort, slot.sort} & {*ADDRESSES}) and (slot.sort or sort != "email"):
+        return None if sort or given.type != "string" or given.enum or source.call else source
+    if strict and slot.sort == "code" and sort == "code" and not (prefix and prefix == slot.prefix):
+        # The id of one thing is never the id of another.
+        ours_of, theirs_of = (tuple(w for w in s.about if w not in ("id", "number")) for s in (slot, source.slot))
+        theirs_of += source.call.profile.wording.name if source.call and len(source.slot.name) == 1 else ()
+        if ours_of and theirs_of and scene.meanings.best(ours_of[:2], theirs_of) < 0.7:
+            return None
+    if slot is profile.message and strict and sort != "prose":
+        return None
+    if wanted.admits(given.type):
+        parts_fit = not (wanted.items and given.items) or wanted.items.admits(given.items.type)
+        return source if parts_fit else None
+    if wanted.type == "string" and given.type != "boolean" and not strict:
+        return replace(source, value=Template(("", ""), (source.value,)))
+    if wanted.type == "array" and (wanted.items.admits(given.type) if wanted.items else not strict):
+        return replace(source, value=ListOf((source.value,)))
+    return None
+
+
+def attachment(scene: Scene, clause: Clause, source: Source) -> float:
+    """What to add to the score of a file for a message. Examples are too few to learn that it goes only if it is meant."""
+    if not source.call or not source.slot:
+        return 0
+    words = scene.reading.words((clause.head or clause).span)
+    named = scene.meanings.best(source.call.profile.product + source.slot.name[:-1], scene.reading.terms(clause.span))
+    pointed = not source.call.implied and (words[1:2] in (["it"], ["them"]) or clause.form == "participle")
+    return 5 if named >= 0.75 or pointed else 0
+
+
+def features(scene: Scene, clause: Clause, source: Source, slot: Slot, profile: Profile) -> Features:
+    assert source.slot
+    reading, meanings, given = scene.reading, scene.meanings, source.slot
+    maker = source.call.profile.wording if source.call else None
+    span = reading.whole(clause)[:60]
+    said, words = reading.terms(span), reading.words(span)
+    sort, prefix = scene.form(source)
+    # "Manager" sets `managerEmail` apart from the other addresses; "email" does not.
+    marks = tuple(word for word in given.name if meanings.nearest(word, (*slot.name, "id", "email", "url")) < 1)
+    cues = marks + tuple(word for word in given.about[:8] if word not in given.name and word not in slot.about)
+    anchor = max(span, key=lambda at: meanings.best(reading.tokens[at].terms, marks or given.name))
+    anchored = meanings.best(reading.tokens[anchor].terms, marks or given.name)
+    lead = lead_of(reading, anchor) or lead_of(reading, anchor - 1)
+    done = tuple(verb_of(word) for word in words[1:] if is_participle(word))
+    return {
+        "same label": slot.label.lower() == given.label.lower(),
+        "name in its name": meanings.overlap(slot.name, given.name),
+        "its name in name": meanings.overlap(given.name, slot.name),
+        "same head": meanings.best(slot.name[-1:], given.name[-1:]),
+        "name in its description": meanings.overlap(slot.name, given.about + (maker.name if maker else ())),
+        "description in its description": meanings.overlap(slot.about, given.about),
+        "its name in description": meanings.overlap(given.name, slot.about),
+        "its name in capability": meanings.overlap(marks, profile.wording.about),
+        "same description": stem(" ".join(slot.about[-3:])) == stem(" ".join(given.about[-3:])),
+        "named sort": bool(sort) and sort == slot.sort and sort not in ("number", "prose"),
+        "named other sort": bool(sort and slot.sort) and sort != slot.sort,
+        "named prefix": bool(prefix) and prefix == slot.prefix,
+        "named choices": bool(slot.shape.enum),
+        "converted": not isinstance(source.value, Ref),
+        f"gives {given.shape.type}": 1,
+        "gives a status": bool({"status", "success", "message", "confirmation"}.intersection(given.name)),
+        "has marks": bool(marks),
+        "marks said": meanings.overlap(marks, said),
+        "a mark said": meanings.best(marks, said),
+        "marks said anywhere": meanings.best(marks, scene.terms[:150]),
+        "its name said": meanings.overlap(given.name, said),
+        "its description said": meanings.best(cues, said),
+        "input said": meanings.overlap(slot.name, said),
+        "anchor role": anchored * slot.role * ((lead == "to") - (lead != "to")),
+        "anchor after to": anchored * (lead == "to"),
+        "the speaker": bool({"me", "my"}.intersection(words) and _SPEAKER.intersection(given.name)),
+        "pointed at": bool(_POINTERS.intersection(words)),
+        "maker said": meanings.overlap(maker.name[-2:], said) if maker else 0,
+        "maker's act said": meanings.best(done, maker.verbs) if maker else 0,
+        "first output": source.call is not None and given is next(iter(source.call.profile.outputs), None),
+        "only output": source.call is not None and len(source.call.profile.outputs) == 1,
+    }

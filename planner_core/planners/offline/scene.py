@@ -1,0 +1,94 @@
+"""All that one draft is made from: the reading, the catalog's index, the context and the scorers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from planner_core.language import Literal, Ref, shape_of
+from planner_core.planners.offline.calls import Source
+from planner_core.planners.offline.scorer import Scorers
+from planner_core.reading import Clause, Reading
+from planner_core.reading.index import Index, Match, Query, Taught
+from planner_core.reading.meanings import Meanings, Words
+from planner_core.reading.profiles import Profile, slots
+from planner_core.reading.tokens import prefix_of, sort_of
+from planner_core.values import Value
+
+MOST_TASKS = 60
+_MOST_CONTEXT = 60
+_MOST_HELPERS = 40
+
+
+@dataclass(eq=False)
+class Scene:
+    reading: Reading
+    index: Index
+    scorers: Scorers
+    values: Mapping[str, Value] = field(default_factory=dict)
+    """The context. Only the form of a value is looked at, and none is ever written into a plan."""
+    taught: Taught = field(default_factory=dict)
+
+    @property
+    def meanings(self) -> Meanings:
+        return self.index.meanings
+
+    @cached_property
+    def queries(self) -> dict[Clause, Query]:
+        excluded = [clause for clause in self.reading.clauses if clause.kind == "excluded"]
+        clauses = (*self.reading.tasks[:MOST_TASKS], *excluded[:10])
+        return {clause: self.index.query(self.reading, clause) for clause in clauses}
+
+    @cached_property
+    def matches(self) -> dict[Clause, list[Match]]:
+        self.meanings.vectors(
+            [*self.terms, *(word for source in self.context if source.slot for word in source.slot.name)]
+        )
+        found = self.index.search(list(self.queries.values()), taught=self.taught)
+        return dict(zip(self.queries, found, strict=True))
+
+    @cached_property
+    def terms(self) -> Words:
+        return self.reading.terms(range(len(self.reading.tokens)))
+
+    @cached_property
+    def context(self) -> list[Source]:
+        fields = tuple(shape_of(value).named(name) for name, value in self.values.items())
+        named = list(slots(fields))
+        if len(named) > _MOST_CONTEXT:
+            named.sort(key=lambda slot: -len(set(slot.name).intersection(self.terms)))
+        return [Source(Ref("context", str(s.path[0]), s.path[1:]), slot=s) for s in named[:_MOST_CONTEXT]]
+
+    @cached_property
+    def forbidden(self) -> dict[Clause, str]:
+        """The id of the capability that each prohibition means."""
+        excluded = ((clause, matches) for clause, matches in self.matches.items() if clause.kind == "excluded")
+        return {clause: matches[0].profile.id for clause, matches in excluded if matches and matches[0].score > 0.3}
+
+    @cached_property
+    def helpers(self) -> list[Profile]:
+        """The capabilities that may be added unasked to supply a value: look-ups, and makers of a file."""
+        found = [profile for profile in self.index.suppliers if profile.id not in self.forbidden.values()]
+        if len(found) > _MOST_HELPERS:
+            asked = {*self.terms, *(word for source in self.context if source.slot for word in source.slot.name)}
+            found.sort(key=lambda profile: -self.index.shared(asked, profile))
+        return found[:_MOST_HELPERS]
+
+    def value_of(self, source: Source) -> Value:
+        """What a literal or a context value is, or None."""
+        if isinstance(source.value, Literal):
+            return source.value.value
+        if not isinstance(source.value, Ref) or source.value.source != "context":
+            return None
+        value = self.values.get(source.value.name)
+        for key in source.value.path:
+            value = value.get(str(key)) if isinstance(value, dict) else None
+        return value
+
+    def form(self, source: Source) -> tuple[str, str]:
+        """The sort of value that it is, and the prefix of its ids."""
+        value = self.value_of(source)
+        if isinstance(value, str) and (sort := sort_of(value)) in ("email", "url", "phone", "channel", "code", "date"):
+            return sort, prefix_of(value)
+        return (source.slot.sort, source.slot.prefix) if source.slot else ("", "")

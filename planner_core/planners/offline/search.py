@@ -1,0 +1,200 @@
+"""The search for whole plans: a beam over the clauses, where each choice is weighed with the calls before it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal as Among
+
+from planner_core.language import Literal, Ref
+from planner_core.planners.offline import named
+from planner_core.planners.offline.binding import Binder, Setting, is_per_item
+from planner_core.planners.offline.calls import Call, Calls, Guard, Source, joined
+from planner_core.planners.offline.guards import Grounder, combined, opposite
+from planner_core.planners.offline.options import Option, exact_values, options, spelled_by
+from planner_core.planners.offline.scene import MOST_TASKS, Scene
+from planner_core.planners.offline.scorer import Table, chances
+from planner_core.planners.offline.twins import repeated_for, twins
+from planner_core.reading import Clause
+
+_WIDTH = 3
+_CLOSE = 1.2
+"""How far behind, in log odds, a reading may fall and still be kept."""
+_LONG = 12
+"""Past this many clauses only the best reading is followed."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    outcome: Among["planned", "restated", "unplanned"]
+    calls: Calls = ()
+    chance: float = 1.0
+    ranked: tuple[str, ...] = ()
+    """The ids of the capabilities that were weighed, likeliest first."""
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """A plan as far as it has been found."""
+
+    calls: Calls = ()
+    score: float = 0.0
+    decisions: Mapping[Clause, Decision] = field(default_factory=dict)
+    guards: Mapping[Clause, Guard] = field(default_factory=dict)
+    """For each condition, the guard that is true when it holds."""
+    unplaced: tuple[Clause, ...] = ()
+    """The conditions that no value answers. Each is guarded by an input, for a person to answer."""
+
+
+def condition_input(condition: Clause) -> Ref:
+    """The input that stands for an unplaced condition until the plan is written out."""
+    return Ref("context", f"?{condition.first}")
+
+
+class Search:
+    def __init__(self, scene: Scene, picks: Mapping[Clause, str | None]) -> None:
+        """`picks` holds a person's answers: the capability that a clause means, or None for none."""
+        self.scene, self.binder, self.picks = scene, Binder(scene), picks
+
+    def sketches(self) -> list[Sketch]:
+        """The likeliest readings of the whole request, best first."""
+        tasks = self.scene.reading.tasks
+        beam = [Sketch()]
+        for clause in tasks[:MOST_TASKS]:
+            grown = sorted((new for old in beam for new in self._grow(old, clause)), key=lambda sketch: -sketch.score)
+            width = _WIDTH if len(tasks) <= _LONG else 1
+            beam = [sketch for sketch in grown[:width] if sketch.score >= grown[0].score - _CLOSE]
+        return beam
+
+    def setting(self, clause: Clause, calls: Calls) -> Setting:
+        return Setting(clause, calls, self._list_for(clause, calls))
+
+    def _grow(self, sketch: Sketch, clause: Clause) -> Iterator[Sketch]:
+        setting = self.setting(clause, sketch.calls)
+        if clause in self.picks:
+            profile = self.scene.index.profiles.get(self.picks[clause] or "")
+            calls = twins(self.scene, self.binder.bind(setting, profile)) if profile else ()
+            yield self.decided(sketch, setting, Decision("planned" if calls else "unplanned", calls))
+            return
+        if again := repeated_for(self.binder, setting):
+            yield self.decided(sketch, setting, Decision("planned", (again,)))
+            return
+        found = options(self.binder, setting)
+        odds = chances(self.scene.scorers.choice(Table.of([option.features for option in found]))) if found else []
+        weighed = sorted(zip(odds, found, strict=True), key=lambda pair: -pair[0])
+        ranked = tuple(option.call.profile.id for _, option in weighed)
+        # Capabilities that are much alike share their odds, so whether to plan at all goes by their sum.
+        something = sum(odds)
+        for chance, option in weighed[:2]:
+            if self._is_forbidden(option.call) or chance <= 0:
+                continue
+            if self._restates(option, sketch):
+                grown = self.decided(sketch, setting, Decision("restated", self._same(option, sketch), chance, ranked))
+            else:
+                grown = self.decided(
+                    sketch, setting, Decision("planned", twins(self.scene, option.call), chance, ranked)
+                )
+            yield replace(grown, score=sketch.score + math.log(something * chance / weighed[0][0]))
+        echoed = next((self._same(o, sketch) for _, o in weighed if self._echoes(o, sketch)), ())
+        nothing = Decision("restated" if echoed else "unplanned", echoed, 1 - something, ranked)
+        yield replace(self.decided(sketch, setting, nothing), score=sketch.score + math.log(max(1 - something, 1e-9)))
+
+    def decided(self, sketch: Sketch, setting: Setting, decision: Decision) -> Sketch:
+        """The sketch with one more clause settled, and the calls for it guarded."""
+        if decision.outcome == "planned":
+            guarded = []
+            for call in decision.calls:
+                sketch, call = self._guarded(sketch, setting, call)
+                sketch = replace(sketch, calls=joined(sketch.calls, [call]))
+                guarded.append(next(known for known in sketch.calls if known.id == call.id))
+            decision = replace(decision, calls=tuple(guarded))
+        return replace(sketch, decisions={**sketch.decisions, setting.clause: decision})
+
+    def _guarded(self, sketch: Sketch, setting: Setting, call: Call) -> tuple[Sketch, Call]:
+        parts = []
+        for condition, holds in (*call.clause.provisos, *self._prohibitions(call)):
+            if condition not in sketch.guards:
+                # In "charge the card and ship it if that goes through", the charge is what the condition is about.
+                between = any(call.clause.first < task.first < condition.first for task in self.scene.reading.tasks)
+                known = joined(sketch.calls, [call] if between else call.suppliers)
+                earlier = next((guard.reads for guard in reversed(list(sketch.guards.values()))), ())
+                found = Grounder(self.binder, Setting(condition, known, setting.loop), call.clause, earlier).guard()
+                unplaced = sketch.unplaced if found else (*sketch.unplaced, condition)
+                guards = {**sketch.guards, condition: found or Guard(condition_input(condition))}
+                sketch = replace(sketch, guards=guards, unplaced=unplaced)
+            guard = sketch.guards[condition]
+            if not any(source.call and source.call.id == call.id for source in guard.reads):
+                parts.append(guard if holds else replace(guard, test=opposite(guard.test)))
+        if not parts:
+            return sketch, call
+        guard = combined("and", parts)
+        per_item = any(is_per_item(source, setting.loop) for source in guard.reads)
+        return sketch, replace(call, guard=guard, loop=setting.loop if per_item else call.loop)
+
+    def _prohibitions(self, call: Call) -> list[tuple[Clause, bool]]:
+        """ "Do not ship it if it is unpaid" guards the shipping that is asked for elsewhere."""
+        return [
+            (condition, not holds)
+            for clause in self._forbidding(call)
+            for condition, holds in clause.provisos[-1:]
+            if not any(condition is other for other, _ in call.clause.provisos)
+        ]
+
+    def _is_forbidden(self, call: Call) -> bool:
+        """A clause that names its verb outright is a request of its own; any other gives way to a prohibition."""
+        signs = next(m.signs for m in self.scene.matches[call.clause] if m.profile is call.profile)
+        outright = call.clause.kind == "instruction" and max(signs["same verb"], signs["verb named"]) >= 0.75
+        return not outright and any(not clause.provisos for clause in self._forbidding(call))
+
+    def _forbidding(self, call: Call) -> list[Clause]:
+        return [clause for clause, id in self.scene.forbidden.items() if id == call.profile.id]
+
+    def _same(self, option: Option, sketch: Sketch) -> Calls:
+        same = (call for call in sketch.calls if call.profile is option.call.profile)
+        return tuple(
+            call for call in same if call.implied or set(call.clause.provisos) <= set(option.call.clause.provisos)
+        )[-1:]
+
+    def _restates(self, option: Option, sketch: Sketch) -> bool:
+        """Whether it asks again for a call that is there, with no value of its own."""
+        call, same = option.call, self._same(option, sketch)
+        if not same or call.profile.capability.effect != "unknown" or not call.profile.inputs:
+            return False
+        fresh = exact_values(self.scene, call.clause.span) & spelled_by([call]) - spelled_by(sketch.calls)
+        return not fresh
+
+    def _echoes(self, option: Option, sketch: Sketch) -> bool:
+        """Whether a clause that gets no call says nothing more than one that is there."""
+        same, clause = self._same(option, sketch), option.call.clause
+        fresh = exact_values(self.scene, clause.span) - spelled_by(sketch.calls)
+        verb_fits = option.match.signs["verb described"] >= 0.7 or clause.form != "command"
+        return bool(same) and not fresh and verb_fits and option.features["rest explained"] >= 0.8
+
+    def _list_for(self, clause: Clause, calls: Calls) -> Source | None:
+        """The list that "each item" means: one that the plan has, or else one that it can look up."""
+        if not clause.each:
+            return None
+        scene = self.scene
+        noun = scene.reading.terms(clause.each)
+        at_hand = [*scene.context, *(s for call in calls if not call.loop for s in named.outputs(scene, call, clause))]
+
+        def fit(source: Source) -> float:
+            assert source.slot
+            if source.slot.shape.type != "array":
+                return 0
+            return (
+                scene.meanings.best(noun[-1:], source.slot.name) + scene.meanings.overlap(noun, source.slot.about)
+                if noun
+                else 1
+            )
+
+        if (best := max(reversed(at_hand), key=fit, default=None)) and fit(best) >= 0.75:
+            return best
+        for helper in scene.helpers if noun else ():
+            wanted = max(helper.outputs, key=lambda slot: fit(Source(Literal(None), slot=slot)), default=None)
+            if wanted and fit(Source(Literal(None), slot=wanted)) >= 1.2:
+                call = self.binder.look_up(Setting(clause, calls), helper, (helper,))
+                if call:
+                    return call.output(wanted)
+        return None

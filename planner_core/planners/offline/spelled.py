@@ -1,0 +1,257 @@
+"""The values spelled out in a request that an input could take, with the features that speak for each."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cache, cached_property
+
+import numpy as np
+
+from planner_core.language import Expression, ListOf, Literal, Shape
+from planner_core.planners.offline.calls import Source
+from planner_core.planners.offline.scene import Scene
+from planner_core.planners.offline.scorer import Column, Features, Table
+from planner_core.planners.offline.units import measured
+from planner_core.reading import Clause, Mention, Reading
+from planner_core.reading.conditions import limits
+from planner_core.reading.english import DETERMINERS, RELATIVE_DAYS, lemmas, listed
+from planner_core.reading.meanings import Words
+from planner_core.reading.profiles import Profile, Slot
+from planner_core.reading.tokens import NUMERIC, prefix_of, sort_of
+
+ADDRESSES = ("email", "url", "phone", "channel")
+
+_MOST = 120
+_LEADS = {
+    "to": listed("to into onto until through"),
+    "from": listed("from between since"),
+    "for": listed("for about regarding"),
+    "of": listed("of"),
+    "with": listed("with using via including"),
+    "in": listed("in at on near"),
+    "by": listed("by"),
+    "named": listed("named called titled as is are : = ( like"),
+    "and": listed("and , or"),
+}
+
+
+def lead_of(reading: Reading, at: int) -> str:
+    """The kind of small word that leads up to a token, past any determiner."""
+    words = [word for word in reading.words(range(max(0, at - 2), at)) if word not in DETERMINERS]
+    return next((kind for kind, leads in _LEADS.items() if words and words[-1] in leads), "")
+
+
+def placing(reading: Reading, clause: Clause, at: int) -> dict[str, float]:
+    """Where a token stands in relation to a clause."""
+    home = reading.clause_at[at]
+    gap = 0 if at in clause.span else min(abs(at - clause.first), abs(at - clause.stop + 1))
+    return {
+        "in the clause": at in clause.span,
+        "in a twin clause": home is not clause and home is not None and (home.head or home) is (clause.head or clause),
+        "in the sentence": home is not None and home.sentence == clause.sentence,
+        "later": at >= clause.stop,
+        "in another instruction": home is not None and home is not clause and home.kind == "instruction",
+        "in the background": home is not None and home is not clause and home.kind in ("background", "possible"),
+        "gap": math.log1p(gap) / 3,
+        "just after": at >= clause.stop
+        and not any(clause.stop <= t.first <= at and t.verb for t in reading.tasks if not t.head),
+    }
+
+
+class Spelled:
+    """The mentions within reach of one clause."""
+
+    def __init__(self, scene: Scene, clause: Clause) -> None:
+        self.scene, self.clause, self.reading = scene, clause, scene.reading
+        near = [mention for mention in self.reading.mentions if self._in_reach(mention)]
+        near.sort(key=lambda mention: (not mention.is_exact, abs(mention.span.start - clause.first)))
+        self.mentions = sorted(near[:_MOST], key=lambda mention: (mention.span.start, mention.span.stop))
+        self._first = np.array([mention.span.start for mention in self.mentions], int)
+        self._last = np.array([mention.span.stop - 1 for mention in self.mentions], int)
+        self._sorts = np.array([mention.sort for mention in self.mentions], str)
+        self._prefixes = np.array([prefix_of(str(mention.value)) for mention in self.mentions], str)
+        self._table = Table.of([self._features(mention) for mention in self.mentions])
+        self._cues = cache(self._cues_of)
+        self.offers = cache(self._offers)
+
+    def _offers(self, profile: Profile, slot: Slot) -> tuple[list[Source], Table]:
+        values = [(at, self._value(mention, slot, profile)) for at, mention in enumerate(self.mentions)]
+        rows = np.array([at for at, value in values if value], int)
+        if not len(rows):
+            return [], Table(0, {})
+        name, about = self._cues(slot.name), self._cues(slot.about)
+        rivals = [self._cues(other.name)["around"] for other in profile.inputs[:12] if other is not slot]
+        own, sorts, prefixes = self._table.columns, self._sorts, self._prefixes
+        kin = [other for other in profile.inputs if (other.shape.type, other.sort) == (slot.shape.type, slot.sort)]
+        columns: dict[str, Column | float] = {
+            **own,
+            **{f"name {side}": column for side, column in name.items()},
+            **{f"description {side}": column for side, column in about.items()},
+            "name around, over rivals": name["around"] - np.max(rivals, axis=0) if rivals else name["around"],
+            "example inside": self._cues(slot.examples)["throughout"],
+            "capability throughout": self._cues(profile.wording.about)["throughout"],
+            "capability before": self._cues(profile.wording.name)["before"],
+            "kind of thing": self._vectors @ self._vector(slot.name),
+            "kind of thing described": self._vectors @ self._vector(slot.about + slot.examples),
+            "same sort": sorts == slot.sort,
+            "other sort": (sorts != slot.sort)
+            & np.isin(sorts, ("money", "percent", "date", "time", "path", *ADDRESSES)),
+            "same prefix": (prefixes == slot.prefix) & (prefixes != ""),
+            "role": slot.role * (np.asarray(own.get("led by to", 0)) - np.asarray(own.get("led by from", 0))),
+        }
+        table = {key: column[rows] if isinstance(column, np.ndarray) else column for key, column in columns.items()}
+        # "The GCD of 12 and 18" gives its numbers in the order of the inputs.
+        exact = (np.asarray(table["exact"]) * np.asarray(table["in the sentence"])) > 0
+        table["in turn"] = exact & (np.cumsum(exact) - 1 == kin.index(slot))
+        table["only one"] = exact & (exact.sum() == 1)
+        return [Source(value, self.mentions[at].span) for at, value in values if value], Table(len(rows), table)
+
+    def _in_reach(self, mention: Mention) -> bool:
+        home = self.reading.clause_at[mention.span.start]
+        if home is None or home.form == "courtesy":
+            return False
+        if (
+            home.kind in ("condition", "excluded")
+            and home is not self.clause
+            and mention.sort not in ("code", *ADDRESSES)
+        ):
+            return home.kind == "condition" and mention.sort in ("name", "quoted")
+        if home.kind == "condition" and any(
+            mention.span.start in span for span in limits(self.reading.tokens, home.span)
+        ):
+            return False
+        near = home.sentence == self.clause.sentence or home.kind != "instruction"
+        return mention.whole or (near and abs(home.sentence - self.clause.sentence) < 2)
+
+    def _features(self, mention: Mention) -> Features:
+        reading, span = self.reading, mention.span
+        tokens = [reading.tokens[at] for at in span]
+        parts, opening = lemmas(tokens[-1].word), lemmas(tokens[0].word)
+        before = reading.tokens[span.start - 1] if span.start else None
+        after = reading.tokens[span.stop] if span.stop < len(reading.tokens) else None
+        return {
+            **placing(reading, self.clause, span.start),
+            "spelled": 1,
+            f"is {mention.sort}": 1,
+            f"led by {lead_of(reading, span.start)}": 1,
+            "exact": mention.is_exact,
+            "whole": mention.whole,
+            "length": math.log(len(span)),
+            "capitals": sum(token.text[0].isupper() for token in tokens) / len(tokens),
+            "holds a number": not mention.is_exact and any(token.sort in NUMERIC for token in tokens),
+            "holds a comma": mention.sort == "name" and any(token.text == "," for token in tokens),
+            "is a year": isinstance(mention.value, int) and 1900 < mention.value < 2100,
+            "is a fraction": isinstance(mention.value, Decimal),
+            "in words": mention.sort in NUMERIC and tokens[0].text.isalpha(),
+            "ends in a noun": "NOUN" in parts,
+            "ends in an adjective": "ADJ" in parts,
+            "ends in a verb": parts.keys() == {"VERB"},
+            "opens with a verb": "VERB" in opening and "NOUN" not in opening,
+            "unknown word": not parts and not mention.is_exact,
+            "after a determiner": before is not None and before.word in DETERMINERS,
+            "after the verb": span.start == self.clause.first + 1,
+            "after a term": before is not None and bool(before.terms),
+            "before a term": after is not None and bool(after.terms),
+            "after a capital": before is not None and before.text[0].isupper() and span.start > self.clause.first + 1,
+            "before a capital": after is not None and after.text[0].isupper(),
+            "before of": after is not None and after.word == "of",
+            "before a value": after is not None and after.is_value,
+        }
+
+    def _cues_of(self, words: Words) -> dict[str, Column]:
+        """How like `words` the tokens in and around each mention are."""
+        tokens, meanings = self.reading.tokens, self.scene.meanings
+        like = np.zeros(len(tokens) + 10)
+        if words:
+            like[self._nearby] = [meanings.best(tokens[at].terms, words) for at in self._nearby]
+        first, last, total = self._first, self._last, np.concatenate([[0], np.cumsum(like)])
+        before = np.maximum(like[first - 1], like[first - 2] * self._bridged[first - 1])
+        earlier = np.max([like[first - step] for step in (2, 3, 4)], axis=0)
+        after, later = like[last + 1], np.max([like[last + step] for step in (2, 3, 4)], axis=0)
+        return {
+            "before": before,
+            "earlier": earlier,
+            "after": after,
+            "later": later,
+            "around": before + after * 0.7 + earlier * 0.5 + later * 0.2,
+            "first": like[first],
+            "last": like[last],
+            "throughout": (total[last + 1] - total[first]) / (last + 1 - first),
+        }
+
+    @cached_property
+    def _nearby(self) -> list[int]:
+        tokens = self.reading.tokens
+        around = {
+            at for m in self.mentions for at in range(max(0, m.span.start - 4), min(len(tokens), m.span.stop + 4))
+        }
+        return sorted(at for at in around if tokens[at].terms)
+
+    @cached_property
+    def _bridged(self) -> Column:
+        """Whether a token is a small word that ties a label to its value, as in "a size of 5"."""
+        return np.array(
+            [
+                not token.terms and not token.is_value and token.word not in (",", "and", ".")
+                for token in self.reading.tokens
+            ]
+        )
+
+    @cached_property
+    def _vectors(self) -> Column:
+        return np.array([self._vector(self.reading.terms(mention.span)) for mention in self.mentions])
+
+    def _vector(self, words: Sequence[str]) -> Column:
+        total: Column = self.scene.meanings.vectors(words or ["value"]).sum(axis=0)
+        return total / (np.linalg.norm(total) or 1) * bool(words)
+
+    def _value(self, mention: Mention, slot: Slot, profile: Profile) -> Expression | None:
+        """What the mention is as a value of this input, if it can be one."""
+        if slot.shape.type == "array":
+            item = Slot(slot.shape.items or Shape(), slot.path)
+            items = [self._value(part, item, profile) for part in mention.items or [mention]]
+            return ListOf(tuple(filter(None, items))) if all(items) else None
+        if slot.shape.enum or slot.shape.type in ("boolean", "object"):
+            return None
+        if slot.shape.type in ("number", "integer") or (slot.shape.type == "any" and mention.sort in NUMERIC):
+            amount = measured(self.reading, mention.span.start, slot) if mention.sort in NUMERIC else None
+            if mention.sort == "quoted" and str(mention.value).isascii() and str(mention.value).isdigit():
+                amount = int(str(mention.value)[:30])
+            return (
+                None
+                if amount is None or (slot.shape.type == "integer" and not isinstance(amount, int))
+                else Literal(amount)
+            )
+        if not self._may_be(mention, slot, profile):
+            return None
+        as_typed = mention.sort == "number" and self.reading.quote(mention.span).isdigit()
+        return Literal(
+            self.reading.quote(mention.span) if as_typed or mention.sort == "percent" else str(mention.value)
+        )
+
+    def _may_be(self, mention: Mention, slot: Slot, profile: Profile) -> bool:
+        if not mention.is_exact and RELATIVE_DAYS.intersection(self.reading.words(mention.span)):
+            return False  # A flow is frozen, and tomorrow is not.
+        sort = sort_of(str(mention.value)) if mention.sort == "quoted" else mention.sort
+        prefix = prefix_of(str(mention.value))
+        if (
+            slot.prefix
+            and prefix != slot.prefix
+            and (prefix in self.scene.index.kinds or sort not in ("code", "number"))
+        ):
+            return mention.sort == "quoted" and not prefix
+        if profile.capability.effect == "unknown":
+            return True
+        # Where the catalog says what a call does, a loose phrase is not let in as its id, address or message.
+        if slot.sort in ADDRESSES:
+            bare = lead_of(self.reading, mention.span.start) == "to" and mention.whole
+            bare = bare and self.reading.tokens[mention.span.start - 1].word not in DETERMINERS
+            alias = bare and not mention.is_exact and bool({"alias", "team", "group"}.intersection(slot.about))
+            return sort == slot.sort or alias or (slot.sort, sort) in (("phone", "number"), ("url", "path"))
+        if slot.sort == "code":
+            return sort in ("code", "number", "name") or mention.sort == "quoted" or "-" in str(mention.value)
+        if slot.sort == "date":
+            return sort == "date"
+        return slot is not profile.message or mention.sort == "quoted"

@@ -1,0 +1,69 @@
+"""One verb with several values: "cancel A and B", "scale search to 4 and auth to 6", "otherwise $20"."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from planner_core.language import Literal
+from planner_core.planners.offline.binding import Binder, Setting
+from planner_core.planners.offline.calls import Call, Calls, Source
+from planner_core.planners.offline.options import exact_values, spelled_by
+from planner_core.planners.offline.scene import Scene
+from planner_core.reading.tokens import prefix_of
+
+
+def repeated_for(binder: Binder, setting: Setting) -> Call | None:
+    """The call of the clause's head again, if all that the clause adds is other values for the same inputs."""
+    clause, scene = setting.clause, binder.scene
+    heads = [call for call in setting.calls if call.clause is clause.head and not call.implied]
+    if not heads:
+        return None
+    head, taken = heads[0], spelled_by(setting.calls)
+    changed: dict[str, Source] = {}
+    for slot in head.profile.inputs:
+        old = head.bound.get(slot.label)
+        if not old or not (old.span or "else" in clause.cues):
+            continue
+        for new in binder.offers(setting, head.profile, slot)[0]:
+            own = bool(new.span) and new.span.start in clause.span and new.span.start not in taken
+            free = not any(new.clashes(other) for other in changed.values())
+            if own and free and new.value != old.value and (slot.shape.enum or _alike(scene, old, new, slot.sort)):
+                changed.setdefault(slot.label, new)
+    call = Call(head.profile, clause, {**head.bound, **changed}, loop=head.loop)
+    used = spelled_by([call])
+    rest = scene.reading.terms(tuple(at for at in clause.span if at not in used))
+    strange = [term for term in rest if scene.meanings.nearest(term, head.profile.vocabulary) < 0.6]
+    complete = exact_values(scene, clause.span) <= used and len(strange) <= (len(rest) > 1)
+    return call if changed and complete else None
+
+
+def twins(scene: Scene, call: Call) -> Calls:
+    """The call once for each id in a list that stands where it takes one: "A and B are wrong. Cancel them"."""
+    used = spelled_by([call])
+    for name, source in call.bound.items():
+        for group in (mention for mention in scene.reading.mentions if mention.items):
+            items = [Source(Literal(str(item.value)), item.span) for item in group.items]
+            plain = all(item.sort in ("code", "email", "channel", "phone") for item in group.items)
+            own = [item for item in items if item.span == source.span]
+            if (
+                plain
+                and own
+                and isinstance(source.value, Literal)
+                and all(_alike(scene, own[0], item, "") for item in items)
+            ):
+                if all(item is own[0] or item.span.start not in used for item in items):
+                    return tuple(replace(call, bound={**call.bound, name: item}) for item in items)
+    return (call,)
+
+
+def _alike(scene: Scene, old: Source, new: Source, wanted: str) -> bool:
+    """Whether `new` is a value of the same sort as `old`, or of the very sort that the input takes."""
+    token = scene.reading.tokens[new.span.start]
+    if len(new.span) > 1 or not token.is_value:
+        return False
+    if not old.span:
+        return token.sort == wanted
+    other = scene.reading.tokens[old.span.start]
+    return (token.sort == other.sort and prefix_of(token.text) == prefix_of(other.text)) or (
+        token.sort == wanted == "email"
+    )

@@ -1,0 +1,64 @@
+"""A number of the request in the unit that a field counts in."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+
+from planner_core.reading import Reading
+from planner_core.reading.english import split_words
+from planner_core.reading.profiles import Slot
+from planner_core.values import number
+
+# Each unit's measure, and its size in that measure's smallest unit.
+_SIZES = {
+    "time": {
+        "ms millisecond": 1,
+        "sec second": 1000,
+        "min minute": 60_000,
+        "h hr hour": 3_600_000,
+        "day": 86_400_000,
+        "week": 604_800_000,
+    },
+    "calendar": {"month": 1, "year": 12},
+    "money": {"cent pence": 1, "dollar euro usd eur gbp": 100},
+    "weight": {"g gram": 1, "kg kilogram kilo": 1000},
+    "share": {"percent percentage": 1, "fraction": 100},
+}
+_UNITS = {
+    name + plural: (measure, size)
+    for measure, sizes in _SIZES.items()
+    for names, size in sizes.items()
+    for name in names.split()
+    for plural in ("", "s")
+}
+Unit = tuple[str, int]
+
+
+def unit_at(reading: Reading, at: int) -> Unit | None:
+    """The unit of the number at a token."""
+    token = reading.tokens[at]
+    if token.sort in ("money", "percent"):
+        return _UNITS["dollar" if token.sort == "money" else "percent"]
+    after = [word for word in reading.words(range(at + 1, min(at + 3, len(reading.tokens)))) if word != "-"]
+    return _UNITS.get("sec" if after[:1] == ["s"] else "".join(after[:1]).partition("-")[0])
+
+
+@lru_cache(maxsize=10_000)
+def unit_of(slot: Slot) -> Unit | None:
+    if re.search(r"\b0 (to|and) 1\b(?!\.?\d)|as a decimal", slot.shape.description):
+        return _UNITS["fraction"]
+    words = split_words(f"{slot.shape.unit} {slot.label} {slot.shape.description}".replace("%", " percent "))
+    # In a description, these two are far more often "minimum" and "2nd".
+    return next((_UNITS[word] for word in words if word in _UNITS and word not in ("min", "second")), None)
+
+
+def measured(reading: Reading, at: int, slot: Slot) -> int | Decimal | None:
+    """The number at a token as `slot` counts it: 2 days are 48 hours. None where they measure different things."""
+    value, given, wanted = reading.tokens[at].value, unit_at(reading, at), unit_of(slot)
+    if not isinstance(value, int | Decimal):
+        return None
+    if not given or not wanted or given == wanted:
+        return value
+    return number(Decimal(value) * given[1] / wanted[1]) if given[0] == wanted[0] else None

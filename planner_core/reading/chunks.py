@@ -1,0 +1,151 @@
+"""Cutting a request wherever a clause could begin, and naming the cues that lead into each piece."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from planner_core.reading.english import AUXILIARIES, DETERMINERS, is_gerund, is_verb, listed
+from planner_core.reading.tokens import Token
+
+# These start a new piece wherever they stand.
+_CUTS = {
+    "and": "and & plus as_well_as",
+    "but": "but",
+    "so": "so",
+    "because": "because so_that since_it since_they since_he since_she since_we",
+    "then": "then after_which followed_by which_should_then_be which_should_be which_must_be which_is_then",
+    "if": """if when whenever provided_that providing_that as_long_as so_long_as on_condition_that assuming in_case
+        in_the_event_that only_where subject_to depending_on""",
+    "if only": "only_if only_when only_once only_after only_for only_provided",
+    "unless": "unless except_if except_when except_where except_for except but_not_if not_if but_not_for",
+    "until": "until till",
+    "else": "otherwise else or_else failing_that if_not",
+    "same": "in_which_case if_so in_that_case if_yes",
+    "before": "before prior_to",
+    "earlier": "before_that before_this before_you_do before_you_do_that before_you_do_so before_doing_so "
+    "before_doing_that beforehand but_first",
+    "earliest": "before_any_of_that before_all_that before_anything_else before_any_of_this before_all_of_that",
+    "after": "after once as_soon_as",
+    "then later": "after_that after_this after_all_that",
+    "not": "instead_of rather_than",
+    "without": "without",
+    "filler": "if_possible if_you_can if_you_could when_you_can when_you_get_a_chance at_once for_once",
+}
+# These count only at the start of a piece.
+_LEADS = {
+    "then": "next afterwards afterward finally lastly subsequently later last_of_all following_this following_that "
+    "eventually thereafter secondly thirdly",
+    "if": "provided providing where_the should_the should_it should_they",
+    "else": "anything_else anything_lower anything_higher anything_less anything_more for_anything_else "
+    "for_everyone_else everyone_else in_all_other_cases any_other_case",
+    "always": "either_way in_every_case in_any_case in_all_cases in_both_cases in_either_case regardless always "
+    "whatever_happens no_matter_what whatever_the_result whatever_the_outcome",
+    "together": "at_the_same_time meanwhile in_parallel simultaneously in_the_meantime",
+    "or": "or nor",
+    "asks": """please pls plz kindly can_you could_you would_you will_you can_we could_we can_someone could_someone
+        can_i let's lets help_me help_us help help_me_to assist_me_in assist_in assist_me_with go_ahead_and
+        make_sure_to make_sure_you be_sure_to remember_to don't_forget_to do_not_forget_to dont_forget_to proceed_to
+        i_need_you_to i_want_you_to i'd_like_you_to i_would_like_you_to you_should you_must you_need_to we_should
+        we_must we_have_to try_to would_you_mind i_need_your_help_to i_need_your_assistance_in i_need_help_to""",
+    "wish": """i_need we_need need i_want we_want i'd_like we'd_like i_would_like we_would_like i_also_need i_also_want
+        i_would_also_like i'd_also_like i'd_love i_am_interested_in i'm_interested_in i_am_also_interested_in
+        i_am_looking_for i'm_looking_for i_require i_will_need we_also_need i_wish make_sure ensure proceed_with""",
+    "not": """don't dont do_not never no_need_to no_need_for there's_no_need_to there_is_no_need_to skip avoid not no
+        hold_off_on hold_off refrain_from i_don't_want we_don't_want i_do_not_want we_do_not_want i_don't_need
+        we_don't_need you_don't_need_to don't_bother under_no_circumstances on_no_account omit leave_out forget""",
+    "filler": """also just now first firstly additionally in_addition furthermore moreover though however ok okay simply
+        immediately quickly instead maybe still too actually first_of_all to_start""",
+}
+_ASKS_WHETHER = listed("check see determine verify confirm out ask asking wonder wondering checking even")
+_ENDS = {".", "!", "?", "\n", "。"}
+_BREAKS = {";", ":", "->", "=>", "→", "—", "–", "--", "-", ","}
+
+
+def _table(cues: dict[str, str]) -> dict[tuple[str, ...], str]:
+    return {tuple(phrase.split()): cue for cue, phrases in cues.items() for phrase in listed(phrases)}
+
+
+_ANYWHERE = _table(_CUTS)
+_AT_START = _ANYWHERE | _table(_LEADS)
+_LONGEST = max(map(len, _AT_START))
+
+
+@dataclass
+class Chunk:
+    sentence: int
+    start: int
+    """Its first token, cues included."""
+    first: int
+    """Its first token after the cues."""
+    stop: int
+    cues: set[str] = field(default_factory=set)
+    """The names of its cues, and the marks before it."""
+    closer: str = ""
+    """The mark that ends it."""
+    listed: bool = False
+    """Whether it stands in an item of a list."""
+
+
+def chunks(tokens: Sequence[Token]) -> Iterator[Chunk]:
+    words = [token.word for token in tokens]
+    chunk, at, depth = Chunk(0, 0, 0, 0), 0, 0
+    while at < len(tokens):
+        token, empty = tokens[at], chunk.first == at
+        depth = max(0, depth + (token.text == "(") - (token.text == ")"))
+        ends = token.text in _ENDS or token.sort == "bullet"
+        if ends or (token.text in _BREAKS and not depth and _stands_apart(tokens, at)):
+            chunk.closer, depth = token.text, 0
+            if not empty:
+                yield chunk
+            # Cues with nothing after them belong to what follows: "Otherwise, ...".
+            carried = chunk.cues if empty and (not ends or chunk.cues & {"else", "same", "always"}) else set()
+            in_list = token.sort == "bullet" or (chunk.listed and token.text != "\n" and (empty or not ends))
+            start = chunk.start if empty and chunk.start < at and not ends else at + 1
+            at += 1
+            chunk = Chunk(chunk.sentence + ends, start, at, at, carried | {token.text}, listed=in_list)
+        elif cue := _cue(words, at, _AT_START if empty else _ANYWHERE, inside=not empty):
+            name, length = cue
+            if not empty:
+                yield chunk
+                chunk = Chunk(chunk.sentence, at, at, at, listed=chunk.listed)
+            chunk.cues |= set(name.split())
+            chunk.first = chunk.stop = at = at + length
+        else:
+            if empty and token.word == "to" and chunk.cues & {"wish", "not"}:
+                chunk.cues.add("to")
+                chunk.first += 1
+            elif empty and token.sort == "mark" and token.text[0] not in "<>":
+                chunk.first += 1
+            chunk.stop = at = at + 1
+    if chunk.first < chunk.stop:
+        yield chunk
+
+
+def _stands_apart(tokens: Sequence[Token], at: int) -> bool:
+    return tokens[at].text != "-" or (at > 0 and tokens[at - 1].end < tokens[at].start)
+
+
+def _cue(words: list[str], at: int, table: dict[tuple[str, ...], str], *, inside: bool) -> tuple[str, int] | None:
+    for length in range(min(_LONGEST, len(words) - at), 0, -1):
+        if not (name := table.get(tuple(words[at : at + length]))):
+            continue
+        word, before, after = words[at], words[max(0, at - 2) : at], "".join(words[at + length : at + length + 1])
+        if word == "if" and inside and (before[-1] in _ASKS_WHETHER or before == ["to", "know"]):
+            return None
+        if word == "when" and not inside and after in AUXILIARIES:
+            return None
+        if word == "if" and name == "else" and after.isalnum() and not (is_verb(after) or after == "then"):
+            continue
+        if name in ("earlier", "then later") and word != "but" and after.isalnum() and not _starts_command(after):
+            continue
+        if name == "without" and not is_gerund(after) and after not in DETERMINERS:
+            return None
+        if word in ("next", "later", "first") and after.isalnum() and not _starts_command(after):
+            return None
+        return name, length
+    return None
+
+
+def _starts_command(word: str) -> bool:
+    return is_verb(word) or word in ("please", "i", "we", "can", "could", "though", "and")

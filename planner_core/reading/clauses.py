@@ -1,0 +1,218 @@
+"""A request as clauses: what is asked for, what is forbidden, the conditions, and the rest."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from planner_core.reading.chunks import Chunk, chunks
+from planner_core.reading.conditions import has_comparison
+from planner_core.reading.english import (
+    AUXILIARIES,
+    DETERMINERS,
+    NEGATIONS,
+    PREPOSITIONS,
+    SUBJECTS,
+    is_gerund,
+    is_participle,
+    listed,
+    stem,
+)
+from planner_core.reading.forms import Form, form_of, starts_command
+from planner_core.reading.tokens import Token
+
+Kind = Literal["instruction", "possible", "condition", "excluded", "background"]
+"""A `possible` clause may or may not ask for something: a heading, a terse note, a second object of a verb."""
+
+_HARD = {";", ":", "->", "=>", "→", "—", "–", "--", "-"}
+_DETAILS = listed("including with between like such using based both given regarding considering")
+_SPEECH = listed("that saying say says explaining stating")
+_FINISHED = listed("done complete completed finished ready that this successful successfully obtained found")
+_LEFT_ALONE = re.compile(r"^(leave|keep) .*\b(alone|as is|as it is|untouched|open|active|running|in place|enabled)\b")
+
+
+@dataclass(eq=False)
+class Clause:
+    kind: Kind
+    form: Form
+    verb: str
+    sentence: int
+    start: int
+    """Its first token, with the words that lead into it."""
+    first: int
+    stop: int
+    cues: set[str] = field(default_factory=set)
+    listed: bool = False
+    closer: str = ""
+    head: Clause | None = None
+    """The clause whose verb it shares, as "and her badge" does."""
+    provisos: tuple[tuple[Clause, bool], ...] = ()
+    """The conditions that govern it, each with whether it must hold or fail."""
+    each: range | None = None
+    """The words for what it is repeated over."""
+    follows: tuple[Clause, ...] = ()
+    """The clauses that are said to come before it."""
+
+    @property
+    def span(self) -> range:
+        return range(self.first, self.stop)
+
+    @property
+    def may_ask(self) -> bool:
+        return self.kind in ("instruction", "possible")
+
+
+def clauses(tokens: Sequence[Token]) -> list[Clause]:
+    found: list[Clause] = []
+    for whole in chunks(tokens):
+        for chunk in _without_run_on(whole, tokens):
+            last = found[-1] if found and found[-1].sentence == chunk.sentence else None
+            clause = _clause(chunk, tokens, last, found)
+            if last and _continues(last, clause, tokens):
+                last.stop, last.closer = clause.stop, clause.closer
+            else:
+                found.append(clause)
+    _settle(found, tokens)
+    return found
+
+
+def _without_run_on(chunk: Chunk, tokens: Sequence[Token]) -> Iterator[Chunk]:
+    """Parts "if he is a member give him credit", where no comma does."""
+    opens = chunk.cues & {"if", "unless", "after"} or _words(tokens, chunk)[:2] in (["for", "each"], ["for", "every"])
+    following = {token.word for token in tokens[chunk.stop + 1 : chunk.stop + 2]}
+    parted = chunk.closer == "," and not following & {"otherwise", "else", "and", "or", "but", "if"}
+    for at in range(chunk.first + 2, chunk.stop - 1) if opens else ():
+        before = tokens[at - 1].word
+        bound = before in DETERMINERS | SUBJECTS | AUXILIARIES | NEGATIONS or before in ("to", "of", "don't")
+        if before == "please" or (not bound and not parted and starts_command(tokens[at : chunk.stop])):
+            yield replace(chunk, stop=at, closer="")
+            yield replace(chunk, start=at, first=at, cues={","})
+            return
+    yield chunk
+
+
+def _words(tokens: Sequence[Token], part: Chunk | Clause) -> list[str]:
+    return [token.word for token in tokens[part.first : part.stop]]
+
+
+def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier: list[Clause]) -> Clause:
+    cues, words = chunk.cues, _words(tokens, chunk)
+    joined = bool(last and not cues & (_HARD | {"then", "else", "same"}) and last.kind != "condition")
+    joined = joined or bool(last and last.kind == "condition" and "and" in cues)
+    leans = {"duty"} if last and last.form == "duty" and last.may_ask and "and" in cues else set()
+    joined = joined and bool((last and last.verb) or "and" in cues)
+    form, verb = form_of(tokens[chunk.first : chunk.stop], cues | leans, joined=joined)
+    clause = Clause("background", form, verb, chunk.sentence, chunk.start, chunk.first, chunk.stop, cues, chunk.listed)
+    clause.closer = chunk.closer
+    if cues & {"if", "unless"} or ("until" in cues and last and last.kind == "excluded"):
+        clause.kind = "condition"
+    elif "after" in cues and form != "command":
+        is_clause = form in ("statement", "present") or "approval" in words
+        clause.kind = "condition" if is_clause and not _looks_back(words, earlier, tokens) else "background"
+    elif form in ("fragment", "statement") and chunk.closer in (":", "->", "=>", "→") and has_comparison(words):
+        clause.kind = "condition"
+    elif cues & {"because", "until"} or form == "courtesy" or ("so" in cues and form in ("present", "fragment")):
+        clause.kind = "background"
+    elif _forbids(clause, words, last):
+        clause.kind = "excluded"
+    elif "before" in cues:
+        _read_before(clause, tokens, earlier)
+    elif form in ("command", "wish", "question", "duty"):
+        clause.kind = "possible" if "after" in cues else "instruction"
+    elif form != "statement":
+        _read_elliptical(clause, last, earlier)
+    return clause
+
+
+def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]) -> bool:
+    """Whether "once it is sent" only waits for an earlier instruction, and sets no condition."""
+    asked = [clause for clause in earlier[-8:] if clause.may_ask]
+    verbs = {stem(tokens[clause.first].word) for clause in asked}
+    return bool(asked) and (words[-1] in _FINISHED or any(stem(word) in verbs for word in words) or "you" in words)
+
+
+def _forbids(clause: Clause, words: list[str], last: Clause | None) -> bool:
+    if clause.cues & {"not", "without"} or _LEFT_ALONE.match(" ".join(words)):
+        return True
+    if clause.form == "duty":
+        until = next((at for at, word in enumerate(words) if is_participle(word) or word in _SPEECH), len(words))
+        return bool(NEGATIONS.intersection(words[:until]))
+    if not last or last.kind != "excluded" or last.cues & {"without"} or clause.form == "statement":
+        return False
+    # "Do not email, text or call them" forbids all three. "Do not wipe it, just lock it" does not.
+    turns = clause.cues & (_HARD | {"but", "then", "filler", "asks", "so"})
+    return not turns and ("or" in clause.cues or "or" in words[:3] or "," not in clause.cues or len(words) == 1)
+
+
+def _read_before(clause: Clause, tokens: Sequence[Token], earlier: list[Clause]) -> None:
+    """ "Before you ship it" asks for the shipping too, unless it only points back at what was asked."""
+    if tokens[clause.first].word in ("you", "we") and clause.first + 1 < clause.stop:
+        clause.first += 1
+        clause.form, clause.verb = form_of(tokens[clause.first : clause.stop], {"asks"}, joined=False)
+    if clause.form == "command":
+        points_back = tokens[clause.stop - 1].word in ("it", "them", "that") and "but" in clause.cues
+        clause.kind = "background" if points_back and any(other.may_ask for other in earlier) else "possible"
+
+
+def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause]) -> None:
+    governed = bool(clause.cues & {"else", "same"}) or bool(last and last.kind == "condition")
+    asked = next((other for other in reversed(earlier) if other.may_ask and other.verb), None)
+    clause.kind = (
+        "instruction"
+        if governed or (clause.listed and "and" not in clause.cues) or "then" in clause.cues
+        else "possible"
+    )
+    if clause.form == "participle" and last and last.form in ("duty", "participle"):
+        clause.kind = last.kind
+    elif last and last.form == "statement" and not governed and not clause.cues & _HARD and clause.form != "present":
+        clause.kind = "background"
+    elif clause.form == "fragment" and not clause.verb and asked:
+        beside = last and last.may_ask and not clause.cues & _HARD
+        under = clause.listed and asked.stop - asked.first == 1
+        if beside or under or "else" in clause.cues or (clause.listed and asked.head):
+            clause.head = (last.head or last) if last and beside else (asked.head or asked)
+            clause.verb = clause.head.verb
+
+
+def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
+    """Whether `clause` is only more of the one before it."""
+    cues, before, words = clause.cues, _words(tokens, last), _words(tokens, clause)
+    if last.kind == "condition":
+        opens = clause.kind == "condition" and cues & {"and", "or"} and not cues & {",", ";", "unless"}
+        more = cues & {"and", "or"} and clause.form not in ("command", "duty", "wish") and clause.kind != "condition"
+        choice = cues == {","} and clause.form == "fragment" and (len(words) == 1 or words[1] == "or")
+        return bool(opens or more or choice) and not cues & {"else", "then"}
+    if not last.may_ask or clause.kind == "condition" or cues & (_HARD | {"then", "else", "same", "not", "without"}):
+        return False
+    if cues & {"before", "after", "until"}:
+        return clause.form == "fragment" and "," not in cues and not cues & {"and", "but"}
+    if clause.form in ("command", "wish", "question", "duty") or "because" in cues:
+        reported = "and" in cues and bool(_SPEECH.intersection(before[1:]))
+        return clause.form == "duty" and reported and words[0] not in ("have", "get") and last.form != "duty"
+    if clause.form in ("statement", "present"):
+        return words[0] in ("which", "who") or ("and" in cues and bool(_SPEECH.intersection(before[1:])))
+    if clause.form == "participle" and last.form in ("duty", "participle"):
+        return False
+    modifies = is_gerund(words[0]) or words[0] in _DETAILS or words[0] in PREPOSITIONS
+    return (modifies and "and" not in cues) or (bool(_DETAILS.intersection(before)) and bool(last.verb))
+
+
+def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:
+    """What can only be told from the clauses that come after."""
+    for at, clause in enumerate(found):
+        rest, words = found[at + 1 : at + 4], _words(tokens, clause)
+        beside = [other for other in rest if other.sentence == clause.sentence]
+        leads_on = bool(beside) and beside[0].kind == "instruction" and clause.closer == ","
+        if clause.may_ask and clause.form == "fragment" and not clause.head and leads_on:
+            # "For production, page the on-call instead" sets a condition; "For this order, ..." does not.
+            contrasts = "instead" in _words(tokens, beside[0]) or has_comparison(words)
+            if words[0] == "for" and contrasts and words[1:2] not in (["each"], ["every"]):
+                clause.kind, clause.first = "condition", clause.first + (len(words) > 1)
+            elif words[0] in PREPOSITIONS or words[0] in _DETAILS or is_gerund(words[0]):
+                clause.kind = "background"
+        elif clause.may_ask and clause.closer in (":", "-") and sum(other.may_ask for other in rest) > 1:
+            clause.kind = "background" if len(words) == 1 else "possible"
+        elif clause.kind == "possible" and at and found[at - 1].form == "courtesy" and len(words) < 3:
+            clause.kind = "background"

@@ -1,0 +1,81 @@
+"""The embedding model: getting it, and turning texts into vectors."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planner_core.errors import PlandeskError
+from planner_core.hashing import digest
+from planner_core.settings import Settings
+
+Vectors: TypeAlias = NDArray[np.float32]
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+_TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model.onnx"
+_SUPPLY = f"Put `{_TOKENIZER}` and `{_WEIGHTS}` of {MODEL} in a folder, and name the folder in PLANDESK_ENCODER."
+_MOST_TOKENS, _BATCH = 96, 64
+
+
+class EncoderError(PlandeskError):
+    """An embedding model that cannot be had."""
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        # The texts are so short that more threads only wait for one another.
+        options.intra_op_num_threads = 1
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER)).compile()
+            self._session = onnxruntime.InferenceSession(folder / _WEIGHTS, options, ["CPUExecutionProvider"])
+            self.key = digest([round(float(value), 2) for value in self.encode(["key"])[0, :8]])[:16]
+            """Tells this model's vectors from another's."""
+        except Exception as error:  # Both libraries raise bare exceptions.
+            raise EncoderError(f"The embedding model in {folder} cannot be read.", _SUPPLY) from error
+
+    @classmethod
+    def load(cls, settings: Settings, progress: Callable[[str], None] = lambda _: None) -> Encoder:
+        """The model in the folder that the settings name, else our own copy, which is downloaded on first use."""
+        if settings.encoder:
+            return cls(Path(settings.encoder).expanduser())
+        folder = settings.cache / "models" / MODEL
+        for name in (_TOKENIZER, _WEIGHTS):
+            if not (folder / name).is_file():
+                progress(f"Downloading the embedding model, once (90 MB): {name}")
+                _download(name, folder)
+        return cls(folder)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One vector of length 1 for each text."""
+        ids = [list(self._tokenizer.encode(text, padding=None).ids)[:_MOST_TOKENS] for text in texts]
+        # Texts of one length need no padding.
+        alike = defaultdict(list)
+        for at, row in enumerate(ids):
+            alike[len(row)].append(at)
+        found = {}
+        for places in alike.values():
+            for start in range(0, len(places), _BATCH):
+                batch = places[start : start + _BATCH]
+                rows = np.array([ids[at] for at in batch], dtype=np.int64)
+                feed = {"input_ids": rows, "attention_mask": np.ones_like(rows), "token_type_ids": np.zeros_like(rows)}
+                found.update(zip(batch, self._session.run(None, feed)[0].mean(axis=1), strict=True))
+        vectors: Vectors = np.array([found[at] / np.linalg.norm(found[at]) for at in range(len(texts))], np.float32)
+        return vectors
+
+
+def _download(name: str, folder: Path) -> None:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download(MODEL, name, local_dir=folder, token=False)
+    except Exception as error:  # The hub raises its own errors, its HTTP client's and the file system's.
+        raise EncoderError("The embedding model could not be downloaded.", _SUPPLY) from error

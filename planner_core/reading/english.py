@@ -1,0 +1,223 @@
+"""What is known of English words, whatever the catalog: their classes, forms, synonyms and opposites."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+import snowballstemmer
+
+
+def listed(words: str) -> frozenset[str]:
+    """A set written as text. A phrase has `_` for its spaces."""
+    return frozenset(word.replace("_", " ") for word in words.split())
+
+
+DETERMINERS = listed(
+    "a an the this that these those my our your his her its their each every all any some both another"
+)
+OBJECTS = listed("it them him her me us everyone everything everybody whoever someone")
+SUBJECTS = listed("i we you he she it they there who")
+PREPOSITIONS = listed(
+    """about above across after against along among around as at before behind below between by during for from in
+    inside into near of off on onto out over per through to toward towards under until up upon via with within without"""
+)
+PARTICLES = listed("back off on out up down over away in")
+AUXILIARIES = listed(
+    """am is are was were has have had does did will would can could may might must shall should isn't aren't wasn't
+    weren't hasn't haven't hadn't doesn't didn't won't can't cannot couldn't shouldn't mustn't isnt arent wasnt hasnt
+    havent doesnt didnt wont cant it's he's she's that's there's they're we're you're i'm i've we've they've theyre"""
+)
+NEGATIONS = listed("not no never neither nor cannot dont none nothing nobody non") | {
+    word for word in AUXILIARIES if word.endswith(("n't", "nt"))
+}
+FUNCTION_WORDS = (
+    DETERMINERS
+    | OBJECTS
+    | SUBJECTS
+    | PREPOSITIONS
+    | AUXILIARIES
+    | NEGATIONS
+    | listed(
+        """and or but so if then than be been being do don't what which whose whom how when where why whether please pls
+        also just too very such like using based including given named called titled specific specified specifically
+        e.g. i.e. etc i'd i'll let's what's here well asap thanks thx still yet already only really certain particular"""
+    )
+)
+ORDINALS = {word: at for at, word in enumerate("first second third fourth fifth sixth seventh eighth".split())}
+RELATIVE_DAYS = listed("today tonight tomorrow yesterday monday tuesday wednesday thursday friday saturday sunday")
+FAILURES = listed(
+    """fail failure decline reject deny refuse invalid unsuccessful bounce unavailable ineligible unhealthy down bad
+    false incomplete missing unpaid unverified inactive disable off"""
+)
+SUCCESSES = listed(
+    "pass succeed successful success ok okay fine good clear valid approve accept through work clean true"
+)
+
+# Verbs that ask for the same kind of act. A verb may stand in several.
+ACTS = {
+    "read": listed(
+        """get fetch retrieve pull grab look look_up lookup find find_out check see show list query search read view
+        obtain pull_up load display provide give know tell gather collect measure inspect review count identify access
+        return locate browse"""
+    ),
+    "compute": listed("calculate compute estimate determine work_out solve evaluate assess analyze analyse predict"),
+    "verify": listed("validate verify check confirm test screen vet audit run"),
+    "create": listed(
+        """create make add generate build open raise file log produce draft prepare set_up register declare issue render
+        start new insert submit compose write draw_up spin_up provision cut develop design put"""
+    ),
+    "book": listed("book schedule reserve arrange organize organise plan set_up"),
+    "update": listed("update change edit modify set amend adjust alter correct revise rename mark switch"),
+    "resize": listed("scale resize bump increase decrease shrink grow raise lower reduce scale_up scale_down"),
+    "delete": listed("delete remove erase wipe purge drop clear destroy discard reset take_out take_off flush"),
+    "tell": listed(
+        """send email mail text txt message notify tell inform ping post alert announce share dm let write warn remind
+        page contact sms reply forward publish wake_up"""
+    ),
+    "note": listed("note record log jot jot_down comment document write_down annotate"),
+    "enable": listed(
+        "enable activate turn_on switch_on reactivate restore resume unlock unblock reinstate grant unfreeze reopen"
+    ),
+    "disable": listed(
+        """disable deactivate turn_off switch_off shut_off shut_down suspend block kill cut cut_off revoke withdraw
+        terminate stop lock remove take_off take_out end"""
+    ),
+    "pause": listed("hold pause freeze suspend park"),
+    "cancel": listed("cancel void abort call_off scrap annul terminate"),
+    "undo": listed("undo revert roll_back rollback back_out reverse"),
+    "close": listed("close resolve close_out solve finish complete wrap_up"),
+    "move": listed("move transfer reassign hand hand_over pass escalate route assign go give forward redirect bump"),
+    "dispatch": listed("ship dispatch send_out deliver fulfil fulfill"),
+    "charge": listed("charge bill collect debit capture"),
+    "repay": listed("refund reimburse repay pay_back put_back give_back"),
+    "pay": listed("pay settle remit pay_out"),
+    "approve": listed("approve accept authorize authorise sign_off okay"),
+    "reject": listed("reject decline deny refuse turn_down"),
+    "split": listed("split divide break_up separate"),
+    "join": listed("join merge combine match match_up line_up"),
+    "group": listed("group total sum aggregate break_down tally"),
+    "save": listed("export save write dump store upload"),
+    "buy": listed("buy purchase order procure acquire reorder"),
+    "restart": listed("restart reboot bounce recycle"),
+}
+OPPOSITE_ACTS = [
+    ("enable", "disable"),
+    ("enable", "pause"),
+    ("enable", "close"),
+    ("create", "delete"),
+    ("create", "cancel"),
+    ("create", "close"),
+    ("create", "disable"),
+    ("book", "cancel"),
+    ("approve", "reject"),
+    ("charge", "repay"),
+    ("split", "join"),
+]
+_SYNONYMS = [
+    listed(words)
+    for words in (
+        "customer buyer client shopper purchaser",
+        "manager boss supervisor",
+        "employee colleague worker staff",
+        "laptop computer machine device",
+        "phone mobile telephone cell",
+        "email mail inbox mailbox",
+        "sms text txt",
+        "shipment parcel package",
+        "latest last newest recent",
+        "amount total sum value",
+        "price cost fee",
+        "count number quantity many",
+        "id identifier number reference code",
+        "information info detail data",
+        "url link",
+        "report summary",
+        "file document attachment",
+        "meeting event appointment",
+        "location place city address",
+        "vendor supplier",
+        "spreadsheet excel xlsx",
+        "deploy deployment release",
+        "login sign-on sso",
+        "age old",
+        "now immediately",
+    )
+]
+_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|[^\W\d_]+|\d+")
+
+
+@lru_cache(maxsize=50_000)
+def lemmas(word: str) -> dict[str, str]:
+    """The dictionary form of `word` for each part of speech that it can be: NOUN, VERB, ADJ or ADV."""
+    from lemminflect import getAllLemmas
+
+    found = {part: forms[0] for part, forms in getAllLemmas(word).items()}
+    return found | {"VERB": word} if acts(word) and word != "new" else found
+
+
+def is_verb(word: str) -> bool:
+    """Whether it can be a verb in the form that commands use."""
+    return lemmas(word).get("VERB") == word and word not in FUNCTION_WORDS
+
+
+def is_participle(word: str) -> bool:
+    return lemmas(word).get("VERB", word) != word and not word.endswith(("s", "ing")) and word not in FUNCTION_WORDS
+
+
+def is_gerund(word: str) -> bool:
+    return word.endswith("ing") and lemmas(word).get("VERB", word) != word
+
+
+def verb_of(word: str) -> str:
+    return lemmas(word).get("VERB", word)
+
+
+def participle(verb: str) -> str:
+    from lemminflect import getAllInflections
+
+    forms = getAllInflections(verb, "VERB")
+    return str((forms.get("VBN") or forms.get("VBD") or [verb.removesuffix("e") + "ed"])[0])
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    # A stemmer keeps state, so threads cannot share one.
+    plain = verb_of(word) if is_participle(word) else word
+    return str(snowballstemmer.stemmer("english").stemWord(plain.replace(" ", "")[:40]))
+
+
+@lru_cache(maxsize=50_000)
+def acts(verb: str) -> frozenset[str]:
+    return frozenset(act for act, verbs in ACTS.items() if verb in verbs)
+
+
+@lru_cache(maxsize=50_000)
+def senses(word: str) -> frozenset[str]:
+    """The groups of synonyms that it belongs to."""
+    noun = lemmas(word).get("NOUN", word)
+    return acts(verb_of(word)) | {str(at) for at, group in enumerate(_SYNONYMS) if noun in group}
+
+
+def opposed(one: str, other: str) -> bool:
+    """Whether one verb undoes the other, as with `lock` and `unlock`."""
+    return other in _opposites(one) or one in _opposites(other)
+
+
+@lru_cache(maxsize=50_000)
+def _opposites(verb: str) -> frozenset[str]:
+    against = {b for pair in OPPOSITE_ACTS for a, b in (pair, pair[::-1]) if a in acts(verb)}
+    others = {other for act in against for other in ACTS[act] if not acts(other) & acts(verb)}
+    return frozenset(others | {prefix + verb for prefix in ("un", "de", "dis")})
+
+
+@lru_cache(maxsize=50_000)
+def split_words(text: str) -> tuple[str, ...]:
+    """The words of prose or of an identifier, in lower case: `latestChargeId` has three."""
+    return tuple(part.lower() for part in _PARTS.findall(re.sub(r"['’]s\b", "", text)))
+
+
+@lru_cache(maxsize=50_000)
+def terms(text: str) -> tuple[str, ...]:
+    """The words that carry meaning, each once."""
+    return tuple(dict.fromkeys(w for w in split_words(text) if w not in FUNCTION_WORDS and len(w) > 1 and w[0] > "9"))

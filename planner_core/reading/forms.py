@@ -1,0 +1,162 @@
+"""The grammatical form of a piece of a request, and its verb."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from planner_core.reading import english
+from planner_core.reading.english import (
+    AUXILIARIES,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    OBJECTS,
+    PARTICLES,
+    PREPOSITIONS,
+    SUBJECTS,
+    is_gerund,
+    is_participle,
+    is_verb,
+    lemmas,
+    listed,
+    verb_of,
+)
+from planner_core.reading.tokens import Token
+
+Form = Literal["command", "wish", "question", "duty", "participle", "present", "fragment", "statement", "courtesy"]
+"""`duty` is "it should be closed", `participle` is "grouped by day", and `present` is "it goes to billing"."""
+
+_COURTESIES = listed("hi hello hey dear thanks thank thx cheers regards sincerely ta greetings fyi sorry")
+_FAREWELLS = re.compile(r"(good (morning|afternoon|evening)|many thanks|(kind|best|warm) (regards|wishes)|best$)")
+_QUESTIONS = listed("what what's whats which who who's how where when why")
+_DUTY = re.compile(
+    r"\b(?:(?:should|must|shall|can|shouldn't|mustn't)(?: \w+)? (?:be|get)|(?:needs?|has|have|is|are|ought)(?: \w+)? to be"
+    r"|needs?(?= \w+ing\b)|(?:should|must|shouldn't|mustn't|needs? to|has to)(?: not| also| then)?) (?:\w+ly )?(\w+)"
+)
+_LIGHT_VERBS = listed("have get")
+
+
+def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[Form, str]:
+    """`joined` is set after "and" or a comma, where a word that can be a noun often is one.
+
+    The cue `duty` says that it may lean on a duty before it: "it must be cancelled and its payment returned".
+    """
+    words = [token.word for token in tokens]
+    if words[0].endswith("ly") and len(words) > 1 and "ADV" in lemmas(words[0]) and is_verb(words[1]):
+        return form_of(tokens[1:], cues, joined=joined)
+    first, text = words[0], " ".join(words)
+    if (first in _COURTESIES and not {"him", "her", "them"} & set(words[1:2])) or _FAREWELLS.match(text):
+        return "courtesy", ""
+    if first in _LIGHT_VERBS and (done := _wanted_done(words)):
+        return "duty", done
+    if _commands(tokens, asked=bool(cues & {"asks", "to"}) or ("not" in cues and is_verb(first)), joined=joined):
+        return "command", phrasal(first, words[1:])
+    if "asks" in cues and len(words) > 1 and first not in FUNCTION_WORDS and english.acts(words[1]):
+        return "command", words[1]
+    if "wish" in cues and first == "be":
+        return "statement", ""
+    if is_gerund(first) and cues & {"asks", "wish", "not", "before", "after", "without"}:
+        return "command", phrasal(verb_of(first), words[1:])
+    if "wish" in cues or ("asks" in cues and not _has_auxiliary(words)):
+        return ("duty", done) if (done := _wanted_done(words)) else ("wish", "")
+    if (duty := _DUTY.search(text)) and "VERB" in lemmas(duty[1]) and duty[1] not in FUNCTION_WORDS:
+        return "duty", phrasal(verb_of(duty[1]), text[duty.end() :].split())
+    if "duty" in cues and not _has_auxiliary(words) and (done := next(filter(is_participle, words[1:]), "")):
+        return "duty", phrasal(verb_of(done), words[words.index(done) + 1 :])
+    if first in _QUESTIONS and not (joined and first in ("who", "which", "where")):
+        return "question", "find"
+    if first in ("is", "are", "does", "do", "did", "has") and not joined:
+        return "question", "check"
+    if is_participle(first) and (len(words) == 1 or words[1] in PREPOSITIONS):
+        return "participle", phrasal(verb_of(first), words[1:])
+    return _declarative(words)
+
+
+def phrasal(verb: str, rest: Sequence[str]) -> str:
+    """The verb with its particle, which may stand apart from it: "switch it off"."""
+    for at, word in enumerate(rest[:7]):
+        last = at + 1 == len(rest) or rest[at + 1] in PREPOSITIONS or not rest[at + 1].isalnum()
+        if word in PARTICLES and english.acts(f"{verb} {word}") and (at == 0 or last or word not in ("on", "in")):
+            return f"{verb} {word}"
+    return verb
+
+
+def starts_command(tokens: Sequence[Token]) -> bool:
+    """Whether these are surely a verb and its object, with no mark before them to say so."""
+    return len(tokens) > 1 and is_verb(tokens[0].word) and _is_object(tokens[1])
+
+
+def _is_object(token: Token) -> bool:
+    return token.is_value or token.word in DETERMINERS or token.word in OBJECTS
+
+
+def _commands(tokens: Sequence[Token], *, asked: bool, joined: bool) -> bool:
+    first, rest = tokens[0], tokens[1:]
+    if first.sort != "word" or first.word in FUNCTION_WORDS:
+        return False
+    parts = lemmas(first.word)
+    has_object = bool(rest) and _is_object(rest[0])
+    if not is_verb(first.word):
+        # New verbs are coined all the time, and nouns are used as verbs: "Offboard her", "Slack the team".
+        coined = not parts and not first.text.isupper() and not first.word.endswith(("s", "ed", "ing"))
+        verbed = parts.get("NOUN") == first.word and bool(rest) and has_object and not rest[0].is_value
+        if not (verbed or (coined and (has_object or asked or first.word.startswith(("re", "un", "de"))))):
+            return False
+    if asked:
+        return True
+    if rest and english.acts(f"{first.word} {rest[0].word}"):
+        return True
+    for at, token in enumerate(rest[:4]):
+        if token.word in AUXILIARIES or token.word in ("needs", "need") or (at == 0 and _only_finite(token.word)):
+            return False
+        if token.word in FUNCTION_WORDS:
+            break
+    if has_object or not parts.keys() & {"NOUN", "ADJ"}:
+        return not (joined and first.text[0].isupper() and rest and rest[0].is_value)
+    if rest and rest[0].word == "of":
+        return False
+    return not joined or (bool(english.acts(first.word)) and bool(rest) and first.text.islower())
+
+
+def _only_finite(word: str) -> bool:
+    return word in ("goes", "gets", "came", "went", "says", "wants") or (
+        word.endswith("s") and lemmas(word).keys() == {"VERB"} and not is_verb(word)
+    )
+
+
+def _has_auxiliary(words: Sequence[str]) -> bool:
+    return any(word in AUXILIARIES for word in words)
+
+
+def _wanted_done(words: Sequence[str]) -> str:
+    """The verb of "I need it closed" or "have it sent to her"."""
+    for at, word in enumerate(words[1:], 1):
+        if word in ("that", "which", "who"):
+            break
+        ends = at + 1 == len(words) or words[at + 1] in PREPOSITIONS | PARTICLES
+        verb = phrasal(verb_of(word), words[at + 1 :])
+        if is_participle(word) and ends and english.acts(verb) - {"read"} and words[at - 1] not in DETERMINERS:
+            return verb
+    return ""
+
+
+def _declarative(words: Sequence[str]) -> tuple[Form, str]:
+    for at, word in enumerate(words):
+        if word in ("that", "which", "who") and at:
+            break
+        if word in AUXILIARIES or word.endswith(("'ll", "'ve", "'re", "'d")) or (at == 0 and word in SUBJECTS - {"it"}):
+            return "statement", ""
+        if word.endswith("'s") and at + 1 < len(words) and words[at + 1] in FUNCTION_WORDS:
+            return "statement", ""
+        if at and words[at - 1] not in DETERMINERS | PREPOSITIONS:
+            follows = "".join(words[at + 1 : at + 2])
+            if is_participle(word):
+                # "badge deactivated" asks for it; "she left her laptop" tells of it.
+                terse = not follows and english.acts(verb_of(word)) and words[0] not in DETERMINERS
+                return ("fragment", verb_of(word)) if terse else ("statement", "")
+            if word.endswith("s") and verb_of(word) != word and (_only_finite(word) or follows in DETERMINERS | {"to"}):
+                return "present", phrasal(verb_of(word), words[at + 1 :])
+    if words[0] in ("looks", "seems", "sounds"):
+        return "statement", ""
+    return "fragment", f"turn {words[-1]}" if words[-1] in ("on", "off") else ""

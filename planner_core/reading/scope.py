@@ -1,0 +1,160 @@
+"""How clauses bear on one another: which conditions govern which, what repeats, and what comes first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from planner_core.reading.clauses import Clause
+from planner_core.reading.english import AUXILIARIES, FUNCTION_WORDS, NEGATIONS, SUBJECTS, listed
+from planner_core.reading.tokens import Token
+
+Provisos = tuple[tuple[Clause, bool], ...]
+
+_ECHO = SUBJECTS | AUXILIARIES | NEGATIONS | listed("so do don't that the case true")
+
+
+def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
+    """Gives each clause the conditions that govern it."""
+    active: Provisos = ()
+    branches: list[tuple[Clause, bool]] = []
+    block: Provisos = ()
+    for at, clause in enumerate(clauses):
+        before = clauses[at - 1] if at else None
+        if before and before.sentence != clause.sentence:
+            # A condition that ends in a colon governs the list beneath it.
+            block = active if before.closer == ":" or before.kind == "condition" else block if clause.listed else ()
+            active = block
+        if "always" in clause.cues:
+            active = block = ()
+        if "else" in clause.cues:
+            active = tuple((condition, not holds) for condition, holds in branches) or _asked_whether(
+                clauses[:at], tokens, holds=False
+            )
+        elif "same" in clause.cues:
+            active = ((branches[-1][0], True),) if branches else _asked_whether(clauses[:at], tokens, holds=True)
+        if clause.kind != "condition":
+            clause.provisos = active
+            continue
+        words = [token.word for token in tokens[clause.first : clause.stop]]
+        proviso = (clause, "unless" not in clause.cues)
+        if branches and _ECHO.issuperset(words):
+            # "If they are" repeats the last condition.
+            proviso = (branches[-1][0], not NEGATIONS.intersection(words) and "don't" not in words)
+            clause.kind = "background"
+        if governed := _trailed(clauses, at):
+            for other in governed:
+                _restrict(other, proviso)
+            branches = [proviso]
+        else:
+            nested = "else" in clause.cues or bool(before and before.kind == "condition" and active)
+            nested = nested or ("and" in clause.cues and bool(active) and not _same_subject(clause, branches, tokens))
+            rival = "else" in clause.cues or _same_subject(clause, branches, tokens)
+            active = (*active, proviso) if nested else (*block, proviso)
+            branches = [*branches, proviso] if rival else [proviso]
+
+
+def _same_subject(clause: Clause, branches: list[tuple[Clause, bool]], tokens: Sequence[Token]) -> bool:
+    """Whether it opens one more branch of the same choice, so that "otherwise" means none of them."""
+    if not branches or clause.sentence - branches[-1][0].sentence > 2:
+        return False
+    ours, theirs = ({term for at in part.span for term in tokens[at].terms} for part in (clause, branches[-1][0]))
+    return bool(ours & theirs) or len(ours) <= 1
+
+
+def _asked_whether(earlier: Sequence[Clause], tokens: Sequence[Token], *, holds: bool) -> Provisos:
+    """The condition that "if so" points at: the question before it."""
+    if not earlier:
+        return ()
+    asked = earlier[-1]
+    first = next((at + 1 for at in asked.span[:-1] if tokens[at].word in ("if", "whether")), asked.first)
+    return ((Clause("condition", "statement", "", asked.sentence, first, first, asked.stop), holds),)
+
+
+def _trailed(clauses: Sequence[Clause], at: int) -> list[Clause]:
+    """The clauses that a condition governs by standing after them. None, if it leads into others."""
+    condition = clauses[at]
+    same = [clause for clause in clauses[max(0, at - 12) : at + 3] if clause.sentence == condition.sentence]
+    before = [c for c in same if c.first < condition.first and (c.may_ask or c.kind == "excluded")]
+    after = [c for c in same if c.first > condition.first and (c.may_ask or c.kind == "excluded")]
+    leads = bool(after) and not after[0].cues & {"else", "same", "and", "but", ";", "always"}
+    if not before and not after and condition.closer != ":" and "only" in condition.cues:
+        return [clause for clause in clauses[:at] if clause.may_ask][-1:]
+    if not before or (leads and condition.cues & {"and", "but", "then", "else", ";", ":", "-", "—", ",", "so"}):
+        return []
+    if {"but", "only"} <= condition.cues:
+        return before
+    # "A and B if C" governs both; in "A, B, and C if D" the commas set the last one apart.
+    governed = [before.pop()]
+    while before and (governed[-1].head or governed[-1].cues & {"and", ",", "then"} == {"and"}):
+        if before[-1].provisos != governed[0].provisos:
+            break
+        governed.append(before.pop())
+    return governed
+
+
+def _restrict(clause: Clause, proviso: tuple[Clause, bool]) -> None:
+    condition, holds = proviso
+    if clause.kind == "excluded" and condition.cues & {"unless", "until"} and clause.verb:
+        # "Do not ship it unless it is paid" asks for it to be shipped if it is paid.
+        clause.kind, holds = "instruction", True
+    clause.provisos += ((condition, holds),)
+
+
+def repeat(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
+    """Gives each clause what it is repeated over. "For each item, ..." reaches to the end of its sentence."""
+    each, sentence = None, -1
+    for clause in clauses:
+        if clause.sentence != sentence:
+            each, sentence = None, clause.sentence
+        for at in clause.span:
+            if tokens[at].word in ("each", "every") and clause.kind != "condition":
+                first = at + 1
+                while first < clause.stop and tokens[first].word in ("of", "the", "its", "their", "those", "these"):
+                    first += 1
+                stop = first
+                while stop < clause.stop and tokens[stop].sort == "word" and tokens[stop].word not in FUNCTION_WORDS:
+                    stop += 1
+                each = range(at, max(stop, at + 1))
+                break
+        clause.each = each
+
+
+def order(clauses: Sequence[Clause], tokens: Sequence[Token]) -> list[Clause]:
+    """The clauses that may ask for something, in the order to be done, each knowing which it is said to follow."""
+    done: list[Clause] = []
+    pending: set[str] = set()
+    slot: int | None = None
+    sentence = -1
+    for clause in clauses:
+        if clause.sentence != sentence:
+            slot, sentence = None, clause.sentence
+        cues = clause.cues | pending
+        if not clause.may_ask:
+            backward = "before" in clause.cues and clause.form == "command"
+            pending = (cues & {"then", "after", "earlier", "earliest"}) | ({"earlier"} if backward else set())
+            continue
+        pending = set()
+        opens = clause.start == 0 or bool(clause.cues & {".", ",", "\n", "and", "but", ";"})
+        ends_first = tokens[clause.stop - 1].word == "first" and bool(cues & {"but", "."})
+        if done and "earliest" in cues:
+            slot = 0
+        elif done and ("earlier" in cues or ends_first or ("after" in clause.cues and not opens)):
+            slot = done.index(done[-1].head) if done[-1].head in done else len(done) - 1
+        elif "then" in cues:
+            slot = None
+        if slot is None:
+            if cues & {"then", "after", "before"} and "together" not in cues:
+                clause.follows = tuple(done)
+            elif done and ("together" in cues or clause.head):
+                clause.follows = done[-1].follows
+            done.append(clause)
+        else:
+            for later in done[slot:]:
+                later.follows += (clause,)
+            done.insert(slot, clause)
+            slot += 1
+        if opens and "before" in clause.cues:
+            pending = {"earlier"}
+        elif opens and "after" in clause.cues:
+            pending = {"then"}
+    return done

@@ -1,0 +1,111 @@
+"""A request as words, marks and values, each with its place in the text."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal, cast
+
+from planner_core.reading.english import terms
+from planner_core.values import Scalar, number
+
+Sort = Literal[
+    "bullet", "quoted", "url", "email", "channel", "date", "time", "phone", "path", "money", "percent", "number",
+    "code", "word", "mark",
+]  # fmt: skip
+NUMERIC = ("money", "percent", "number")
+
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,8}(?!\d)|\d{1,30})(?:\.\d{1,30})?"
+_SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "billion": 10**9}
+_AMOUNT = rf"{_DIGITS}(?:k\b| (?:thousand|million|billion)\b)?"
+_SMALL = (
+    "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    "|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million"
+)
+_SPELLED = rf"(?i:(?:{_SMALL})(?:(?:[ -]|(?<=hundred) and )(?:{_SMALL})){{0,8}})\b"
+_UNITS = "ms|s|secs?|mins?|h|hrs?|d|[kmc]?m|[km]?g|lbs?|ml|[kKMGT]B|[kMG]?Hz|k?[VW]|A|x"
+_PATTERNS: dict[Sort, str] = {
+    "bullet": r"(?m:^[ \t]*(?:[-*•]|\d{1,2}[.)])(?=\s))|(?<!\S)(?:\(?[1-9]\)|\([a-h]\))(?=\s)|(?<=[-:] )1\.(?= )",
+    "quoted": r""""[^"\n]{1,600}"|“[^”\n]{1,600}”|`[^`\n]{1,600}`|(?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,600}['’](?!\w)""",
+    "url": r"(?:https?://|www\.)[^\s,;]*[\w/]",
+    "email": r"\w[\w.+-]{0,80}@\w+(?:[.-]\w+)*",
+    "channel": r"(?<!\w)[#@][^\W\d][\w-]*",
+    "date": rf"\d{{4}}-\d\d-\d\d(?:T[\d:]+Z?)?|\d\d?/\d\d?/\d{{4}}|(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}),? \d{{4}}\b",
+    "time": r"\d\d?(?::\d\d){1,2}(?: ?(?i:[ap]m)\b)?|\d\d? ?(?i:[ap]m)\b",
+    "phone": r"\+\d[\d ()-]{5,18}\d|(?:\(\d{3}\) ?|\d{3}-)\d{3}-\d{4}\b",
+    "path": r"(?<![\w/])(?:[A-Z]:|~|\.)?[/\\][\w./\\-]*\w|\w[\w-]{0,80}(?:/[\w-]{1,80}){0,12}\.[a-z][a-z0-9]{1,4}\b(?![.@]\w)",
+    "money": rf"[$€£]\s?{_DIGITS}(?:[kmM]\b| (?:thousand|million|billion)\b)?|(?:{_AMOUNT}|{_SPELLED})(?= (?i:dollars?|euros?|pounds|bucks|usd|eur|gbp)\b)",
+    "percent": rf"(?:(?<![\w-])-)?(?:{_DIGITS}|{_SPELLED}) ?(?:%|per ?cent\b)",
+    "number": rf"(?:(?<![\w-])-)?{_AMOUNT}(?=(?:{_UNITS})\b|-[a-z]{{3}}|(?![\w]|[-./]\w))|{_SPELLED}(?![-_]\w)",
+    "code": r"#?(?=(?:\w|[./-](?=\w)){0,60}?[\d_])\w+(?:[./-]\w+)*|[A-Z]{2,}(?:-[A-Z]+)+\b",
+    "word": r"(?:[A-Za-z]\.){2,}|(?:Mrs?|Ms|Dr|St|Inc|Ltd|vs|etc)\.|\w+(?:['’&-]\w+)*",
+    "mark": r"->|=>|[<>!=]=|--|\n|\S",
+}
+_TOKEN = re.compile("|".join(f"(?P<{sort}>{pattern})" for sort, pattern in _PATTERNS.items()))
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    start: int
+    sort: Sort
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @cached_property
+    def word(self) -> str:
+        return self.text.lower().replace("’", "'")
+
+    @property
+    def is_value(self) -> bool:
+        return self.sort not in ("word", "mark", "bullet")
+
+    @cached_property
+    def terms(self) -> tuple[str, ...]:
+        if self.sort == "word":
+            joined = (self.word.replace("-", ""),) if "-" in self.word else ()
+            return () if "'" in self.word and not self.word.endswith("'s") else terms(self.text) + joined
+        return (self.word,) if self.sort == "code" and len(self.text) <= 4 else ()
+
+    @cached_property
+    def value(self) -> Scalar:
+        """A number as a number, a date as ISO 8601, a quotation without its marks, and all else as typed."""
+        with suppress(ValueError, OverflowError):
+            if self.sort in NUMERIC:
+                return _number(self.word)
+            if self.sort == "date" and re.search("[A-Za-z]{3}", self.text):
+                from dateutil.parser import parse
+
+                return parse(self.text).date().isoformat()
+        return self.text[1:-1] if self.sort == "quoted" else self.text
+
+
+def tokenize(text: str) -> tuple[Token, ...]:
+    return tuple(Token(found[0], found.start(), cast(Sort, found.lastgroup)) for found in _TOKEN.finditer(text))
+
+
+def sort_of(text: str) -> Sort:
+    """What a whole text is, if it is one value."""
+    found = _TOKEN.fullmatch(text[:200])
+    return cast(Sort, found.lastgroup) if found else "word"
+
+
+def prefix_of(text: str) -> str:
+    """The letters that mark a kind of id: `ord` for `ORD-881`."""
+    found = re.fullmatch(r"([A-Za-z]{1,6})(?:[-_][\w-]+|\d+)", text)
+    return found[1].lower() if found and sort_of(text) == "code" else ""
+
+
+def _number(text: str) -> int | Decimal:
+    if digits := re.search(rf"(-?{_DIGITS}) ?([a-z]*)", text):
+        return number(Decimal(digits[1].replace(",", "")) * _SCALES.get(digits[2], 1))
+    from text_to_num import text2num
+
+    return int(text2num(re.sub(r" ?(%|per ?cent)$", "", text), "en"))
