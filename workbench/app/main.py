@@ -24,13 +24,15 @@ PAGES = {
 
 
 def main() -> None:
+    # Before the navigation: without an icon of its own, the tab fetches the page's from Google.
+    st.set_page_config(page_icon=str(ASSETS / "logo.svg"), layout="wide")
     pages = {
         title: st.Page(draw, title=title, icon=f":material/{icon}:", url_path=title.lower(), default=title == "Draft")
         for title, (draw, icon, _) in PAGES.items()
     }
     st.session_state["pages"] = pages
     current = st.navigation(list(pages.values()), position="top")
-    st.set_page_config(f"{current.title} · Plandesk", str(ASSETS / "logo.svg"), layout="wide")
+    st.set_page_config(f"{current.title} · Plandesk")
     st.logo(str(ASSETS / "wordmark.svg"))
     st.html(ASSETS / "style.css")
     with st.container(horizontal=True, vertical_alignment="center"):
