@@ -86,7 +86,7 @@ def plan_in_full(narrator: Narrator, key: str, findings: Sequence[Finding] = (),
     else:
         picture, words = st.container(), st.container()
     with picture:
-        view(drawing, key, height=None if wide else 390)
+        view(drawing, key, tallest=640 if wide else 440)
     with words:
         show(html.story(narrator))
         with st.expander("Plan text", type="compact"):

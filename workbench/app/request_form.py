@@ -39,16 +39,7 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
                     "Planner", session.workspace().planners, None, placeholder="The first that accepts"
                 )
     if catalog.requests:
-        st.pills(
-            "Or start from an example",
-            range(len(catalog.requests)),
-            format_func=lambda at: as_label(catalog.requests[at].title),
-            key="example",
-            label_visibility="collapsed" if shown else "visible",
-            size="small",
-            on_change=_fill,
-            args=(catalog.requests,),
-        )
+        _examples(catalog.requests)
     if not (asked or state.pop("example_chosen", False)):
         return None
     with explained(), st.spinner("Drafting…"):
@@ -70,6 +61,21 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
 
 def _say(place: st.delta_generator.DeltaGenerator, text: str) -> None:
     place.html(tag("div", text, kind="quiet"))
+
+
+def _examples(examples: tuple[Example, ...]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(tag("span", "Or try", kind="quiet"), width="content")
+        st.pills(
+            "Examples",
+            range(len(examples)),
+            format_func=lambda at: as_label(examples[at].title),
+            key="example",
+            on_change=_fill,
+            args=(examples,),
+            label_visibility="collapsed",
+            size="small",
+        )
 
 
 def _fill(examples: tuple[Example, ...]) -> None:

@@ -17,11 +17,11 @@ _SOURCES = {kind: (_ASSETS / f"viewer.{kind}").read_text(encoding="utf-8") for k
 
 
 @st.fragment
-def view(drawing: Drawing, key: str, height: int | None = None) -> None:
-    """With no `height`, the viewer is as tall as the graph needs."""
+def view(drawing: Drawing, key: str, tallest: int = 640) -> None:
+    """As tall as the graph needs, up to `tallest` pixels."""
     viewer = st.components.v2.component("plan_viewer", html=_SOURCES["html"], css=_SOURCES["css"], js=_SOURCES["js"])
     titles = {node: narrator.title(step) for node, (narrator, step) in drawing.steps.items()}
-    data = {"svg": drawing.svg, "titles": titles, "height": height}
+    data = {"svg": drawing.svg, "titles": titles, "tallest": tallest}
     clicked = viewer(key=f"graph-{key}", data=data, on_step_change=lambda: None).get("step")
     if clicked in drawing.steps:
         _open_step(*drawing.steps[clicked])

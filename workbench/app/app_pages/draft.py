@@ -28,7 +28,9 @@ def page() -> None:
     elif recent := workspace.drafts(5):
         heading("Recent drafts")
         for one in recent:
-            about = tag("div", f"{when(one.at)} · {counted(len(one.plans), 'plan')}", kind="quiet")
+            about = tag(
+                "div", f"{when(one.at)} · {counted(len(one.plans), 'plan') if one.plans else 'no plan'}", kind="quiet"
+            )
             row("Draft", [tag("div", one.goal, kind="line"), about], draft=one.id)
 
 
@@ -63,5 +65,5 @@ def _plan(draft: Draft, plan: DraftPlan, catalog: Catalog, other: DraftPlan | No
             plan_dialogs.edit(draft, plan)
         if st.button("Submit", key=f"submit-{plan.id}", type="primary", icon=":material/send:", disabled=not valid):
             plan_dialogs.submit(draft, plan)
-    show(tag("div", plan.rationale, kind="rationale"))
+    show(tag("div", html.prose(plan.rationale), kind="rationale"))
     plan_in_full(Narrator(plan.plan, catalog), f"{draft.id}-{plan.id}", findings, wide=other is None)

@@ -89,13 +89,17 @@ def _by_day(days: DataFrame) -> None:
 
     names = sorted(set(days["answered_by"]))
     colours = alt.Scale(domain=names, range=[_COLOURS.get(name, "#3aa6b0") for name in names])
-    bars = alt.Chart(days.assign(day=days["day"].dt.strftime("%Y-%m-%d")), height=210).mark_bar(cornerRadiusEnd=3)
+    # At least a fortnight, so that a first day is not drawn as one wall.
+    end = days["day"].max() + timedelta(1)
+    span = [day.date().isoformat() for day in (min(days["day"].min(), end - timedelta(14)), end)]
     st.altair_chart(
-        bars.encode(
-            alt.X("day:O", title=None).axis(labelAngle=0, labelOverlap=True),
+        alt.Chart(days.assign(day=days["day"].dt.strftime("%Y-%m-%d")), height=210)
+        .mark_bar()
+        .encode(
+            alt.X("utcyearmonthdate(day):T", title=None).scale(domain=span).axis(format="%-d %b", tickCount=7),
             alt.Y("drafts:Q", title="Drafts").axis(tickMinStep=1),
             alt.Color("answered_by:N", title="Answered by", scale=colours),
-        ).configure_scale(maxBandSize=60)
+        )
     )
 
 

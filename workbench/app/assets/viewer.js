@@ -27,7 +27,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       text.setAttribute("text-anchor", "middle");
     }
     const across = Math.min(1, (canvas.clientWidth - 16) / width);
-    canvas.style.height = `${data.height ?? Math.min(640, Math.max(220, height * across + 24))}px`;
+    canvas.style.height = `${Math.min(data.tallest, Math.max(200, height * across + 24))}px`;
     const scale = Math.min(across, (canvas.clientHeight - 12) / height);
     place({ scale, x: (canvas.clientWidth - width * scale) / 2, y: (canvas.clientHeight - height * scale) / 2 + 4 });
   };
