@@ -29,9 +29,8 @@ class Request:
             )
         if not any(map(str.isalnum, self.goal)):
             raise InputError("The request is empty.", "Describe in words what should happen.")
-        if not self.tenant.strip():
-            raise InputError("The tenant's name is empty.", "Name a tenant, or leave it out.")
-        if not is_unicode(self.goal + self.tenant):
+        tenant_name(self.tenant)
+        if not is_unicode(self.goal):
             raise InputError("The request holds bytes that are not text.", "Send it as UTF-8.")
         context_shapes(self.context)
 
@@ -43,6 +42,12 @@ class Request:
     def shapes(self) -> dict[str, Shape]:
         """The names and types of the context: all of it that may be stored or sent."""
         return context_shapes(self.context)
+
+
+def tenant_name(name: str) -> str:
+    if not name or name != name.strip() or not name.isprintable():
+        raise InputError("The tenant's name is blank, or holds stray characters.", "Type it as the catalog has it.")
+    return name
 
 
 def context_shapes(context: object) -> dict[str, Shape]:

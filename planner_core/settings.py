@@ -24,7 +24,12 @@ def variable(name: str) -> str | None:
 
 
 def workspace_folder(given: str | Path | None = None) -> Path:
-    return Path(given or variable("PLANDESK_WORKSPACE") or ".plandesk").expanduser().absolute()
+    return _expanded(given or variable("PLANDESK_WORKSPACE") or ".plandesk").absolute()
+
+
+def _expanded(path: str | Path) -> Path:
+    # `Path.expanduser` raises for a user who does not exist.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def _cache_folder() -> Path:
@@ -61,7 +66,7 @@ class Settings:
             # The file's address and key belong to the file's model, and must not meet another provider's.
             stored = {name: value for name, value in stored.items() if name not in ("base_url", "key_file")}
         if isinstance(stored.get("key_file"), str):
-            stored["key_file"] = workspace / Path(stored["key_file"]).expanduser()
+            stored["key_file"] = workspace / _expanded(stored["key_file"])
         try:
             return TypeAdapter(cls).validate_python(stored | given)
         except ValidationError as error:

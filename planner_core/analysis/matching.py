@@ -12,9 +12,10 @@ from planner_core.plan.behaviour import canonical_ranks, normal
 
 Pair = tuple[int, int]
 
-_CARRIED = 0.6
+# Small enough that what a step does outweighs where it stands.
+_CARRIED = 0.15
 # Ids are not behaviour, so they only break ties.
-_SAME_ID = 1e-7
+_SAME_ID = 1e-11
 
 
 def match(before: Plan, after: Plan) -> dict[int, int]:
@@ -33,7 +34,7 @@ def match(before: Plan, after: Plan) -> dict[int, int]:
     offset = len(before.steps)
     graph.add_nodes_from(range(offset + len(after.steps)))
     graph.add_edges_from([(a, offset + b, score) for (a, b), score in scores.items()])
-    pairs = rx.max_weight_matching(graph, weight_fn=lambda score: round(score * 1e10))
+    pairs = rx.max_weight_matching(graph, weight_fn=lambda score: round(score * 1e13))
     return dict(sorted((min(pair), max(pair) - offset) for pair in pairs))
 
 

@@ -207,6 +207,9 @@ class _StepChecker:
                 self.comparable(node.left, needle, part, self.shape(part))
         elif among.type == "array":
             self.comparable(node.left, needle, node.right, among.items or ANY)
+        elif among.type == "string" and needle.enum and not isinstance(node.left, Literal):
+            fix = f"List the choices: `[{', '.join(map(show_value, needle.enum))}]`."
+            self.report("WRONG_TYPE", f"`{show(node)}` looks for a choice in a text.", fix)
         elif among.type != "any" and not (among.type == "string" and STRING.admits(needle.type)):
             self.report("WRONG_TYPE", f"`{show(node)}` looks for {needle.noun} in {among.noun}.", "Look in a list.")
 

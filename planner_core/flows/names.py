@@ -9,6 +9,8 @@ from planner_core.errors import InputError
 
 MAX_NAME = 80
 FLOW_NAME = re.compile(rf"\w[\w \-]{{0,{MAX_NAME - 1}}}")
+# Printable to Python, yet nothing is drawn: joiners, fillers and variation selectors.
+_BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 
 
 def folded(text: str) -> str:
@@ -19,6 +21,7 @@ def folded(text: str) -> str:
 def person(name: str) -> str:
     """One spelling for each person, so that `Ann`, `ann ` and `Ａnn` cannot approve one another's work."""
     visible = "".join(c for c in unicodedata.normalize("NFKC", name) if c.isprintable() or c.isspace())
+    visible = _BLANK.sub("", visible)
     if not any(map(str.isalnum, visible)) or len(visible) > MAX_NAME:
         raise InputError("Say who is acting.", f"Give a name of 1 to {MAX_NAME} characters.")
     return folded(visible)

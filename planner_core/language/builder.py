@@ -172,6 +172,8 @@ class Builder(Transformer[Token, Any]):
         return _key(key), value
 
     def ref(self, root: Token, *keys: str | Literal) -> Ref:
+        if len(keys) > MAX_DEPTH:
+            raise InputError(f"A reference is nested more than {MAX_DEPTH} levels deep.", "No value is that deep.")
         path = [key.value if isinstance(key, Literal) and isinstance(key.value, int) else _key(key) for key in keys]
         match str(root), path:
             case "context", [str(name), *rest]:

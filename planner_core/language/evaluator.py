@@ -74,7 +74,7 @@ def evaluate(node: Expression, scope: Scope) -> Value | Unknown:
         case Unary(_, operand):
             return evaluate(Binary("-", Literal(0), operand), scope)
     parts = (node.left, node.right) if isinstance(node, Binary) else node.parts
-    values = [evaluate(part, scope) for part in parts]
+    values = _every(parts, scope)
     known = [value for value in values if value is not UNKNOWN]
     return _combine(node, known) if len(known) == len(values) else UNKNOWN
 
@@ -94,6 +94,19 @@ def moment(text: str) -> date | None:
         )
     except ValueError:
         return None
+
+
+def _every(parts: tuple[Expression, ...], scope: Scope) -> list[Value | Unknown]:
+    """A wrong type outranks an absence wherever it stands, so that `first` cannot hide it in one order only."""
+    values, absences = [], []
+    for part in parts:
+        try:
+            values.append(evaluate(part, scope))
+        except AbsentError as absence:
+            absences.append(absence)
+    if absences:
+        raise absences[0]
+    return values
 
 
 def _present(node: Expression, scope: Scope) -> Value:
@@ -145,11 +158,16 @@ def _text(node: Expression, value: Value) -> str:
 
 def _equal(node: Binary, left: Value, right: Value) -> bool:
     for part, value in ((node.left, left), (node.right, right)):
-        if value is None:
+        if _holds_null(value):
             raise EvaluationError(f"`{show(part)}` is or holds null, which can be compared only with `null`.")
     if kind_of(left) != kind_of(right) and not (_is_number(left) and _is_number(right)):
         raise EvaluationError(f"`{show(node)}` compares {NOUNS[kind_of(left)]} with {NOUNS[kind_of(right)]}.")
     return canonical(left) == canonical(right)
+
+
+def _holds_null(value: Value) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return value is None or any(map(_holds_null, inner))
 
 
 def _contains(node: Binary, needle: Value, among: Value) -> bool:

@@ -19,7 +19,7 @@ from planner_core.language.tree import Expression, Line, Unreadable
 MAX_PLAN = 200_000
 MAX_LINE = 20_000
 
-_QUOTED = re.compile(f"{STRING}|{QUOTED}|{COMMENT}")
+_QUOTED = re.compile(f"{STRING}|{QUOTED}|{COMMENT}|[\"'`].*")
 _STEP_ID = re.compile(r"\s*`?([\w.\-]{1,100})`?\s*=")
 _CLAUSE = re.compile(r"\s*(?:(?:if|for|after|and|or)\s+[^\s=]|&&|\|\|)")
 _FORM = 'A step looks like `name = capability(input="value") if condition`.'

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal
@@ -29,6 +30,10 @@ NOUNS: dict[Kind, str] = {
     "object": "an object",
     "any": "any value",
 }
+
+# An object with more keys, or with keys such as an address or an id, is a table whose keys are values too.
+_MOST_FIELDS = 100
+_FIELD_NAME = re.compile(r"(?!.*\d{3})[^\W\d][\w\- ]{0,63}")
 
 
 class Shape(Record):
@@ -104,7 +109,7 @@ def kind_of(value: Value) -> Kind:
 
 def shape_of(value: Value) -> Shape:
     """The type of a value, with nothing of the value in it."""
-    if isinstance(value, dict):
+    if isinstance(value, dict) and len(value) <= _MOST_FIELDS and all(map(_FIELD_NAME.fullmatch, value)):
         return Shape(type="object", fields=tuple(shape_of(item).named(key) for key, item in value.items()))
     if isinstance(value, list) and value:
         return Shape(type="array", items=common(map(shape_of, value)))

@@ -56,16 +56,15 @@ def _side(node: Expression) -> tuple[bool, str]:
 
 def canonical_lines(graph: Graph) -> list[str]:
     """The plan with its steps named by their rank. Equal lines mean equal behaviour, since they are a whole plan."""
-    steps = graph.essences
-    ranks = canonical_ranks(graph)
-    return sorted(_line(graph, step, ranks, f"#{rank}") for step, rank in zip(steps, ranks, strict=True))
+    ranks = dict(enumerate(canonical_ranks(graph)))
+    return sorted(_line(graph, step, ranks, at) for at, step in enumerate(graph.essences))
 
 
 def canonical_ranks(graph: Graph) -> list[int]:
     """A distinct number for each step that depends on neither ids nor listing order.
 
-    Steps are told apart by what they do, then by what they wait for and what waits for them. Steps that stay alike are
-    interchangeable, so any one of them can go first.
+    Steps are told apart by what they do, then by what they wait for and what waits for them. Of steps that stay alike,
+    any one is picked: they are interchangeable, but for symmetric webs of identical steps, which may then hash apart.
     """
     steps = graph.essences
     waiters: list[list[int]] = [[] for _ in steps]
@@ -76,12 +75,19 @@ def canonical_ranks(graph: Graph) -> list[int]:
         shared = {rank for rank, count in Counter(ranks).items() if count > 1}
         return _ranked([(rank, setting(at, ranks) if rank in shared else []) for at, rank in enumerate(ranks)])
 
-    def setting(at: int, ranks: list[int]) -> list[str]:
-        marked = [*ranks[:at], -1, *ranks[at + 1 :]]
-        uses = (_line(graph, steps[waiter], marked, str(ranks[waiter])) for waiter in waiters[at])
-        return [_line(graph, steps[at], ranks, ""), *sorted(uses)]
+    named = [[at, *(graph.position[n] for n in step.waits_for if n in graph.position)] for at, step in enumerate(steps)]
+    lines: dict[tuple[int, ...], str] = {}
 
-    ranks = _ranked([(0, [_line(graph, step, [0] * len(steps), "")]) for step in steps])
+    def line(at: int, ranks: list[int], marked: int | None = None) -> str:
+        seen = {other: -1 if other == marked else ranks[other] for other in named[at]}
+        if (key := (at, *seen.values())) not in lines:
+            lines[key] = _line(graph, steps[at], seen, at)
+        return lines[key]
+
+    def setting(at: int, ranks: list[int]) -> list[str]:
+        return [line(at, ranks), *sorted(line(waiter, ranks, marked=at) for waiter in waiters[at])]
+
+    ranks = [0] * len(steps)
     while len(set(ranks)) < len(ranks):
         if (finer := refine(ranks)) == ranks:
             tied = min(rank for rank, count in Counter(ranks).items() if count > 1)
@@ -90,17 +96,18 @@ def canonical_ranks(graph: Graph) -> list[int]:
             twins = [
                 at for at in alike if not waiters[at] and replace(steps[at], id="") == replace(steps[alike[0]], id="")
             ]
-            first = {at: turn for turn, at in enumerate(twins or alike[:1])}
-            finer = _ranked([(rank, [f"{first.get(at, len(steps)):06}"]) for at, rank in enumerate(ranks)])
+            # They go last among their like, so that the others keep their rank and their lines.
+            last = {at: turn for turn, at in enumerate(twins or alike[:1], 1)}
+            finer = _ranked([(rank, [f"{last.get(at, 0):06}"]) for at, rank in enumerate(ranks)])
         ranks = finer
     return ranks
 
 
-def _line(graph: Graph, step: Step, ranks: list[int], id: str) -> str:
+def _line(graph: Graph, step: Step, ranks: dict[int, int], at: int) -> str:
     def rename(name: str) -> str:
-        return f"#{ranks[graph.position[name]]}" if name in graph.position else f"?{name}"
+        return f"#{ranks[at if name == step.id else graph.position[name]]}" if name in graph.position else f"?{name}"
 
-    return show_line(replace(normal(step, rename), id=id))
+    return show_line(normal(step, rename))
 
 
 def _ranked(keys: list[tuple[int, list[str]]]) -> list[int]:

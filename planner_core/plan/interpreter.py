@@ -261,9 +261,7 @@ class _Scope:
 
     def output(self, step: str) -> Value | Unknown:
         outputs = [turn.output for turn in self.turns(step) if turn.status == "ran"]
-        if self.sees_list(step):
-            return outputs if step in self.run.scopes else UNKNOWN
-        return outputs[0] if outputs else UNKNOWN
+        return UNKNOWN if not outputs else outputs if self.sees_list(step) else outputs[0]
 
     def turns(self, step: str) -> tuple[Turn, ...]:
         turns = self.run.states[step].turns

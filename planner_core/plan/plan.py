@@ -6,10 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from planner_core.catalog import Catalog
 from planner_core.errors import InputError
 from planner_core.hashing import digest
-from planner_core.language import Input, Line, Ref, Shape, Step, Unreadable, parse_lines, show_line, show_shape
+from planner_core.language import Input, Line, Shape, Step, Unreadable, parse_lines, show_line, show_shape
 from planner_core.plan.behaviour import canonical_lines
 from planner_core.plan.graph import Graph
 
@@ -66,35 +65,24 @@ class Plan:
     @cached_property
     def input_types(self) -> dict[str, str]:
         """The declared type of each value that is read."""
-        return {name: show_shape(self.inputs[name]) for name in self.context_names if name in self.inputs}
+        return {name: show_shape(_sorted(self.inputs[name])) for name in self.context_names if name in self.inputs}
 
     @cached_property
     def hash(self) -> str:
         """Covers behaviour alone: not step ids, the listing order of independent steps, or an order already implied."""
         return digest([self.input_types, canonical_lines(self.graph), sorted(line.text for line in self.unreadable)])
 
-    def declaring(self, context: Mapping[str, Shape], catalog: Catalog) -> Plan:
-        """This plan with an `input` line for each value that it reads and `context` supplies."""
-        whole = {
-            value.name
-            for step in self.steps
-            if (capability := catalog.by_id.get(step.capability))
-            for name, value in step.bindings
-            if isinstance(value, Ref) and value.source == "context" and capability.takes.at([name]).type == "integer"
-        }
-        return self.with_inputs({name: shape if name in whole else _widened(shape) for name, shape in context.items()})
-
     def with_inputs(self, shapes: Mapping[str, Shape]) -> Plan:
+        """This plan with an `input` line for each of `shapes` that it reads and does not declare."""
         added = [Input(name, shapes[name]) for name in self.context_names if name in shapes and name not in self.inputs]
         return Plan((*added, *self.lines)) if added else self
 
 
-def _widened(shape: Shape) -> Shape:
-    """That today's amount is 145 does not mean that tomorrow's cannot be 145.50."""
+def _sorted(shape: Shape) -> Shape:
     return shape.model_copy(
         update={
-            "type": "number" if shape.type == "integer" and not shape.enum else shape.type,
-            "items": shape.items and _widened(shape.items),
-            "fields": tuple(map(_widened, shape.fields)),
+            "enum": tuple(sorted(shape.enum, key=str)),
+            "items": shape.items and _sorted(shape.items),
+            "fields": tuple(map(_sorted, sorted(shape.fields, key=lambda field: field.name))),
         }
     )

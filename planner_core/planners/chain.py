@@ -10,9 +10,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from string import ascii_lowercase
 
+from planner_core.analysis.inputs import declared, misfits
 from planner_core.errors import InputError, PlandeskError
 from planner_core.hashing import digest
 from planner_core.plan import Plan
+from planner_core.plan.usage import only_named
 from planner_core.planners.draft import FALLBACK, Declined, Draft, DraftPlan
 from planner_core.planners.planner import Brief, Candidate, Decline, ModelCall, Planner, Proposal
 
@@ -46,7 +48,7 @@ def run_chain(planners: Iterable[Planner], brief: Brief, author: str | None = No
         author=author,
         goal=request.goal,
         tenant=request.tenant,
-        context=request.shapes,
+        context={name: only_named(shape, set()) for name, shape in request.shapes.items()},
         context_ref=request.context_ref,
         capability_map_version=brief.catalog.version,
         planner=asked,
@@ -59,10 +61,11 @@ def run_chain(planners: Iterable[Planner], brief: Brief, author: str | None = No
     return draft, calls
 
 
-def checked(id: str, plan: Plan, rationale: str, brief: Brief) -> DraftPlan:
-    """`plan` with its `input` lines, read back from its text, so that what is checked is what is stored."""
-    text = plan.declaring(brief.request.shapes, brief.catalog).text
-    return DraftPlan(id=id, text=text, rationale=rationale, findings=tuple(brief.check(Plan.parse(text))))
+def _checked(candidate: Candidate, brief: Brief) -> DraftPlan:
+    """With its `input` lines, and read back from its text, so that what is checked is what is stored."""
+    plan = Plan.parse(declared(candidate.plan, brief.request.shapes, brief.catalog).text)
+    findings = (*brief.check(plan), *misfits(plan, brief.request.context, brief.catalog))
+    return DraftPlan(id="", text=plan.text, rationale=candidate.rationale, findings=findings)
 
 
 def _ask(planner: Planner, brief: Brief) -> Proposal | Decline | None:
@@ -86,7 +89,7 @@ def _ids(prefix: str) -> list[str]:
 def _plans(candidates: Sequence[Candidate], brief: Brief, ids: Sequence[str]) -> tuple[DraftPlan, ...]:
     """Valid plans first. Of plans that behave the same only the first is kept, and a draft is never padded."""
     distinct: dict[str, DraftPlan] = {}
-    every = (checked("", candidate.plan, candidate.rationale, brief) for candidate in candidates)
+    every = (_checked(candidate, brief) for candidate in candidates)
     for plan in sorted(every, key=lambda plan: not plan.is_valid):
         distinct.setdefault(plan.plan.hash, plan)
     kept = zip(ids[: brief.count], distinct.values(), strict=False)

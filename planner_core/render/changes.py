@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from planner_core.analysis.diff import Change, Diff
-from planner_core.language import Step
-from planner_core.render.sentences import Narrator, Told
+from planner_core.language import Step, show_line
+from planner_core.render.sentences import Narrator, Told, number_repeats, title
 from planner_core.render.words import EFFECTS, words
 
 
@@ -31,6 +31,17 @@ class ChangeNarrator:
     diff: Diff
     old: Narrator
     new: Narrator
+
+    @classmethod
+    def of(cls, diff: Diff, old: Narrator, new: Narrator) -> ChangeNarrator:
+        """A step that is in both plans has one title, and no other step has it."""
+        before = {id(step): title(old.capability(step)) for step in diff.before.graph.order}
+        after = {id(step): title(new.capability(step)) for step in diff.after.graph.order}
+        pairs = {id(diff.before.steps[a]): id(diff.after.steps[b]) for a, b in diff.pairs.items()}
+        heirs = {one: other for one, other in pairs.items() if before[one] == after[other]}
+        titles = number_repeats(after | {-key: name for key, name in before.items() if key not in heirs})
+        old_titles = {key: titles[heirs.get(key, -key)] for key in before}
+        return cls(diff, replace(old, numbered=old_titles), replace(new, numbered=titles))
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.story())) or "The plans behave the same."
@@ -72,7 +83,8 @@ class ChangeNarrator:
                 return f"now waits for {self.new.name(name)}", "", ""
             case _:
                 return f"no longer waits for {self.old.name(name)}", "", ""
-        return what, was, now
+        # Words can blur what the plan language cannot, such as `max_amount` and `maxAmount`.
+        return (what, was, now) if was != now else (what, show_line(before), show_line(after))
 
 
 def _effect(narrator: Narrator, step: Step) -> str:

@@ -14,7 +14,8 @@ import graphviz
 
 from planner_core.catalog import Effect
 from planner_core.language import Literal as Constant
-from planner_core.language import Step, refs
+from planner_core.language import Step
+from planner_core.plan import Plan
 from planner_core.render.changes import ChangeNarrator
 from planner_core.render.sentences import Narrator
 from planner_core.render.words import EFFECTS
@@ -64,8 +65,8 @@ def draw_plan(narrator: Narrator, faulty: Collection[str | None] = ()) -> Drawin
     nodes = [f"n{at}" for at in range(len(steps))]
     for node, step in zip(nodes, steps, strict=True):
         _node(graph, node, narrator, step, "invalid" if step.id in faulty else "same")
-    for (source, target), arrow in _arrows(narrator, nodes).items():
-        _edge(graph, source, target, arrow, "same")
+    for (source, target), arrow in _arrows(narrator.plan, nodes).items():
+        _edge(graph, source, target, arrow, _label(narrator, steps[nodes.index(target)]) if arrow.leads else "", "same")
     return Drawing(graph.source, {node: (narrator, step) for node, step in zip(nodes, steps, strict=True)})
 
 
@@ -80,44 +81,51 @@ def draw_diff(changes: ChangeNarrator) -> Drawing:
         changed = any(change.after is step for change in diff.changes)
         mark: Mark = "removed" if node not in new_nodes else "added" if node not in old_nodes else "same"
         _node(graph, node, narrator, step, "changed" if changed and mark == "same" else mark)
-    old, new = _arrows(changes.old, old_nodes), _arrows(changes.new, new_nodes)
-    reguarded = {id(change.after) for change in diff.changes if change.kind in ("guard", "loop")}
+    old, new = _arrows(diff.before, old_nodes), _arrows(diff.after, new_nodes)
+    reguarded = {id(change.after): change.before for change in diff.changes if change.kind in ("guard", "loop")}
     for ends, arrow in (old | new).items():
-        if ends not in old or ends not in new:
-            _edge(graph, *ends, arrow, "added" if ends in new else "removed")
-        elif id(steps[ends[1]][1]) in reguarded and arrow.label != old[ends].label:
-            label = f"{arrow.label or 'always'}\nwas: {old[ends].label or 'always'}"
-            _edge(graph, *ends, replace(arrow, label=label), "changed")
-        else:
-            _edge(graph, *ends, arrow, "same")
+        mark = "removed" if ends not in new else "added" if ends not in old else "same"
+        narrator, step = steps[ends[1]]
+        # A step that is in both plans is labelled once, on an arrow of the new plan.
+        leads = arrow.leads and (ends in new or ends[1] not in new_nodes)
+        label = _label(narrator, step) if leads else ""
+        if leads and (before := reguarded.get(id(step))):
+            same_source = ends in old and old[ends].leads
+            label = (
+                f"{label or 'no condition'}\nwas: {_label(changes.old, before, brief=same_source) or 'no condition'}"
+            )
+            mark = "changed" if mark == "same" else mark
+        _edge(graph, *ends, arrow, label, mark)
     return Drawing(graph.source, steps)
 
 
 @dataclass(frozen=True)
 class _Arrow:
     orders_only: bool
-    label: str
+    leads: bool
+    """It is the one arrow into its step that carries the step's loop and guard."""
 
 
-def _arrows(narrator: Narrator, nodes: list[str]) -> dict[tuple[str, str], _Arrow]:
-    """A step's loop and guard label one arrow into it: from a step that the guard reads, if there is one."""
-    brief, plan, arrows = replace(narrator, brief=True), narrator.plan, {}
+def _arrows(plan: Plan, nodes: list[str]) -> dict[tuple[str, str], _Arrow]:
+    arrows = {}
     for at, step in enumerate(plan.steps):
-        into = [edge for edge in plan.graph.direct if edge.target == at]
-        guarding = (
-            {plan.graph.position.get(ref.name) for ref in refs(step.guard) if ref.names_step} if step.guard else set()
-        )
-        into.sort(key=lambda edge: edge.source not in guarding)
-        read = {ref for part in step.expressions for ref in refs(part) if ref.source == "step" and ref.path}
-        teller = (
-            brief if len({ref.path[0] for ref in read}) == len({(ref.name, ref.path[0]) for ref in read}) else narrator
-        )
-        clauses = [teller.loop(step) if step.loop else "", f"if {teller.condition(step.guard)}" if step.guard else ""]
-        label = "\n".join(filter(None, clauses))
-        for source, orders_only in [(nodes[edge.source], not edge.reads) for edge in into] or [(START, False)]:
-            arrows[source, nodes[at]] = _Arrow(orders_only, label)
-            label = ""
+        guarding = {plan.graph.position.get(name) for name in _deciders(step)}
+        into = sorted((e for e in plan.graph.direct if e.target == at), key=lambda edge: edge.source not in guarding)
+        for rank, (source, reads) in enumerate([(nodes[edge.source], edge.reads) for edge in into] or [(START, True)]):
+            arrows[source, nodes[at]] = _Arrow(orders_only=not reads, leads=rank == 0)
     return arrows
+
+
+def _deciders(step: Step) -> set[str]:
+    """The steps that its loop and guard read."""
+    return {ref.name for ref in replace(step, bindings=()).refs if ref.names_step}
+
+
+def _label(narrator: Narrator, step: Step, *, brief: bool = True) -> str:
+    # Where one step decides, the arrow comes from it and need not name it.
+    teller = replace(narrator, brief=brief and len(_deciders(step)) < 2, numbered=narrator.titles)
+    clauses = [teller.loop(step) if step.loop else "", f"if {teller.condition(step.guard)}" if step.guard else ""]
+    return "\n".join(filter(None, clauses))
 
 
 def _canvas() -> graphviz.Digraph:
@@ -145,8 +153,8 @@ def _node(graph: graphviz.Digraph, node: str, narrator: Narrator, step: Step, ma
     graph.node(node, f'<<table border="0" cellspacing="0" cellpadding="1">{cells}</table>>', id=node, **look)
 
 
-def _edge(graph: graphviz.Digraph, source: str, target: str, arrow: _Arrow, mark: Mark) -> None:
-    lines = [line for part in arrow.label.split("\n") for line in _lines(part, 32, 8)]
+def _edge(graph: graphviz.Digraph, source: str, target: str, arrow: _Arrow, text: str, mark: Mark) -> None:
+    lines = [line for part in text.split("\n") for line in _lines(part, 32, 8)]
     label = "<" + "".join(f'  {line}<br align="left"/>' for line in lines) + ">" if lines else None
     look = _MARKS[mark][1] | {"class": mark, "penwidth": "1" if mark == "same" else "1.8"}
     style = "dotted" if mark == "removed" else "dashed" if arrow.orders_only else "solid"

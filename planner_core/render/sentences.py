@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,9 +22,9 @@ from planner_core.language import (
     Step,
     Template,
     Unary,
-    needed,
     show_value,
 )
+from planner_core.language.tree import children
 from planner_core.plan import Plan
 from planner_core.render.words import listed, sentence_case, words
 
@@ -60,16 +61,15 @@ class Narrator:
     catalog: Catalog
     brief: bool = False
     """Leaves out which step a value comes from, where an arrow shows it."""
+    numbered: Mapping[int, str] | None = None
+    """Titles that were settled with another plan's."""
 
     @cached_property
-    def titles(self) -> dict[int, str]:
-        """By the identity of each step, since an invalid plan can repeat an id. A repeated capability is numbered."""
-        plain = {id(step): title(self.capability(step)) for step in self.plan.graph.order}
-        total, seen = Counter(plain.values()), Counter[str]()
-        for key, name in plain.items():
-            seen[name] += 1
-            plain[key] = f"{name} #{seen[name]}" if total[name] > 1 else name
-        return plain
+    def titles(self) -> Mapping[int, str]:
+        """By the identity of each step, since an invalid plan can repeat an id."""
+        return self.numbered or number_repeats(
+            {id(step): title(self.capability(step)) for step in self.plan.graph.order}
+        )
 
     def capability(self, step: Step) -> Capability:
         return self.catalog.by_id.get(step.capability) or Capability(id=step.capability)
@@ -86,12 +86,12 @@ class Narrator:
 
     def tell(self, step: Step) -> Told:
         capability, graph = self.capability(step), self.plan.graph
-        needs = dict.fromkeys(ref.name for _, value in step.bindings for ref in needed(value) if ref.source == "step")
-        doubtful = [self.name(name) for name in needs if name in self.skippable]
+        needs = dict.fromkeys(need for _, value in step.bindings for need in _needs(value, self.skippable))
+        doubtful = [listed([self.name(name) for name in need], "or") for need in needs]
         timing = [
             f"Once {self.loop(step)}." if step.loop else "",
             f"Only if {self.condition(step.guard)}." if step.guard else "",
-            f"Only if {listed(doubtful)} ran." if doubtful else "",
+            *(f"Only if {steps} ran." for steps in doubtful),
         ]
         first = [self.name(name) for name in step.waits_for if name in graph.position]
         return Told(
@@ -110,9 +110,7 @@ class Narrator:
         """The steps whose output may be unknown."""
         found: set[str] = set()
         for step in self.plan.graph.order:
-            if step.guard or any(
-                ref.name in found for part in step.expressions for ref in needed(part) if ref.names_step
-            ):
+            if step.guard or step.loop or any(any(_needs(value, found)) for _, value in step.bindings):
                 found.add(step.id)
         return found
 
@@ -225,6 +223,20 @@ class Narrator:
         return self.capability(source).gives.at(node.path) if source and isinstance(node, Ref) else ANY
 
 
+def _needs(node: Expression, skippable: set[str]) -> Iterator[tuple[str, ...]]:
+    """Groups of steps that may be skipped, of each of which one must have run for `node` to have a value."""
+    match node:
+        case Ref("step", name) if name in skippable:
+            yield (name,)
+        case Function("first", parts):
+            if all(options := [[name for need in _needs(part, skippable) for name in need] for part in parts]):
+                yield tuple(dict.fromkeys(name for option in options for name in option))
+        case Function("ran" | "exists"):
+            return
+        case _:
+            yield from (need for child in children(node) for need in _needs(child, skippable))
+
+
 def _telling_omissions(step: Step, capability: Capability) -> list[tuple[str, str]]:
     """Inputs that are left out, where the catalog says what that does: a refund with no amount is a full refund."""
     return [
@@ -232,6 +244,14 @@ def _telling_omissions(step: Step, capability: Capability) -> list[tuple[str, st
         for field in capability.inputs
         if capability.effect != "read" and field.name not in step.inputs and _ON_OMISSION.search(field.description)
     ]
+
+
+def number_repeats(titles: dict[int, str]) -> dict[int, str]:
+    total, seen, numbered = Counter(titles.values()), Counter[str](), {}
+    for key, name in titles.items():
+        seen[name] += 1
+        numbered[key] = f"{name} #{seen[name]}" if total[name] > 1 else name
+    return numbered
 
 
 def title(capability: Capability) -> str:

@@ -19,6 +19,7 @@ from planner_core.store.migrations import migrate
 from planner_core.store.session import Session
 
 FILE = "plandesk.duckdb"
+KEY_FILE = "signing.key"
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -45,6 +46,8 @@ class Store:
                 stack.enter_context(self._locked())
             elif self.folder.is_file():
                 raise NotADirectoryError(0, "it is a file, not a folder")
+            else:
+                self._refuse_if_lost()
             yield stack.enter_context(_transaction(self.path if exists else ":memory:"))
 
     @contextmanager
@@ -65,14 +68,21 @@ class Store:
 
     def _create(self) -> None:
         """Under another name first, so that a process killed now leaves no half-made file to be taken for damage."""
-        if (orphan := self.folder / f"{FILE}.wal").exists():
-            raise WorkspaceError(f"{self.path} is missing, but {orphan} is there.", "Restore the file from a back-up.")
+        self._refuse_if_lost()
         new = self.folder / "new.duckdb"
         for leftover in self.folder.glob(f"{new.name}*"):
             leftover.unlink()
         with _transaction(new):
             pass
         new.rename(self.path)
+
+    def _refuse_if_lost(self) -> None:
+        """Starting afresh would sign a second version 1 of a flow with the same key."""
+        if any((self.folder / name).exists() for name in (KEY_FILE, f"{FILE}.wal")) and not self.path.exists():
+            raise WorkspaceError(
+                f"{self.path} is missing, though this workspace has been used.",
+                "Restore it from a back-up, or choose another workspace.",
+            )
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

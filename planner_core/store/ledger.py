@@ -59,7 +59,8 @@ class Ledger:
     def entries(self, subject: str | None = None, limit: int | None = None) -> list[Entry]:
         """The newest `limit` entries, oldest first."""
         rows = self.connection.execute(
-            "SELECT * FROM ledger WHERE $1 IS NULL OR subject = $1 ORDER BY seq DESC LIMIT $2", [subject, limit]
+            "SELECT * FROM ledger WHERE $1 IS NULL OR lower(subject) = lower($1) ORDER BY seq DESC LIMIT $2",
+            [subject, limit],
         ).fetchall()
         return [
             Entry(seq, at.replace(tzinfo=UTC), kind, actor, about, parse_json(body, "A ledger entry"), hash)

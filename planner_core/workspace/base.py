@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 from importlib import import_module
+from os.path import realpath
 from pathlib import Path
 
 from planner_core.catalog import Catalog, catalog_of, read_catalog
@@ -13,8 +14,8 @@ from planner_core.flows.names import person
 from planner_core.planners import Planner
 from planner_core.settings import SETTINGS_FILE, Settings, workspace_folder
 from planner_core.store import Entry, Store
+from planner_core.store.database import KEY_FILE
 from planner_core.store.telemetry import Telemetry
-from planner_core.workspace.keys import FILE as KEY_FILE
 
 SAMPLES = "sample_capabilities"
 
@@ -56,7 +57,7 @@ class Base:
     def owns(self, path: Path) -> bool:
         """Whether writing to `path` would destroy part of the workspace."""
         own = (self._store.path.name, f"{self._store.path.name}.wal", KEY_FILE, SETTINGS_FILE)
-        return path.resolve() in {(self.folder / name).resolve() for name in own}
+        return realpath(path) in {realpath(self.folder / name) for name in own}
 
     def ledger(self, subject: str | None = None, limit: int | None = None) -> list[Entry]:
         """The newest entries, oldest first. `subject` is a draft's id or a flow's name."""

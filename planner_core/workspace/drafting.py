@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
+from planner_core.analysis.inputs import declared
 from planner_core.errors import InputError, suggest
 from planner_core.flows import Flow
 from planner_core.flows.names import person
@@ -83,7 +84,7 @@ class Drafting(Sources):
         id, _, plan_id = ref.partition("/")
         draft = self.get_draft(id)
         original = draft[plan_id]
-        plan = Plan.parse(Plan.parse(text).declaring(draft.context, catalog).text)
+        plan = Plan.parse(declared(Plan.parse(text), draft.context, catalog).text)
         findings = self._validate(Source(ref, plan, draft.tenant, context=draft.context), catalog)
         with self._store.write() as session:
             draft = find_draft(session, id)

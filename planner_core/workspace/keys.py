@@ -12,12 +12,11 @@ from planner_core.documents import read_bytes
 from planner_core.errors import WorkspaceError
 from planner_core.flows.signing import key_id, new_private_key, private_key
 from planner_core.store import Session
-
-FILE = "signing.key"
+from planner_core.store.database import KEY_FILE
 
 
 def stored_key(folder: Path) -> Ed25519PrivateKey | None:
-    path = folder / FILE
+    path = folder / KEY_FILE
     return private_key(read_bytes(path), str(path)) if path.exists() else None
 
 
@@ -26,7 +25,7 @@ def signing_key(folder: Path, session: Session) -> Ed25519PrivateKey:
     key, signed = stored_key(folder), session.live_flows(limit=1)
     if signed and (not key or key_id(key.public_key()) != signed[0].key_id):
         raise WorkspaceError(
-            f"The key that signed this workspace's flows, {folder / FILE}, is {'replaced' if key else 'missing'}.",
+            f"The key that signed this workspace's flows, {folder / KEY_FILE}, is {'replaced' if key else 'missing'}.",
             "Restore it from a back-up.",
         )
     if key:
@@ -36,5 +35,5 @@ def signing_key(folder: Path, session: Session) -> Ed25519PrivateKey:
         file.write(pem)
         file.flush()
         os.fsync(file.fileno())
-    Path(file.name).replace(folder / FILE)
-    return private_key(pem, FILE)
+    Path(file.name).replace(folder / KEY_FILE)
+    return private_key(pem, KEY_FILE)

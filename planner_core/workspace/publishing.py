@@ -52,7 +52,7 @@ class Publishing(Base):
         if own := stored_key(self.folder):
             return Flow.verified(document, own.public_key(), name)
         raise RefusedError(
-            f"There is no key to trust: none was given, and the workspace {self.folder} has approved nothing.",
+            f"There is no key to trust: none was given, and the workspace {self.folder} has none.",
             "Give the public key of the workspace that approved the flow. `plandesk key` prints it there.",
         )
 

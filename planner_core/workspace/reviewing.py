@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
+from planner_core.analysis.inputs import declared
 from planner_core.catalog import Catalog
 from planner_core.errors import InputError, RefusedError
 from planner_core.findings import errors
@@ -14,7 +16,6 @@ from planner_core.flows.contracts import contracts
 from planner_core.flows.names import flow_name, folded, person
 from planner_core.flows.review import MAX_COMMENT, State
 from planner_core.language import show_line
-from planner_core.plan import Plan
 from planner_core.request import DEFAULT_TENANT, Request
 from planner_core.store import Session
 from planner_core.store.ledger import Kind
@@ -48,18 +49,29 @@ class Reviewing(Sources):
         `triggers` are the wordings that the flow will answer: by default, the request's own. `waive` is the reason for
         leaving its uncovered instructions out.
         """
-        source, catalog, who = self.source(plan, context, tenant), self.catalog, person(by)
-        if wrong := errors(self._validate(source, catalog)):
-            raise RefusedError(" ".join(["The plan is not valid, so it cannot be submitted.", *map(str, wrong[:5])]))
-        definition = _define(source, catalog, flow_name(name), triggers, _text(waive))
-        authors = {who, *source.authors}
+        source, catalog, who, name = self.source(plan, context, tenant), self.catalog, person(by), flow_name(name)
+        with self._store.read() as session:
+            earlier = session.review(name)
+        if earlier and not source.goal and not source.definition and triggers is None:
+            # A plan from a file is a new way to meet the same request.
+            source = replace(
+                Source.of(earlier),
+                ref=source.ref,
+                plan=source.plan,
+                context=source.context,
+                authors=(),
+                tenant=source.tenant,
+            )
+        source = self._ready(source, catalog)
+        definition = _define(source, catalog, earlier.name if earlier else name, triggers, _text(waive))
         with self._store.write() as session:
-            last = session.review(definition.name)
-            if last:
-                definition = _continuing(definition, last, session)
+            last = session.review(name)
+            _refuse_other_tenant(definition, last, session)
             _refuse_collisions(definition, session)
+            authors = {who, *source.authors, *_authors_of_same(definition, session)}
             event = _event("submitted", who, definition.revision, comment)
-            if last and last.is_open:
+            # Only an approval ends a review, so that a rejection cannot be used to swap a plan that others have read.
+            if last and last.state != "approved":
                 review = last.resubmitted(definition, source.ref, authors, event)
             else:
                 id, everyone = f"r{secrets.token_hex(5)}", tuple(sorted(authors))
@@ -113,6 +125,16 @@ class Reviewing(Sources):
         with self._store.read() as session:
             return session.open_reviews() + session.closed_reviews(closed)
 
+    def _ready(self, source: Source, catalog: Catalog) -> Source:
+        """With its `input` lines. It is checked as written, for the line numbers, and again as it will be frozen."""
+        frozen = replace(source, plan=declared(source.plan, source.context, catalog))
+        for form in (source, replace(frozen, context={})):
+            if wrong := errors(self._validate(form, catalog)):
+                raise RefusedError(
+                    " ".join(["The plan is not valid, so it cannot be submitted.", *map(str, wrong[:5])])
+                )
+        return frozen
+
     def _turn_down(self, decision: Decision, name: str, by: str, revision: str | None, comment: str) -> Review:
         with self._store.write() as session:
             review = find_review(session, name)
@@ -122,9 +144,7 @@ class Reviewing(Sources):
 
 
 def _define(source: Source, catalog: Catalog, name: str, triggers: Sequence[str] | None, waiver: str) -> Definition:
-    plan, tenant = source.plan.declaring(source.context, catalog), source.tenant or DEFAULT_TENANT
-    if unreadable := Plan.parse(plan.text).unreadable:
-        raise RefusedError(f"The plan cannot be frozen with its `input` lines: {unreadable[0].finding}")
+    plan, tenant = source.plan, source.tenant or DEFAULT_TENANT
     if triggers is None:
         triggers = (
             [t.wording for t in source.definition.triggers] if source.definition else [source.goal] * bool(source.goal)
@@ -143,18 +163,25 @@ def _define(source: Source, catalog: Catalog, name: str, triggers: Sequence[str]
     )
 
 
-def _continuing(definition: Definition, last: Review, session: Session) -> Definition:
-    """A name keeps its first spelling, and stays with its tenant."""
-    holders = [*session.versions(last.name), *([last.definition] if last.is_open else [])]
+def _refuse_other_tenant(definition: Definition, last: Review | None, session: Session) -> None:
+    holders = [*session.versions(definition.name), *([last.definition] if last and last.is_open else [])]
     if other := next((held.tenant for held in holders if held.tenant != definition.tenant), None):
-        raise RefusedError(f"The name `{last.name}` belongs to a flow of the tenant `{other}`.", "Choose another name.")
-    return Definition(**{**{key: getattr(definition, key) for key in Definition.model_fields}, "name": last.name})
+        raise RefusedError(
+            f"The name `{definition.name}` belongs to a flow of the tenant `{other}`.",
+            "Choose another name, or submit it for that tenant.",
+        )
+
+
+def _authors_of_same(definition: Definition, session: Session) -> set[str]:
+    """Who wrote this very plan as an earlier version, or as the flow that answered its request."""
+    flows = [*session.versions(definition.name), session.triggered(definition.tenant, definition.request)]
+    return {author for flow in flows if flow and flow.plan_hash == definition.plan_hash for author in flow.authors}
 
 
 def _refuse_collisions(definition: Definition, session: Session) -> None:
     for trigger in definition.triggers:
         other = session.triggered(definition.tenant, trigger.wording)
-        if other and other.name != definition.name:
+        if other and folded(other.name) != folded(definition.name):
             raise RefusedError(
                 f"The flow `{other.name}` already answers “{trigger.wording}”.",
                 f"Submit this as the next version of `{other.name}`, or without that trigger.",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from planner_core.analysis.diff import diff
+from planner_core.analysis.inputs import declared, misfits
 from planner_core.analysis.validation import validate
 from planner_core.catalog import Catalog
 from planner_core.documents import read_text
@@ -20,7 +21,7 @@ from planner_core.plan import Plan
 from planner_core.planners.draft import Draft, DraftPlan
 from planner_core.render.changes import ChangeNarrator
 from planner_core.render.sentences import Narrator
-from planner_core.request import DEFAULT_TENANT, context_shapes
+from planner_core.request import DEFAULT_TENANT, context_shapes, tenant_name
 from planner_core.store import Session
 from planner_core.values import is_unicode
 from planner_core.workspace.base import Base
@@ -77,7 +78,14 @@ class Sources(Base):
                 with self._store.read() as session:
                     found = _find(session, plan)
         shapes = {} if context is None else context_shapes(context)
-        return replace(found, context={**found.context, **shapes}, tenant=tenant or found.tenant)
+        return replace(
+            found, context={**found.context, **shapes}, tenant=found.tenant if tenant is None else tenant_name(tenant)
+        )
+
+    def has_name(self, name: str) -> bool:
+        """Whether a plan was ever submitted under it."""
+        with self._store.read() as session:
+            return session.review(name) is not None
 
     def get_draft(self, id: str) -> Draft:
         with self._store.read() as session:
@@ -91,6 +99,7 @@ class Sources(Base):
         drift = source.definition.drift(catalog) if source.definition else []
         return [
             *self._validate(source, catalog),
+            *misfits(source.plan, context or {}, catalog),
             *(Finding(code="DRIFT", message=change, fix="Submit the plan again for review.") for change in drift),
         ]
 
@@ -98,10 +107,10 @@ class Sources(Base):
         """What `after` does differently. An `input` line that one plan leaves out is taken from the other."""
         catalog, old, new = self.catalog, self.source(before, context), self.source(after, context)
         old, new = (
-            replace(one, plan=one.plan.with_inputs(other.plan.inputs).declaring(one.context, catalog))
+            replace(one, plan=declared(one.plan.with_inputs(other.plan.inputs), one.context, catalog))
             for one, other in ((old, new), (new, old))
         )
-        return ChangeNarrator(diff(old.plan, new.plan), old.narrator(catalog), new.narrator(catalog))
+        return ChangeNarrator.of(diff(old.plan, new.plan), old.narrator(catalog), new.narrator(catalog))
 
     def _validate(self, source: Source, catalog: Catalog) -> list[Finding]:
         return validate(source.plan, catalog, source.context, source.tenant or DEFAULT_TENANT, self.settings.step_limit)

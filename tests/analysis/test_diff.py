@@ -27,6 +27,7 @@ def changes(before, after):
         ("a = x(p=i) for i in context.l", "a = x(p=j) for j in context.l"),
         ("a = x()\nb = y() after a\nc = z() after b", "a = x()\nb = y() after a\nc = z() after a, b"),
         ("a = x()\nb = y(p=a.v)", "b = x()\na = y(p=b.v)"),
+        ('input r: "EU" | "US"\na = x(p=context.r)', 'input r: "US" | "EU"\na = x(p=context.r)'),
         ("input unused: string\na = x()", "a = x()"),
     ],
 )

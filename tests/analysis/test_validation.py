@@ -39,6 +39,7 @@ def findings(text, context=None, **options):
         ("a = note() if order.total", "WRONG_TYPE", "true or false"),
         ('a = note() if order.total == "500"', "WRONG_TYPE", "Leave out the quotes"),
         ('a = note() if order.email > "500"', "WRONG_TYPE", "only numbers and dates"),
+        ('a = note() if order.riskTier not in "high, medium"', "WRONG_TYPE", "List the choices"),
         ("a = note(value=order.email * 2)", "WRONG_TYPE", "calculates with text"),
         ("a = note(value=order.charges.id)", "WRONG_TYPE", "`order.charges[0]`"),
         ("a = note() for i in order.total", "WRONG_TYPE", "needs a list"),

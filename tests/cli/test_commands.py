@@ -131,6 +131,9 @@ def test_the_listed_catalog_is_a_catalog_file():
         (["draft", GOAL, "--plans", "9"], "1 to 5"),
         (["draft", GOAL, "--catalog", "cut.json"], "cut.json is not valid JSON"),
         (["draft", GOAL, "--workspace", "shop.yaml"], "Cannot use the workspace"),
+        (["telemetry", "--tenant", "\udcff"], "not text"),
+        (["show", "x" * 300 + "/plan-a"], "no draft"),
+        (["check", "refund.plan", "--tenant", " "], "blank"),
         (["check", "gone.plan"], "no file gone.plan"),
         (["check", "d123/plan-a"], "no draft `d123`"),
         (["diff", "refund.plan", "nothing"], "no flow `nothing`"),
@@ -150,7 +153,7 @@ def test_bad_input_exits_with_2_and_says_why(arguments, says):
 
 def test_markup_and_escape_sequences_stay_text():
     Path("odd.plan").write_text("[bold]what[/bold]\x1b[2J")
-    shown = run("show", "odd.plan").stdout + run("check", "odd.plan", status=1).stdout
+    shown = run("show", "odd.plan", "--text").stdout + run("check", "odd.plan", status=1).stdout
     assert "[bold]what[/bold]" in shown and "\x1b" not in shown
 
 

@@ -90,6 +90,8 @@ def test_a_skipped_steps_output_is_unknown_as_in_sql(text, expected):
         ("a.none not in []", "`a.none` is null"),
         ('"y" not in a.holey', "`a.holey` is or holds null"),
         ("a.none == a.none", "null"),
+        ('[a.none] != ["HIGH"]', "null"),
+        ("first(a.missing > len(a.n), true)", "not a list or text"),
         ("a.none < 1", "`a.none` is null"),
         ('a.n != "500"', "compares a whole number with text"),
         ("a.yes == 1", "compares true or false with"),

@@ -106,6 +106,8 @@ def test_layout_does_not_count(typed):
         ("input n: numbr", "`number`"),
         ("a = x() if " + "!" * 5000 + "b.c", "nested"),
         ("a = x(p=" + "[" * 3000 + "]" * 3000 + ")", "nested"),
+        ("a = x(p=b" + ".c" * 3000 + ")", "nested"),
+        ('a = x(p="' + '{\\"k\\":1},' * 12_000, "over 20,000 characters"),
         ("a = x(p=" + "9" * 500 + ")", "digits"),
     ],
     ids=lambda text: text[:30],

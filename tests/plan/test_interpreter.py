@@ -134,9 +134,13 @@ def test_loops_over_one_list_share_the_item_and_other_steps_see_the_list():
     assert calls["all"] == {"value": [{"url": "/light"}, {"url": "/small"}]}
 
 
-def test_an_empty_loop_gives_an_empty_list_and_did_not_run():
-    _, calls = run(LABELS + "n = note(value=[len(label), ran(label)])", items=[])
-    assert calls["n"] == {"value": [0, False]}
+@pytest.mark.parametrize("items", [[], ITEMS[1:2]])
+def test_a_loop_in_which_no_item_ran_is_skipped(items):
+    _, calls = run(
+        LABELS + "told = note(value=label)\nn = note(value=[first(len(label), 0), ran(label), exists(label)])",
+        items=items,
+    )
+    assert ("told" in calls, calls["n"]) == (False, {"value": [0, False, False]})
 
 
 def test_a_loop_over_a_skipped_step_is_skipped():

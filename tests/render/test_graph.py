@@ -71,3 +71,16 @@ def test_an_invalid_plan_can_be_drawn():
     plan = Plan.parse("a = x() after b\nb = y() after a, nobody\na = z() after a\nwhat?")
     found = drawn(draw_plan(Narrator(plan, SHOP), {"b"}))
     assert sorted("invalid" in kinds for kinds, _ in found if "step" in kinds) == [False, False, True]
+
+
+def test_a_guard_that_reads_two_steps_names_both():
+    plan = Plan.parse('a = lookup_order(orderId="A")\nb = ask_manager()\nn = note() if a.total > 5 and b.approved')
+    (label,) = filter(None, (text for kinds, text in drawn(draw_plan(Narrator(plan, SHOP))) if "edge" in kinds))
+    assert label == "if the total from “Lookup order” is above 5 dollars and “approved” from “Ask manager” is true"
+
+
+def test_a_guard_that_moves_to_another_step_is_labelled_once(shop):
+    start = 'a = lookup_order(orderId="A")\nb = ask_manager()\nn = note(value=a.email) if '
+    changes = shop.diff(Plan.parse(start + "a.total > 5 after b"), Plan.parse(start + "b.approved"))
+    (label,) = filter(None, (text for kinds, text in drawn(draw_diff(changes)) if "edge" in kinds))
+    assert label == "if “approved” is true was: if the total from “Lookup order” is above 5 dollars"

@@ -72,3 +72,24 @@ def test_changes_in_sentences(shop):
 def test_a_left_out_input_is_told_where_the_catalog_says_what_that_does(workspace):
     (refund,) = Narrator(Plan.parse('r = refund_charge(chargeId="ch_1")'), workspace.catalog).story()
     assert refund.values[1] == ("amount", "left out (Dollars to refund; omit to refund the whole charge)")
+
+
+def test_a_step_that_reads_a_loop_or_one_of_two_branches_may_be_skipped():
+    assert told("l = print_label(itemId=i.id) for i in order.items\nn = note(value=l)").timing == [
+        "Only if “Print label” ran."
+    ]
+    branches = 'a = print_label(itemId="x") if ask.approved\nb = refund_charge(chargeId="c") if not ran(a)\n'
+    assert told(branches + "n = note(value=first(a.url, b.refundId))").timing == [
+        "Only if “Print label” or “Refund charge” ran."
+    ]
+    assert told(branches + 'n = note(value=first(a.url, "none"))').timing == []
+
+
+def test_was_and_now_never_read_the_same(shop):
+    a, b = 'a = lookup_order(orderId="A")\n', 'b = lookup_order(orderId="B")\n'
+    for before, after in (
+        (a + b + "r = note(value=a.total)", b + a + "r = note(value=b.total)"),
+        ("r = note(value=context.max_amount)", "r = note(value=context.maxAmount)"),
+    ):
+        (change,) = shop.diff(Plan.parse(before), Plan.parse(after)).story()
+        assert change.was != change.now

@@ -136,3 +136,11 @@ def test_telemetry_counts_what_happened():
     assert measured.planners[["answered_by", "drafts"]].values.tolist() == [["scripted", 2], ["no plan", 1]]
     assert measured.uncovered[["instruction", "times"]].values.tolist()[0] == ["Send flowers", 2]
     assert measured.totals["tokens"].isna().all()
+
+
+def test_a_lost_database_is_not_replaced_in_silence(used):
+    used.approve("refund", by="bob")
+    (used.folder / "plandesk.duckdb").unlink()
+    for operation in (used.flows, used.public_key):
+        with pytest.raises(WorkspaceError, match="is missing"):
+            operation()

@@ -22,7 +22,9 @@ def test_approval_freezes_a_version_and_the_next_leaves_it_as_it_was(shop):
     assert [entry.kind for entry in shop.ledger("Refund")] == ["SUBMITTED", "APPROVED", "EXPORT"] * 2
 
 
-@pytest.mark.parametrize("alias", ["ann lee", "Ann Lee", " ANN   lee\t", "Ａnn Lee", "ann\u200b lee", "ann\u00a0lee"])
+@pytest.mark.parametrize(
+    "alias", ["ann lee", "Ann Lee", " ANN   lee\t", "Ａnn Lee", "ann\u200b lee", "ann\u00a0lee", "ann\ufe0f lee"]
+)
 def test_nobody_approves_their_own_plan_under_another_spelling(shop, alias):
     shop.submit(PLAN, "refund", by="Ann Lee")
     with pytest.raises(RefusedError, match="cannot approve"):
@@ -154,3 +156,26 @@ def test_an_unknown_reference(shop, ref, says):
     shop.approve("refund", by="bob")
     with pytest.raises(InputError, match=says):
         shop.source(ref)
+
+
+def test_a_rejection_cannot_be_used_to_swap_the_plan_or_shed_its_author(shop):
+    shop.submit(PLAN, "refund", by="ann")
+    shop.reject("refund", by="ann")
+    revision = shop.submit(STRICTER, "refund", by="cy").revision
+    with pytest.raises(RefusedError, match="has changed"):
+        shop.approve("refund", by="bob")
+    with pytest.raises(RefusedError, match="cannot approve"):
+        shop.approve("refund", by="ann", revision=revision)
+
+
+def test_the_author_of_a_flow_stays_the_author_of_its_plan(shop):
+    shop.submit(PLAN, "refund", by="ann", triggers=["Refund it"])
+    shop.approve("refund", by="bob")
+    assert "ann" in shop.submit(shop.draft("Refund it").ref(), "copy", by="cy", triggers=[]).authors
+    assert "ann" in shop.submit(PLAN, "refund", by="cy").authors
+
+
+def test_a_file_keeps_the_request_triggers_and_gaps_of_its_name():
+    desk = Workspace(planners=[Scripted(('a = cancel_order(orderId="ORD-42")',), uncovered=("bake them a cake",))])
+    first = desk.submit(desk.draft("Cancel order ORD-42 and bake them a cake").ref(), "cancel", by="ann")
+    assert desk.submit(first.definition.plan, "cancel", by="ann").definition == first.definition

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
+from os.path import dirname, isdir, isfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Concatenate
 
@@ -43,6 +44,12 @@ class Desk:
     def workspace(self) -> planner_core.Workspace:
         return planner_core.Workspace(self.folder, catalog=self.catalog)
 
+    def plan(self, argument: str) -> str | Path:
+        """A file, or a stored plan's reference, which holds no dot but an edit's, as in `plan-a.2`."""
+        path = Path(argument)
+        is_file = path.suffix[1:2].isalpha() or isdir(dirname(argument))
+        return path if is_file or (isfile(path) and not self.workspace.has_name(argument)) else argument
+
     def answer(self, data: object, tell: Callable[[Terminal], object], *, failed: bool = False) -> None:
         if self.as_json:
             from planner_core.documents import to_json
@@ -66,6 +73,10 @@ def command(function: Action) -> Callable[..., None]:
     def run(*, workspace: Path | None, catalog: Path | None, as_json: bool, **arguments: Any) -> None:
         desk = Desk(workspace, catalog, as_json)
         try:
+            from planner_core.values import is_unicode
+
+            if not all(is_unicode(str(given)) for given in (workspace, *arguments.values())):
+                raise InputError("An argument holds bytes that are not text.", "Type it again, as UTF-8.")
             function(desk, **arguments)
         except PlandeskError as error:
             from workbench.cli.terminal import Terminal
@@ -86,13 +97,6 @@ def command(function: Action) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
     return run
-
-
-def plan_of(argument: str) -> str | Path:
-    """A stored plan's reference, or a file. No reference holds a dot but an edit's, as in `plan-a.2`."""
-    path = Path(argument)
-    is_file = path.suffix[1:2].isalpha() or (path.parent != Path() and path.parent.is_dir())
-    return path if is_file else argument
 
 
 def context_of(option: str | None) -> dict[str, Any] | None:

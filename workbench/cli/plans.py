@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.command import ContextOption, Desk, MaybeWho, PlanArgument, TenantOption, Who, context_of, plan_of
+from workbench.cli.command import ContextOption, Desk, MaybeWho, PlanArgument, TenantOption, Who, context_of
 
 if TYPE_CHECKING:
     from planner_core.planners.draft import Draft
@@ -58,15 +58,21 @@ def show(
     """Say what a plan does, step by step."""
     from workbench.cli.reports import plan_report
 
-    source = desk.workspace.source(plan_of(plan))
+    source = desk.workspace.source(desk.plan(plan))
+    unread = [line.finding for line in source.plan.unreadable]
 
     def tell(out: Terminal) -> None:
-        if text or source.plan.unreadable:
+        if text:
             out.say(source.plan.text)
-        else:
+        elif source.plan.lines:
             out.story(source.narrator(desk.workspace.catalog))
+            out.findings(unread)
+        else:
+            out.say("The plan is empty.")
 
-    desk.answer({"ref": source.ref, **plan_report(source.plan)}, tell)
+    desk.answer(
+        {"ref": source.ref, **plan_report(source.plan), "findings": unread}, tell, failed=bool(unread) and not text
+    )
 
 
 def edit(
@@ -93,7 +99,7 @@ def _report_findings(
     from planner_core.findings import errors
     from planner_core.render.words import counted
 
-    findings = desk.workspace.check(plan_of(plan), context_of(context), tenant)
+    findings = desk.workspace.check(desk.plan(plan), context_of(context), tenant)
     wrong = len(errors(findings))
 
     def tell(out: Terminal) -> None:
@@ -108,7 +114,7 @@ def diff(desk: Desk, before: PlanArgument, after: PlanArgument, context: Context
     """Say what the second plan does differently. Names and listing order do not count."""
     from workbench.cli.reports import diff_report
 
-    changes = desk.workspace.diff(plan_of(before), plan_of(after), context_of(context))
+    changes = desk.workspace.diff(desk.plan(before), desk.plan(after), context_of(context))
 
     def tell(out: Terminal) -> None:
         for told in changes.story():

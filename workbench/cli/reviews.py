@@ -15,7 +15,6 @@ from workbench.cli.command import (
     TenantOption,
     Who,
     context_of,
-    plan_of,
 )
 
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ def submit(
 ) -> None:
     """Put a plan up for review."""
     review = desk.workspace.submit(
-        plan_of(plan),
+        desk.plan(plan),
         name,
         by=who,
         context=context_of(context),
@@ -114,6 +113,9 @@ def _answer(desk: Desk, review: Review, *, in_full: bool = False) -> None:
         out.say(f"{review.name}: {review.state}, at revision {short}.", "bold")
         if in_full:
             out.say(f"Request: {definition.request or 'none; the plan was written by hand'}")
+            out.say(f"Tenant: {definition.tenant}")
+            for name, kind in definition.plan.input_types.items():
+                out.say(f"It is given {name}: {kind}")
             out.story(Source.of(review).narrator(desk.workspace.catalog))
             out.say("\n".join(map(event_sentence, review.events)), "dim")
         for trigger in definition.triggers if review.is_open else ():
