@@ -20,7 +20,7 @@ _CUTS = {
     "if only": "only_if only_when only_once only_after only_for only_provided",
     "unless": "unless except_if except_when except_where except_for except but_not_if not_if but_not_for",
     "until": "until till",
-    "else": "otherwise else or_else failing_that if_not",
+    "else": "otherwise else or_else failing_that if_not until_then",
     "same": "in_which_case if_so in_that_case if_yes",
     "before": "before prior_to",
     "earlier": "before_that before_this before_you_do before_you_do_that before_you_do_so before_doing_so "
@@ -30,15 +30,16 @@ _CUTS = {
     "then later": "after_that after_this after_all_that",
     "not": "instead_of rather_than",
     "without": "without",
-    "filler": "if_possible if_you_can if_you_could when_you_can when_you_get_a_chance at_once for_once",
+    "filler": "if_possible when_possible as_soon_as_possible as_soon_as_you_can if_you_can if_you_could when_you_can when_you_get_a_chance at_once for_once",
 }
 # These count only at the start of a piece.
 _LEADS = {
     "then": "next afterwards afterward finally lastly subsequently later last_of_all following_this following_that "
-    "eventually thereafter secondly thirdly",
-    "if": "provided providing where_the should_the should_it should_they",
+    "eventually ultimately in_conclusion thereafter secondly thirdly",
+    "if": "provided providing where_the should_the should_there should_this should_it should_they",
     "else": "anything_else anything_lower anything_higher anything_less anything_more for_anything_else "
-    "for_everyone_else everyone_else in_all_other_cases any_other_case",
+    "for_everyone_else everyone_else anything_bigger anything_smaller anything_larger the_rest for_the_rest all_others everything_else anyone_else "
+    "bigger_ones larger_ones smaller_ones higher_ones lower_ones older_ones newer_ones in_all_other_cases any_other_case",
     "always": "either_way in_every_case in_any_case in_all_cases in_both_cases in_either_case regardless always "
     "whatever_happens no_matter_what whatever_the_result whatever_the_outcome",
     "together": "at_the_same_time meanwhile in_parallel simultaneously in_the_meantime",
@@ -47,7 +48,10 @@ _LEADS = {
         can_i let's lets help_me help_us help help_me_to assist_me_in assist_in assist_me_with go_ahead_and
         make_sure_to make_sure_you be_sure_to remember_to don't_forget_to do_not_forget_to dont_forget_to proceed_to
         i_need_you_to i_want_you_to i'd_like_you_to i_would_like_you_to you_should you_must you_need_to we_should
-        we_must we_have_to try_to would_you_mind i_need_your_help_to i_need_your_assistance_in i_need_help_to""",
+        we_must we_have_to try_to would_you_mind would_it_be_possible_to is_it_possible_to i_will_need_to i_will_then_need_to i_am_trying_to
+        i_am_looking_to i'd_appreciate_if_you_could i_would_appreciate_it_if_you_could i_would_be_grateful_if_you_could
+        begin_by start_by conclude_by finish_by continue_by follow_this_by move_on_to assist_us_in help_us_to
+        i_need_your_help_to i_need_your_assistance_in i_need_help_to""",
     "wish": """i_need we_need need i_want we_want i'd_like we'd_like i_would_like we_would_like i_also_need i_also_want
         i_would_also_like i'd_also_like i'd_love i_am_interested_in i'm_interested_in i_am_also_interested_in
         i_am_looking_for i'm_looking_for i_require i_will_need we_also_need i_wish make_sure ensure proceed_with""",
@@ -131,6 +135,13 @@ def _cue(words: list[str], at: int, table: dict[tuple[str, ...], str], *, inside
         if not (name := table.get(tuple(words[at : at + length]))):
             continue
         word, before, after = words[at], words[max(0, at - 2) : at], "".join(words[at + length : at + length + 1])
+        if (
+            name == "and"
+            and " ".join(words[at : at + 2]) in ("and above", "and over", "and up", "and under", "and below")
+            and before
+            and before[-1][-1].isdigit()
+        ):
+            return None
         if word == "if" and inside and (before[-1] in _ASKS_WHETHER or before == ["to", "know"]):
             return None
         if word == "when" and not inside and after in AUXILIARIES:

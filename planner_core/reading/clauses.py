@@ -30,6 +30,7 @@ _HARD = {";", ":", "->", "=>", "→", "—", "–", "--", "-"}
 _DETAILS = listed("including with between like such using based both given regarding considering")
 _SPEECH = listed("that saying say says explaining stating")
 _FINISHED = listed("done complete completed finished ready that this successful successfully obtained found")
+_VERDICTS = listed("approved approves passes passed clears cleared valid verified accepted accepts")
 _LEFT_ALONE = re.compile(r"^(leave|keep) .*\b(alone|as is|as it is|untouched|open|active|running|in place|enabled)\b")
 
 
@@ -102,6 +103,8 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
     joined = bool(last and not cues & (_HARD | {"then", "else", "same"}) and last.kind != "condition")
     joined = joined or bool(last and last.kind == "condition" and "and" in cues)
     leans = {"duty"} if last and last.form == "duty" and last.may_ask and "and" in cues else set()
+    if cues & {"else", "same"} or (last and last.kind == "condition" and not cues & {"and", "or", "but"}):
+        leans |= {"outcome"} if not cues & {"if", "unless", "because"} else set()
     joined = joined and bool((last and last.verb) or "and" in cues)
     form, verb = form_of(tokens[chunk.first : chunk.stop], cues | leans, joined=joined)
     clause = Clause("background", form, verb, chunk.sentence, chunk.start, chunk.first, chunk.stop, cues, chunk.listed)
@@ -109,7 +112,7 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
     if cues & {"if", "unless"} or ("until" in cues and last and last.kind == "excluded"):
         clause.kind = "condition"
     elif "after" in cues and form != "command":
-        is_clause = form in ("statement", "present") or "approval" in words
+        is_clause = form in ("statement", "present") or "approval" in words or has_comparison(words)
         clause.kind = "condition" if is_clause and not _looks_back(words, earlier, tokens) else "background"
     elif form in ("fragment", "statement") and chunk.closer in (":", "->", "=>", "→") and has_comparison(words):
         clause.kind = "condition"
@@ -130,7 +133,8 @@ def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]
     """Whether "once it is sent" only waits for an earlier instruction, and sets no condition."""
     asked = [clause for clause in earlier[-8:] if clause.may_ask]
     verbs = {stem(tokens[clause.first].word) for clause in asked}
-    return bool(asked) and (words[-1] in _FINISHED or any(stem(word) in verbs for word in words) or "you" in words)
+    finished = words[-1] in _FINISHED or any(stem(word) in verbs for word in words) or "you" in words
+    return bool(asked) and finished and not has_comparison(words) and not _VERDICTS.intersection(words)
 
 
 def _forbids(clause: Clause, words: list[str], last: Clause | None) -> bool:
@@ -171,7 +175,7 @@ def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause])
     elif clause.form == "fragment" and not clause.verb and asked:
         beside = last and last.may_ask and not clause.cues & _HARD
         under = clause.listed and asked.stop - asked.first == 1
-        if beside or under or "else" in clause.cues or (clause.listed and asked.head):
+        if beside or under or governed or "or" in clause.cues or (clause.listed and asked.head):
             clause.head = (last.head or last) if last and beside else (asked.head or asked)
             clause.verb = clause.head.verb
 
@@ -184,7 +188,21 @@ def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
         more = cues & {"and", "or"} and clause.form not in ("command", "duty", "wish") and clause.kind != "condition"
         choice = cues == {","} and clause.form == "fragment" and (len(words) == 1 or words[1] == "or")
         return bool(opens or more or choice) and not cues & {"else", "then"}
-    if not last.may_ask or clause.kind == "condition" or cues & (_HARD | {"then", "else", "same", "not", "without"}):
+    if last.form == "fragment" and not last.head and last.stop - last.first <= 2 and cues in ({"and"}, {","}):
+        # "A and B are late" has one subject in two parts.
+        if (
+            clause.form in ("statement", "duty")
+            and tokens[last.stop - 1].is_value
+            and any(t.is_value for t in tokens[clause.first : clause.first + 2])
+        ):
+            last.kind, last.form, last.verb = clause.kind, clause.form, clause.verb
+            return True
+    if (
+        not last.may_ask
+        or clause.kind == "condition"
+        or "or" in cues
+        or cues & (_HARD | {"then", "else", "same", "not", "without"})
+    ):
         return False
     if cues & {"before", "after", "until"}:
         return clause.form == "fragment" and "," not in cues and not cues & {"and", "but"}
@@ -201,6 +219,19 @@ def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
 
 def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:
     """What can only be told from the clauses that come after."""
+    for clause in found:
+        bare = not any(tokens[at].terms and tokens[at].sort == "word" for at in clause.span)
+        if clause.kind == "possible" and bare and not clause.verb:
+            clause.kind = "background"
+    _settle_leads(found, tokens)
+    if not any(clause.kind == "instruction" for clause in found):
+        # A request asks for something, however tersely.
+        for clause in [clause for clause in found if clause.kind == "possible" and clause.closer != ":"][:1]:
+            clause.kind = "instruction"
+
+
+def _settle_leads(found: list[Clause], tokens: Sequence[Token]) -> None:
+    """Headings, and phrases that lead into an instruction."""
     for at, clause in enumerate(found):
         rest, words = found[at + 1 : at + 4], _words(tokens, clause)
         beside = [other for other in rest if other.sentence == clause.sentence]
@@ -208,8 +239,12 @@ def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:
         if clause.may_ask and clause.form == "fragment" and not clause.head and leads_on:
             # "For production, page the on-call instead" sets a condition; "For this order, ..." does not.
             contrasts = "instead" in _words(tokens, beside[0]) or has_comparison(words)
-            if words[0] == "for" and contrasts and words[1:2] not in (["each"], ["every"]):
-                clause.kind, clause.first = "condition", clause.first + (len(words) > 1)
+            if (
+                words[0] in ("for", "on", "with", "above", "over", "under", "below")
+                and contrasts
+                and words[1:2] not in (["each"], ["every"])
+            ):
+                clause.kind, clause.first = "condition", clause.first + (words[0] == "for" and len(words) > 1)
             elif words[0] in PREPOSITIONS or words[0] in _DETAILS or is_gerund(words[0]):
                 clause.kind = "background"
         elif clause.may_ask and clause.closer in (":", "-") and sum(other.may_ask for other in rest) > 1:

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from planner_core.reading.english import AUXILIARIES, NEGATIONS, listed
-from planner_core.reading.tokens import NUMERIC, Token
+from planner_core.reading.tokens import NUMERIC, Token, sort_of
+
+OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 _BEFORE_VALUE = {
-    ">": """> over above exceeds exceed exceeded exceeding beyond past more_than greater_than higher_than larger_than
+    ">": """> over above exceeds exceed exceeded exceeding beyond past passed more_than greater_than higher_than larger_than
         bigger_than longer_than older_than later_than slower_than heavier_than in_excess_of tops""",
     ">=": ">= ≥ at_least reaches reached hits at_or_above a_minimum_of greater_than_or_equal_to",
     "<": """< under below less_than fewer_than lower_than smaller_than shorter_than younger_than newer_than earlier_than
@@ -46,7 +49,7 @@ class Test:
 
 
 def has_comparison(words: Sequence[str]) -> bool:
-    return any(_comparison(words, at) for at in range(len(words))) and any(w[-1:].isdigit() or "%" in w for w in words)
+    return any(_comparison(words, at) for at in range(len(words))) and any(map(_is_number, words))
 
 
 def limits(tokens: Sequence[Token], span: range) -> list[range]:
@@ -99,6 +102,10 @@ def _parts_tests(test: Test, rest: Sequence[Token], word: str) -> bool:
     ahead = [token.word for token in rest[:6]]
     is_clause = len(rest) > 3 or any(token.sort in NUMERIC for token in rest)
     return is_clause or bool(AUXILIARIES.intersection(ahead))
+
+
+def _is_number(word: str) -> bool:
+    return sort_of(word) in NUMERIC
 
 
 def _comparison(words: Sequence[str], at: int) -> tuple[str, int] | None:

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import snowballstemmer
 
+Words = tuple[str, ...]
+
 
 def listed(words: str) -> frozenset[str]:
     """A set written as text. A phrase has `_` for its spaces."""
@@ -41,14 +43,14 @@ FUNCTION_WORDS = (
     | listed(
         """and or but so if then than be been being do don't what which whose whom how when where why whether please pls
         also just too very such like using based including given named called titled specific specified specifically
-        e.g. i.e. etc i'd i'll let's what's here well asap thanks thx still yet already only really certain particular"""
+        e.g. i.e. etc i'd i'll let's what's here well instead asap thanks thx still yet already only really certain particular"""
     )
 )
 ORDINALS = {word: at for at, word in enumerate("first second third fourth fifth sixth seventh eighth".split())}
 RELATIVE_DAYS = listed("today tonight tomorrow yesterday monday tuesday wednesday thursday friday saturday sunday")
 FAILURES = listed(
-    """fail failure decline reject deny refuse invalid unsuccessful bounce unavailable ineligible unhealthy down bad
-    false incomplete missing unpaid unverified inactive disable off"""
+    """fail failure decline reject deny refuse invalid unsuccessful bounce unavailable ineligible unhealthy bad false
+    incomplete expired lapsed missing unpaid unverified inactive disable"""
 )
 SUCCESSES = listed(
     "pass succeed successful success ok okay fine good clear valid approve accept through work clean true"
@@ -73,7 +75,8 @@ ACTS = {
     "delete": listed("delete remove erase wipe purge drop clear destroy discard reset take_out take_off flush"),
     "tell": listed(
         """send email mail text txt message notify tell inform ping post alert announce share dm let write warn remind
-        page contact sms reply forward publish wake_up"""
+        page contact sms reply forward publish wake_up wake chase nudge
+        apologise apologize thank cc"""
     ),
     "note": listed("note record log jot jot_down comment document write_down annotate"),
     "enable": listed(
@@ -83,22 +86,33 @@ ACTS = {
         """disable deactivate turn_off switch_off shut_off shut_down suspend block kill cut cut_off revoke withdraw
         terminate stop lock remove take_off take_out end"""
     ),
-    "pause": listed("hold pause freeze suspend park"),
-    "cancel": listed("cancel void abort call_off scrap annul terminate"),
+    "pause": listed("hold pause freeze suspend park halt quarantine snooze"),
+    "cancel": listed("cancel void abort call_off scrap annul terminate bin kill"),
     "undo": listed("undo revert roll_back rollback back_out reverse"),
     "close": listed("close resolve close_out solve finish complete wrap_up"),
     "move": listed("move transfer reassign hand hand_over pass escalate route assign go give forward redirect bump"),
     "dispatch": listed("ship dispatch send_out deliver fulfil fulfill"),
-    "charge": listed("charge bill collect debit capture"),
-    "repay": listed("refund reimburse repay pay_back put_back give_back"),
+    "charge": listed("charge bill collect debit capture invoice"),
+    "repay": listed("refund reimburse repay pay_back put_back give_back return reverse"),
     "pay": listed("pay settle remit pay_out"),
-    "approve": listed("approve accept authorize authorise sign_off okay"),
-    "reject": listed("reject decline deny refuse turn_down"),
+    "approve": listed("approve accept authorize authorise sign_off okay ok greenlight sanction"),
+    "reject": listed("reject decline deny refuse turn_down bounce knock_back"),
     "split": listed("split divide break_up separate"),
     "join": listed("join merge combine match match_up line_up"),
     "group": listed("group total sum aggregate break_down tally"),
     "save": listed("export save write dump store upload"),
     "buy": listed("buy purchase order procure acquire reorder"),
+    "assign": listed("assign allocate give hand reassign delegate"),
+    "award": listed("award credit grant give top_up reward issue"),
+    "extend": listed("extend prolong renew lengthen"),
+    "postpone": listed("postpone reschedule defer delay push push_back move"),
+    "enrol": listed("enrol enroll register sign_up subscribe add invite onboard"),
+    "promote": listed("promote advance upgrade bump progress move_up"),
+    "request": listed("request ask apply_for seek order"),
+    "mark": listed("flag tag label mark"),
+    "copy": listed("copy duplicate clone back_up backup snapshot"),
+    "archive": listed("archive retire decommission shelve"),
+    "replace": listed("replace swap exchange rotate reissue"),
     "restart": listed("restart reboot bounce recycle"),
 }
 OPPOSITE_ACTS = [
@@ -113,6 +127,14 @@ OPPOSITE_ACTS = [
     ("approve", "reject"),
     ("charge", "repay"),
     ("split", "join"),
+    ("enrol", "delete"),
+    ("pay", "repay"),
+]
+_ANTONYMS = [
+    pair.split("/")
+    for pair in """active/expired active/lapsed valid/expired open/closed online/offline internal/external present/absent
+        high/low early/late enabled/disabled locked/unlocked public/private free/busy paid/overdue healthy/down up/down
+        domestic/international full/partial first/last manual/automatic temporary/permanent online/down""".split()
 ]
 _SYNONYMS = [
     listed(words)
@@ -142,6 +164,21 @@ _SYNONYMS = [
         "login sign-on sso",
         "age old",
         "now immediately",
+        "bill invoice statement",
+        "booking reservation appointment",
+        "candidate applicant",
+        "car van truck vehicle",
+        "owe owed due outstanding unpaid balance",
+        "late overdue",
+        "left remaining available free",
+        "badge pass keycard",
+        "password passphrase credential",
+        "doctor physician clinician gp",
+        "ticket case issue",
+        "policy cover",
+        "urgent rush expedited",
+        "annual yearly",
+        "leave holiday vacation pto",
     )
 ]
 _PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|[^\W\d_]+|\d+")
@@ -208,7 +245,12 @@ def opposed(one: str, other: str) -> bool:
 def _opposites(verb: str) -> frozenset[str]:
     against = {b for pair in OPPOSITE_ACTS for a, b in (pair, pair[::-1]) if a in acts(verb)}
     others = {other for act in against for other in ACTS[act] if not acts(other) & acts(verb)}
-    return frozenset(others | {prefix + verb for prefix in ("un", "de", "dis")})
+    others |= {b for pair in _ANTONYMS for a, b in (pair, pair[::-1]) if a == verb}
+    return frozenset(
+        others
+        | {prefix + verb for prefix in ("un", "de", "dis", "non", "non-")}
+        | {f"in{verb}"} - {"input", "income", "inform", "intake"}
+    )
 
 
 @lru_cache(maxsize=50_000)

@@ -34,6 +34,7 @@ _DUTY = re.compile(
     r"\b(?:(?:should|must|shall|can|shouldn't|mustn't)(?: \w+)? (?:be|get)|(?:needs?|has|have|is|are|ought)(?: \w+)? to be"
     r"|needs?(?= \w+ing\b)|(?:should|must|shouldn't|mustn't|needs? to|has to)(?: not| also| then)?) (?:\w+ly )?(\w+)"
 )
+_PASSIVE = re.compile(r"\b(?:gets?|is|are|it's|will be)(?: not| then| also)? (\w+)")
 _LIGHT_VERBS = listed("have get")
 
 
@@ -41,6 +42,7 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
     """`joined` is set after "and" or a comma, where a word that can be a noun often is one.
 
     The cue `duty` says that it may lean on a duty before it: "it must be cancelled and its payment returned".
+    The cue `outcome` says that it follows a condition, where "it is closed" asks for that.
     """
     words = [token.word for token in tokens]
     if words[0].endswith("ly") and len(words) > 1 and "ADV" in lemmas(words[0]) and is_verb(words[1]):
@@ -48,7 +50,7 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
     first, text = words[0], " ".join(words)
     if (first in _COURTESIES and not {"him", "her", "them"} & set(words[1:2])) or _FAREWELLS.match(text):
         return "courtesy", ""
-    if first in _LIGHT_VERBS and (done := _wanted_done(words)):
+    if first in _LIGHT_VERBS and (done := _wanted_done(words, known=first == "have")):
         return "duty", done
     if _commands(tokens, asked=bool(cues & {"asks", "to"}) or ("not" in cues and is_verb(first)), joined=joined):
         return "command", phrasal(first, words[1:])
@@ -62,6 +64,8 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
         return ("duty", done) if (done := _wanted_done(words)) else ("wish", "")
     if (duty := _DUTY.search(text)) and "VERB" in lemmas(duty[1]) and duty[1] not in FUNCTION_WORDS:
         return "duty", phrasal(verb_of(duty[1]), text[duty.end() :].split())
+    if "outcome" in cues and (passive := _PASSIVE.search(text)) and is_participle(passive[1]):
+        return "duty", phrasal(verb_of(passive[1]), text[passive.end() :].split())
     if "duty" in cues and not _has_auxiliary(words) and (done := next(filter(is_participle, words[1:]), "")):
         return "duty", phrasal(verb_of(done), words[words.index(done) + 1 :])
     if first in _QUESTIONS and not (joined and first in ("who", "which", "where")):
@@ -129,14 +133,15 @@ def _has_auxiliary(words: Sequence[str]) -> bool:
     return any(word in AUXILIARIES for word in words)
 
 
-def _wanted_done(words: Sequence[str]) -> str:
+def _wanted_done(words: Sequence[str], *, known: bool = True) -> str:
     """The verb of "I need it closed" or "have it sent to her"."""
     for at, word in enumerate(words[1:], 1):
         if word in ("that", "which", "who"):
             break
         ends = at + 1 == len(words) or words[at + 1] in PREPOSITIONS | PARTICLES
         verb = phrasal(verb_of(word), words[at + 1 :])
-        if is_participle(word) and ends and english.acts(verb) - {"read"} and words[at - 1] not in DETERMINERS:
+        acts = english.acts(verb) - {"read"} or (not known and (at + 1 == len(words) or words[at - 1] in OBJECTS))
+        if is_participle(word) and ends and acts and words[at - 1] not in DETERMINERS:
             return verb
     return ""
 
@@ -155,6 +160,10 @@ def _declarative(words: Sequence[str]) -> tuple[Form, str]:
                 # "badge deactivated" asks for it; "she left her laptop" tells of it.
                 terse = not follows and english.acts(verb_of(word)) and words[0] not in DETERMINERS
                 return ("fragment", verb_of(word)) if terse else ("statement", "")
+            if word in ("need", "needs") and follows in ("a", "an"):
+                return "present", ""
+            if word == "go" and follows == "to":
+                return "present", word
             if word.endswith("s") and verb_of(word) != word and (_only_finite(word) or follows in DETERMINERS | {"to"}):
                 return "present", phrasal(verb_of(word), words[at + 1 :])
     if words[0] in ("looks", "seems", "sounds"):

@@ -14,8 +14,9 @@ import numpy as np
 from planner_core.catalog import Catalog
 from planner_core.reading.clauses import Clause
 from planner_core.reading.encoder import Vectors
-from planner_core.reading.english import FUNCTION_WORDS, acts, lemmas, opposed, senses, stem
-from planner_core.reading.meanings import Meanings, Words
+from planner_core.reading.english import FUNCTION_WORDS, Words, acts, lemmas, opposed, senses, stem, terms
+from planner_core.reading.idioms import LIGHT_VERBS, TELLING, act_of, may_look, only_looks, tells, without_speech
+from planner_core.reading.meanings import Meanings
 from planner_core.reading.profiles import Profile, Wording
 from planner_core.reading.reader import Reading, read
 from planner_core.reading.tokens import Token, prefix_of
@@ -26,7 +27,6 @@ Taught = Mapping[str, Sequence[str]]
 _COMPARED = 16
 _MOST_TERMS = 30
 _MOST_CLAUSES = 60
-_SAYS = ("that", "saying", "explaining", "say", "stating")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,13 @@ class Query:
     text: str
     plain: str
     """The text with its values left out or named by their kind."""
+    around: Words = ()
+    """The terms of the clause together with those that share its verb."""
+
+    @property
+    def texts(self) -> Words:
+        """All of it that needs a vector, so that they can be made in one batch."""
+        return (self.text, self.plain, self.verb, *self.terms, *self.around)
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,8 @@ class Match:
     """From about 0 to 1. It orders matches, and is no probability."""
     signs: Mapping[str, float]
     """The separate measures of likeness."""
+    possible: bool = True
+    """False where the capability's declared effect rules it out, however alike the words are."""
 
 
 class Index:
@@ -58,13 +67,14 @@ class Index:
         self._rows += [(p, Wording.of_phrase(text)) for p in self.profiles.values() for text in p.capability.examples]
         titles, texts = [wording.title for _, wording in self._rows], [wording.text for _, wording in self._rows]
         words = [word for profile, wording in self._rows for word in (*profile.vocabulary, *wording.about)]
-        meanings.keep([*titles, *texts, *words], progress)
-        self._titles, self._texts = meanings.vectors(titles), meanings.vectors(texts)
+        fulls = [wording.full for _, wording in self._rows]
+        meanings.keep([*titles, *texts, *fulls, *words], progress)
+        self._titles, self._fulls = meanings.vectors(titles), meanings.vectors(fulls)
         self._words = sorted(set(words))
         self._postings: dict[str, dict[int, float]] = defaultdict(dict)
         for row, (profile, wording) in enumerate(self._rows):
-            for weight, terms in ((0.4, profile.field_terms), (0.8, wording.about), (1, wording.name + wording.verbs)):
-                for term in terms:
+            for weight, known in ((0.4, profile.field_terms), (0.8, wording.about), (1, wording.name + wording.verbs)):
+                for term in known:
                     self._postings[stem(term)][row] = weight
                     for sense in senses(term):
                         self._postings[f"~{sense}"][row] = weight * 0.7
@@ -108,35 +118,35 @@ class Index:
         ]
         return list(dict.fromkeys(id for _, id in sorted(ranked)))[:limit]
 
-    def query(self, reading: Reading, clause: Clause, span: range | None = None) -> Query:
-        tokens = [reading.tokens[at] for at in (span or clause.span)][:80]
-        # What a message is to say does not tell how it is sent.
-        said = (at for at, token in enumerate(tokens) if at > 1 and token.word in _SAYS)
-        tokens = tokens[: next(said, None)] if acts(clause.verb) & {"tell", "note"} else tokens
-        borrowed = [clause.verb] if clause.head and not span else []
-        verb, *_ = verbs = [self.respelled(word) for word in clause.verb.split()] or [""]
-        named = [self._terms(token) for token in tokens]
+    def query(self, reading: Reading, clause: Clause) -> Query:
+        tokens = list(reading.tokens[clause.first : clause.stop][:80])
         if len(tokens) == 1 and clause.form == "command":
             # "Retrieve and delete the folder" names its object once.
             later = next((other for other in reading.clauses if other.start == clause.stop), None)
-            tokens += [reading.tokens[at] for at in later.span[1:]] if later else []
-            named = [self._terms(token) for token in tokens]
-        places = [at for at, terms in enumerate(named) if terms and stem(terms[0]) != stem(verb)]
+            tokens += [reading.tokens[at] for at in later.span[1:40]] if later else []
+        written = " ".join(self.respelled(word) for word in clause.verb.split())
+        verb = act_of(written, tokens)
+        tokens = list(without_speech(verb, tokens))
+        spent = {stem(word) for word in (*written.split(), verb)} | ({*map(stem, TELLING)} if tells(verb) else set())
+        named = [tuple(term for term in self._terms(token) if stem(term) not in spent) for token in tokens]
+        places = [at for at, own in enumerate(named) if own]
         run = [at for turn, at in enumerate(places) if at - places[0] == turn]
-        plain = (" ".join(terms) if token.is_value else token.text for token, terms in zip(tokens, named, strict=True))
+        plain = (" ".join(own) if token.is_value else token.text for token, own in zip(tokens, named, strict=True))
+        borrowed = [verb] if clause.head or verb != written else []
         return Query(
-            " ".join(verbs),
+            verb,
             tuple(dict.fromkeys(term for at in places for term in named[at]))[:_MOST_TERMS],
             tuple(term for at in run for term in named[at]),
             " ".join([*borrowed, *(token.text for token in tokens)]),
             " ".join(filter(None, [*borrowed, *plain])),
+            reading.terms(reading.whole(clause)[:80])[:_MOST_TERMS],
         )
 
     def search(
         self, queries: Sequence[Query], limit: int = _COMPARED, taught: Taught | None = None
     ) -> list[list[Match]]:
         """For each query, the nearest capabilities, nearest first."""
-        self.meanings.vectors([text for q in queries for text in (q.text, q.plain, *q.terms, *q.verb.split(), q.verb)])
+        self.meanings.vectors([text for q in queries for text in q.texts])
         lessons = [
             (self.profiles[id], Wording.of_phrase(phrase))
             for id, phrases in (taught or {}).items()
@@ -144,21 +154,37 @@ class Index:
             if id in self.profiles
         ]
         learned = self.meanings.vectors([wording.text for _, wording in lessons])
-        return [self._search(query, limit, lessons, learned) for query in queries]
+        topic = self._topic(queries)
+        return [self._search(query, topic, limit, lessons, learned) for query in queries]
 
-    def compare(self, query: Query, profile: Profile, wording: Wording | None = None) -> Match:
+    def best_match(self, query: Query, profile: Profile, taught: Sequence[str] = ()) -> Match:
+        """By whichever of its wordings is nearest."""
+        phrases = map(Wording.of_phrase, (*profile.capability.examples, *taught))
+        return max((self.compare(query, profile, w) for w in (profile.wording, *phrases)), key=lambda m: m.score)
+
+    def compare(
+        self, query: Query, profile: Profile, wording: Wording | None = None, topic: Vectors | None = None
+    ) -> Match:
+        """`topic` is the vector of the request as a whole."""
         wording, meanings = wording or profile.wording, self.meanings
-        text, plain, title, described = meanings.vectors([query.text, query.plain, wording.title, wording.text])
+        text, plain, title, described, full = meanings.vectors(
+            [query.text, query.plain, wording.title, wording.text, wording.full]
+        )
         asked = (*query.terms, query.verb) if query.verb else query.terms
         things = tuple(word for word in wording.name if word not in wording.verbs and stem(word) in self._postings)
         things = tuple(word for word in things or wording.name if len(word) < 15)
         everything = (*wording.about, *profile.field_terms)
+        acting = profile.act_terms if wording is profile.wording else wording.about
         against = bool(wording.verbs) and any(opposed(query.verb, verb) for verb in wording.verbs)
         same_verb = meanings.nearest(query.verb, wording.verbs) if query.verb else 0.0
         signs = {
             "meaning": float(text @ described),
             "plain meaning": float(plain @ described),
             "title meaning": float(plain @ title),
+            "full meaning": float(text @ full),
+            "topic meaning": float((text if topic is None else topic) @ full),
+            "name found around": self._share(things, query.around),
+            "inputs named": self._share(profile.input_terms, query.around),
             "explained": self._share(query.terms, wording.about),
             "explained by fields": self._share(query.terms, everything),
             "explained by all": self._share(query.terms, profile.vocabulary + wording.about),
@@ -172,38 +198,47 @@ class Index:
             "same verb": same_verb,
             "verb named": meanings.nearest(query.verb, wording.name) if query.verb else 0.0,
             "verb described": meanings.nearest(query.verb, everything) if query.verb else 0.0,
+            "act said": meanings.best(query.terms + (query.verb,) * (query.verb not in {*LIGHT_VERBS, ""}), acting),
             "own verb found": meanings.best(wording.verbs[:1], query.terms),
             "other act": float(bool(acts(query.verb) and profile.acts and not acts(query.verb) & profile.acts)),
             "opposed": float(against and same_verb < 0.75),
         }
         by_words = signs["explained by fields"] + signs["name found"] + signs["description found"] / 2 + same_verb / 2
-        by_meaning = signs["meaning"] + signs["plain meaning"] + signs["title meaning"]
+        by_meaning = (
+            signs["plain meaning"]
+            + 0.7 * (signs["full meaning"] + signs["title meaning"])
+            + 0.6 * signs["topic meaning"]
+        )
         score = (by_words + by_meaning) / 6 if meanings.encoder else by_words / 3
-        return Match(profile, score - 0.2 * signs["opposed"], signs)
+        return Match(profile, score - 0.2 * signs["opposed"], signs, _is_possible(query, profile, signs))
 
     def _search(
-        self, query: Query, limit: int, lessons: list[tuple[Profile, Wording]], learned: Vectors
+        self, query: Query, topic: Vectors, limit: int, lessons: list[tuple[Profile, Wording]], learned: Vectors
     ) -> list[Match]:
         if not self._rows:
             return []
         rough = np.zeros(len(self._rows))
-        terms = [*query.terms, *filter(None, [query.verb])]
-        for term in terms:
+        asked = [*query.terms, *filter(None, [query.verb])]
+        for term in asked:
             found: dict[int, float] = {}
             for key in (*(f"~{sense}" for sense in sorted(senses(term))), stem(term)):
                 found |= self._postings.get(key, {})
             rough[list(found)] += np.array(list(found.values())) * self._rarity(term)
         rough /= 2 * max(rough.max(), 1)
         text, plain = self.meanings.vectors([query.text, query.plain])
-        rough += self._texts @ (text + plain) / 2 + self._titles @ plain / 2
+        rough += self._fulls @ (text + topic) / 2 + self._titles @ plain / 2
         rows = [self._rows[row] for row in np.argsort(-rough, kind="stable")[: max(limit, _COMPARED)]]
         if lessons:
-            shared = np.array([len(set(terms) & set(wording.about)) for _, wording in lessons]) / max(len(terms), 1)
+            shared = np.array([len(set(asked) & set(wording.about)) for _, wording in lessons]) / max(len(asked), 1)
             rows += [lessons[at] for at in np.argsort(-(learned @ plain + shared), kind="stable")[:4]]
         best: dict[str, Match] = {}
-        for match in sorted((self.compare(query, *row) for row in rows), key=lambda match: -match.score):
+        for match in sorted((self.compare(query, *row, topic) for row in rows), key=lambda match: -match.score):
             best.setdefault(match.profile.id, match)
         return list(best.values())[:limit]
+
+    def _topic(self, queries: Sequence[Query]) -> Vectors:
+        total: Vectors = self.meanings.vectors([query.text for query in queries]).sum(axis=0)
+        return total / (np.linalg.norm(total) or np.float32(1))
 
     def _share(self, words: Words, among: Words) -> float:
         """How much of `words` is found `among` the others, with rare words counting for more."""
@@ -218,6 +253,8 @@ class Index:
     def _terms(self, token: Token) -> Words:
         if token.sort == "channel":
             return ("channel",)
+        if token.sort == "path":
+            return tuple(term for term in terms(token.text)[:1] if stem(term) in self._postings)
         return self.kinds.get(prefix_of(token.text)) or tuple(map(self.respelled, token.terms))
 
     def _respelled(self, word: str) -> str:
@@ -226,3 +263,15 @@ class Index:
             return word
         near = [other for other in self._words if other[0] == word[0] and abs(len(other) - len(word)) < 2]
         return next(iter(get_close_matches(word, near, n=1, cutoff=0.85)), word)
+
+
+def _is_possible(query: Query, profile: Profile, signs: Mapping[str, float]) -> bool:
+    """A look-up never carries out an action, nor a change a wish to look or for its opposite."""
+    effect, verb = profile.capability.effect, query.verb
+    if effect == "unknown" or signs["same verb"] == 1:
+        return True
+    if tells(verb) and not profile.message and not profile.acts & {"tell", "note"}:
+        return signs["verb named"] == 1 or (effect != "read" and signs["same verb"] >= 0.7)
+    if effect == "read":
+        return may_look(verb) or signs["same verb"] >= 0.7 or not (profile.acts & {"read"} or "tell" in acts(verb))
+    return not signs["opposed"] and (not only_looks(verb) or signs["same verb"] >= 0.7 or signs["verb named"] == 1)

@@ -14,9 +14,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from planner_core.reading.encoder import Encoder, Vectors
-from planner_core.reading.english import opposed, senses, stem
-
-Words = tuple[str, ...]
+from planner_core.reading.english import Words, opposed, senses, stem
 
 _KEPT = 100_000
 _UNRELATED = 0.3

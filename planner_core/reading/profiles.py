@@ -9,8 +9,18 @@ from functools import cached_property
 
 from planner_core.catalog import Capability
 from planner_core.language import Field, Shape
-from planner_core.reading.english import PARTICLES, SUCCESSES, acts, is_verb, listed, split_words, terms, verb_of
-from planner_core.reading.meanings import Words
+from planner_core.reading.english import (
+    PARTICLES,
+    SUCCESSES,
+    Words,
+    acts,
+    is_verb,
+    listed,
+    split_words,
+    stem,
+    terms,
+    verb_of,
+)
 from planner_core.reading.tokens import prefix_of, tokenize
 
 Path = tuple[str | int, ...]
@@ -110,11 +120,13 @@ class Wording:
     about: Words
     title: str
     text: str
+    full: str
+    """The text, with the names of its inputs and outputs."""
 
     @classmethod
     def of_phrase(cls, phrase: str) -> Wording:
         plain = " ".join(token.text for token in tokenize(phrase[:300]) if token.sort == "word")
-        return cls(_verbs(split_words(plain)), terms(plain), terms(plain), plain, plain)
+        return cls(_verbs(split_words(plain)), terms(plain), terms(plain), plain, plain, plain)
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +146,13 @@ class Profile:
         claimed = re.sub(r"\b(does not|doesn't|without|never)\b[^.;]*", "", description)
         name = terms(self.id)
         title = " ".join(dict.fromkeys(word for word in words if not word.isdigit()))
-        return Wording(verbs, name, tuple(dict.fromkeys(name + terms(claimed))), title, f"{title}: {claimed}")
+        takes, gives = (
+            ", ".join(" ".join(split_words(field.name)) for field in fields[:6])
+            for fields in (self.capability.inputs, self.capability.outputs)
+        )
+        text = f"{title}: {claimed}"
+        full = f"{text} ({takes}; {gives})" if takes or gives else text
+        return Wording(verbs, name, tuple(dict.fromkeys(name + terms(claimed))), title, text, full)
 
     @cached_property
     def inputs(self) -> tuple[Slot, ...]:
@@ -143,6 +161,26 @@ class Profile:
     @cached_property
     def outputs(self) -> tuple[Slot, ...]:
         return tuple(slots(self.capability.outputs))[:60]
+
+    @cached_property
+    def input_terms(self) -> Words:
+        return tuple(dict.fromkeys(term for slot in self.inputs[:12] for term in slot.name))
+
+    @cached_property
+    def output_terms(self) -> Words:
+        return tuple(dict.fromkeys(term for slot in self.outputs[:12] for term in slot.name))
+
+    @cached_property
+    def output_choices(self) -> Words:
+        return tuple(term for slot in self.outputs for choice in slot.shape.enum[:12] for term in terms(str(choice)))
+
+    @cached_property
+    def act_terms(self) -> Words:
+        """The terms that say what it does, without those that only say what it is done to."""
+        things = {stem(term) for slot in self.inputs if slot.sort == "code" for term in slot.name}
+        choices = (term for slot in self.inputs for choice in slot.shape.enum[:30] for term in terms(str(choice)))
+        own = (*self.wording.verbs, *self.wording.about[:14], *choices, *self.input_terms)
+        return tuple(term for term in dict.fromkeys(own) if stem(term) not in things or term in self.wording.verbs)
 
     @cached_property
     def field_terms(self) -> Words:
@@ -183,6 +221,9 @@ class Profile:
         """What it gives, as its name has it: the `report` of `render_report`, and the formats that it comes in."""
         formats = (str(choice).lower() for slot in self.inputs if "format" in slot.name for choice in slot.shape.enum)
         return (*self.wording.name[-1:], *formats)
+
+    def takes_choice(self, name: str) -> bool:
+        return any(slot.label == name and slot.shape.enum for slot in self.inputs)
 
     @property
     def gives_a_file(self) -> bool:

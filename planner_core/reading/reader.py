@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 from planner_core.reading.clauses import Clause, clauses
+from planner_core.reading.conditions import limits
 from planner_core.reading.mentions import Mention, mentions
 from planner_core.reading.scope import govern, order, repeat
 from planner_core.reading.tokens import Token, tokenize
+
+MOST_TASKS = 60
+"""Clauses past this many are not searched for, and count as uncovered."""
+
+_PRO_VERBS = ("sort", "handle", "do", "help", "deal", "advise")
+_JOINERS = ("and", "but", "then", "so", "or")
+_POINTED = ("code", "email", "channel", "money", "percent", "quoted")
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,47 @@ class Reading:
         """For each token, the clause that it stands in."""
         homes = {at: clause for clause in self.clauses for at in range(clause.start, clause.stop)}
         return [homes.get(at) for at in range(len(self.tokens))]
+
+    @cached_property
+    def _limits(self) -> dict[Clause, list[Clause]]:
+        return {task: [self._limit(task, span) for span in limits(self.tokens, task.span)] for task in self.tasks}
+
+    def limits_in(self, clause: Clause) -> list[Clause]:
+        """Each comparison inside an instruction, such as "orders over $500", as a condition."""
+        return self._limits.get(clause, [])
+
+    def _limit(self, task: Clause, span: range) -> Clause:
+        first, stop = span.start, span.stop
+        while first > task.first + (task.form == "command") and span.start - first < 4 and self._describes(first - 1):
+            first -= 1
+        while stop < task.stop and stop - span.stop < 3 and self._describes(stop):
+            stop += 1
+        return Clause("condition", "fragment", "", task.sentence, first, first, stop)
+
+    def _describes(self, at: int) -> bool:
+        return self.tokens[at].sort == "word" and (bool(self.tokens[at].terms) or self.tokens[at].word in ("of", "is"))
+
+    def must_be_covered(self, clause: Clause, unused: Collection[int]) -> bool:
+        """Whether a plan with no step for it has left something out. `unused` holds its values that no step takes."""
+        if not clause.may_ask or (clause.closer == ":" and clause.kind == "possible"):
+            return False
+        if clause.verb in _PRO_VERBS and not unused and not self.terms(clause.span[1:]):
+            # "Please sort that out" stands for the other instructions, if there are any.
+            return not any(task.kind == "instruction" for task in self.tasks if task is not clause)
+        if clause.kind == "instruction" or clause.provisos or clause.head or clause.verb:
+            return True
+        return clause.form == "fragment" and any(self.tokens[at].sort in _POINTED for at in unused)
+
+    def governs(self, condition: Clause) -> bool:
+        """A condition that governs nothing was misread, and what it was meant for would run unguarded."""
+        return any(other is condition for c in self.clauses if c.kind != "background" for other, _ in c.provisos)
+
+    def shown(self, clause: Clause) -> range:
+        """Its tokens as a person would quote it: with its "if" or "do not", and without its "and then"."""
+        first = clause.start if clause.kind in ("condition", "excluded", "background") else clause.first
+        while first < clause.first and (self.tokens[first].sort == "mark" or self.tokens[first].word in _JOINERS):
+            first += 1
+        return range(first, clause.stop)
 
     def place(self, span: range) -> tuple[int, int]:
         """Where some tokens start and end in the text."""

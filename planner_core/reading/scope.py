@@ -41,9 +41,13 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             # "If they are" repeats the last condition.
             proviso = (branches[-1][0], not NEGATIONS.intersection(words) and "don't" not in words)
             clause.kind = "background"
-        if governed := _trailed(clauses, at):
+        if governed := _trailed(clauses, at, tokens):
             for other in governed:
                 _restrict(other, proviso)
+            # "Give 20, or 50 if she is a member" gives 20 only if she is not.
+            rivals = [other for other in clauses[:at] if other.may_ask and other.first < governed[-1].first][-1:]
+            for other in rivals if "or" in governed[-1].cues else ():
+                _restrict(other, (proviso[0], not proviso[1]))
             branches = [proviso]
         else:
             nested = "else" in clause.cues or bool(before and before.kind == "condition" and active)
@@ -70,7 +74,7 @@ def _asked_whether(earlier: Sequence[Clause], tokens: Sequence[Token], *, holds:
     return ((Clause("condition", "statement", "", asked.sentence, first, first, asked.stop), holds),)
 
 
-def _trailed(clauses: Sequence[Clause], at: int) -> list[Clause]:
+def _trailed(clauses: Sequence[Clause], at: int, tokens: Sequence[Token]) -> list[Clause]:
     """The clauses that a condition governs by standing after them. None, if it leads into others."""
     condition = clauses[at]
     same = [clause for clause in clauses[max(0, at - 12) : at + 3] if clause.sentence == condition.sentence]
@@ -79,13 +83,21 @@ def _trailed(clauses: Sequence[Clause], at: int) -> list[Clause]:
     leads = bool(after) and not after[0].cues & {"else", "same", "and", "but", ";", "always"}
     if not before and not after and condition.closer != ":" and "only" in condition.cues:
         return [clause for clause in clauses[:at] if clause.may_ask][-1:]
-    if not before or (leads and condition.cues & {"and", "but", "then", "else", ";", ":", "-", "—", ",", "so"}):
+    excepts = "unless" in condition.cues and not condition.cues & {"and", "then", ";", ":"} and condition.closer != ","
+    if before and excepts:
+        if after and tokens[after[0].first].word in ("those", "these", "they"):
+            after[0].cues.add("same")
+    elif not before or (leads and condition.cues & {"and", "but", "then", "else", ";", ":", "-", "—", ",", "so"}):
         return []
     if {"but", "only"} <= condition.cues:
         return before
     # "A and B if C" governs both; in "A, B, and C if D" the commas set the last one apart.
     governed = [before.pop()]
-    while before and (governed[-1].head or governed[-1].cues & {"and", ",", "then"} == {"and"}):
+    while (
+        before
+        and "or" not in governed[-1].cues
+        and (governed[-1].head or governed[-1].cues & {"and", ",", "then"} == {"and"})
+    ):
         if before[-1].provisos != governed[0].provisos:
             break
         governed.append(before.pop())

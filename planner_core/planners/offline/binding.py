@@ -11,14 +11,15 @@ import numpy as np
 from planner_core.planners.offline import named
 from planner_core.planners.offline.calls import Call, Calls, Source, sources
 from planner_core.planners.offline.choices import choice_offers, truth_offers
+from planner_core.planners.offline.priors import prior
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features, Table, chances
 from planner_core.planners.offline.spelled import ADDRESSES, Spelled
 from planner_core.reading import Clause
 from planner_core.reading.profiles import Profile, Slot
 
-_DEEPEST = 2
-"""Look-ups that one input may go through: ticket, then order, then charge."""
+_DEEPEST = 3
+"""Look-ups that one input may go through: the ticket, its order, and that order's customer."""
 _MOST_INPUTS = 24
 _MOST_EARLIER = 8
 _MOST_LOOK_UPS = 4
@@ -79,11 +80,8 @@ class Binder:
         for slot in sorted(profile.inputs, key=lambda slot: not slot.required)[:_MOST_INPUTS]:
             offers, tables = self.offers(setting, profile, slot)
             scores = [score for table in tables if table.size for score in self.scene.scorers.binding(table).tolist()]
-            if slot.sort == "url" and profile.message:
-                scores = [
-                    score + named.attachment(self.scene, setting.clause, offer)
-                    for score, offer in zip(scores, offers, strict=True)
-                ]
+            priors = (prior(self.scene, setting.clause, profile, slot, offer) for offer in offers)
+            scores = [score + added for score, added in zip(scores, priors, strict=True)]
             left[slot] = sorted(zip(scores, offers, strict=True), key=lambda pair: -pair[0])[:8]
         bound: dict[str, Source] = {}
         while left := {slot: offers for slot, offers in left.items() if offers}:

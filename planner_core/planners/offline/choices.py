@@ -10,13 +10,23 @@ from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features
 from planner_core.planners.offline.spelled import lead_of, placing
 from planner_core.reading import Clause
-from planner_core.reading.english import FUNCTION_WORDS, NEGATIONS, PREPOSITIONS, acts, split_words
+from planner_core.reading.english import FUNCTION_WORDS, NEGATIONS, PREPOSITIONS, acts, split_words, stem, verb_of
 from planner_core.reading.profiles import Slot
 from planner_core.reading.tokens import Token
 from planner_core.values import Scalar
 
 _ALIKE = 0.7
 _MOST_CHOICES = 60
+_SPANS = {
+    f"{said}{span}{rest}": f"{meant}{span}"
+    for span in ("week", "month", "quarter", "year")
+    for said, rest, meant in (
+        ("", "todate", "this"),
+        ("current", "", "this"),
+        ("previous", "", "last"),
+        ("past", "", "last"),
+    )
+}
 
 
 def named_choices(scene: Scene, slot: Slot, places: Sequence[int]) -> list[Source]:
@@ -43,12 +53,16 @@ def _named(scene: Scene, choice: Scalar, tokens: Sequence[Token]) -> tuple[int, 
     for length in range(1, len(tokens) + 1):
         written = "".join(part for token in tokens[:length] for part in split_words(token.text))
         # "US" is a region, and "us" is not.
-        if written == "".join(words) and (written not in FUNCTION_WORDS or tokens[0].text == choice):
+        if "".join(words) in (written, _SPANS.get(written)) and (
+            written not in FUNCTION_WORDS or tokens[0].text == choice
+        ):
             return length, 1.0
     words = tuple(word for word in words if word not in PREPOSITIONS) or words
     said = [token.word.removesuffix("'s") for token in tokens[: len(words)] if token.sort == "word"]
     if len(said) < len(words) or (len(words) == 1 and not tokens[0].terms):
         return None
+    if acts(verb_of(said[0])) & {"read", "create", "tell", "move", "update"} and stem(said[0]) != stem(words[0]):
+        return None  # Such verbs have many synonyms, and "get" does not name a service called "search".
     sureness = min(
         float(ours == theirs) if {ours, theirs} & FUNCTION_WORDS else scene.meanings.like(ours, theirs)
         for ours, theirs in zip(said, words, strict=True)

@@ -10,10 +10,10 @@ from planner_core.planners.offline.calls import Call, Source
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features
 from planner_core.planners.offline.spelled import ADDRESSES, lead_of
-from planner_core.planners.offline.units import unit_of
 from planner_core.reading import Clause
-from planner_core.reading.english import ORDINALS, is_participle, listed, stem, verb_of
+from planner_core.reading.english import ORDINALS, Words, is_participle, listed, stem, verb_of
 from planner_core.reading.profiles import Profile, Slot, slots
+from planner_core.reading.units import unit_of
 
 ITEM = "item"
 """The name of a loop's item until the plan is written out."""
@@ -65,7 +65,10 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
         return None
     strict = profile.capability.effect != "unknown"
     if strict and sort != slot.sort and ({sort, slot.sort} & {*ADDRESSES}) and (slot.sort or sort != "email"):
-        return None if sort or given.type != "string" or given.enum or source.call else source
+        named_so = scene.meanings.best(source.slot.name, ("team", "alias", "group", *slot.name)) == 1
+        return source if named_so and not sort and given.type == "string" else None
+    if strict and slot.prefix and sort != "code" and scene.meanings.overlap(slot.name, source.slot.about) < 0.5:
+        return None
     if strict and slot.sort == "code" and sort == "code" and not (prefix and prefix == slot.prefix):
         # The id of one thing is never the id of another.
         ours_of, theirs_of = (tuple(w for w in s.about if w not in ("id", "number")) for s in (slot, source.slot))
@@ -84,14 +87,10 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
     return None
 
 
-def attachment(scene: Scene, clause: Clause, source: Source) -> float:
-    """What to add to the score of a file for a message. Examples are too few to learn that it goes only if it is meant."""
-    if not source.call or not source.slot:
-        return 0
-    words = scene.reading.words((clause.head or clause).span)
-    named = scene.meanings.best(source.call.profile.product + source.slot.name[:-1], scene.reading.terms(clause.span))
-    pointed = not source.call.implied and (words[1:2] in (["it"], ["them"]) or clause.form == "participle")
-    return 5 if named >= 0.75 or pointed else 0
+def marks_of(scene: Scene, given: Slot, wanted: Slot) -> Words:
+    """The words that set a value apart from others of its sort: "manager" of `managerEmail`, and not "email"."""
+    general = (*wanted.name[-1:], "id", "email", "url", "phone", "mobile", "number", "address")
+    return tuple(word for word in given.name if scene.meanings.nearest(word, general) < 1)
 
 
 def features(scene: Scene, clause: Clause, source: Source, slot: Slot, profile: Profile) -> Features:
@@ -101,8 +100,7 @@ def features(scene: Scene, clause: Clause, source: Source, slot: Slot, profile: 
     span = reading.whole(clause)[:60]
     said, words = reading.terms(span), reading.words(span)
     sort, prefix = scene.form(source)
-    # "Manager" sets `managerEmail` apart from the other addresses; "email" does not.
-    marks = tuple(word for word in given.name if meanings.nearest(word, (*slot.name, "id", "email", "url")) < 1)
+    marks = marks_of(scene, given, slot)
     cues = marks + tuple(word for word in given.about[:8] if word not in given.name and word not in slot.about)
     anchor = max(span, key=lambda at: meanings.best(reading.tokens[at].terms, marks or given.name))
     anchored = meanings.best(reading.tokens[anchor].terms, marks or given.name)

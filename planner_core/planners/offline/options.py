@@ -12,13 +12,13 @@ from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features
 from planner_core.reading import Clause
 from planner_core.reading.english import acts
+from planner_core.reading.idioms import LIGHT_VERBS, tells
 from planner_core.reading.index import Match
-from planner_core.reading.profiles import Profile
+from planner_core.reading.profiles import Profile, Slot
 from planner_core.reading.tokens import prefix_of
 
-_WEIGHED = 5
+_WEIGHED = 6
 _FAR_BEHIND = 0.28
-_ONLY_LOOKS = ("check", "see", "show", "list", "find", "find out", "look", "look up", "view", "fetch", "retrieve")
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ def options(binder: Binder, setting: Setting, without: Profile | None = None) ->
     ]
     # A capability that alone takes one of the clause's values is weighed however it is worded.
     near += [match for match in allowed if match not in near and _takes_a_value(scene, clause, match.profile)][:3]
+    if _is_told(scene, clause):
+        near += [match for match in allowed if match not in near and match.profile.message][:3]
     found = []
     for match in near:
         call = binder.bind(setting, match.profile)
@@ -59,10 +61,21 @@ def spelled_by(calls: Sequence[Call]) -> set[int]:
 
 
 def _may(scene: Scene, clause: Clause, match: Match) -> bool:
-    """No score outweighs these: the opposite act, or a change where the clause only asks to look."""
-    changes = match.profile.capability.effect in ("write", "irreversible")
-    only_looks = clause.verb in _ONLY_LOOKS and match.signs["same verb"] < 0.7 and match.signs["verb named"] < 1
-    return not (changes and (only_looks or match.signs["opposed"]))
+    """No score lets a change be made that the clause does not speak of, or where its verb names another."""
+    if not match.possible or match.profile.capability.effect in ("read", "unknown"):
+        return match.possible
+    verb, signs = scene.queries[clause].verb, match.signs
+    if max(signs["same verb"], signs["verb described"]) >= 0.7 or (match.profile.message and _is_told(scene, clause)):
+        return True
+    names_another = any(other.signs["same verb"] == 1 and other.profile.changes for other in scene.matches[clause])
+    vague = verb in LIGHT_VERBS or acts(verb) & {"create", "move", "update"}
+    return signs["act said"] >= 0.3 and (bool(vague) or not names_another)
+
+
+def _is_told(scene: Scene, clause: Clause) -> bool:
+    verb = scene.queries[clause].verb
+    addressed = any(scene.reading.tokens[at].sort in ("email", "channel", "phone") for at in clause.span)
+    return tells(verb) or "tell" in acts(verb) or (addressed and (verb in LIGHT_VERBS or not verb))
 
 
 def _takes_a_value(scene: Scene, clause: Clause, profile: Profile) -> bool:
@@ -73,6 +86,12 @@ def _takes_a_value(scene: Scene, clause: Clause, profile: Profile) -> bool:
         for slot in profile.inputs
         for token in tokens
     )
+
+
+def _accounted(scene: Scene, setting: Setting, call: Call, slot: Slot) -> float:
+    """How surely an input has a value, or is at least spoken of."""
+    source = call.bound.get(slot.label)
+    return source.chance if source else scene.meanings.overlap(slot.name, scene.terms[:150]) / 3
 
 
 def _of_clause(scene: Scene, clause: Clause) -> Features:
@@ -112,7 +131,24 @@ def _of_call(scene: Scene, setting: Setting, call: Call, match: Match) -> Featur
     left = tuple(term for term in scene.queries[clause].terms if term not in reading.terms(tuple(used)))
     known = profile.vocabulary + tuple(word for other in added for word in other.profile.wording.about)
     known += tuple(word for source in call.bound.values() if source.slot for word in source.slot.about)
-    unknown = [scene.meanings.nearest(term, known) for term in left]
+    meanings, query = scene.meanings, scene.queries[clause]
+    sends = profile.message is not None and _is_told(scene, clause)
+    # The words beside a message's address describe the message.
+    unknown = (
+        [] if sends and tells(query.verb) and not call.missing else [meanings.nearest(term, known) for term in left]
+    )
+    act = match.signs["act said"]
+    objects = [meanings.nearest(term, known) for term in query.object if term in left]
+    thing = sum(objects) / len(objects) if objects else float(not call.missing)
+    earlier = [other.profile.wording.name for other in setting.calls[-4:] if other.profile is not profile]
+    later = [other for other in reading.tasks if other.first > clause.first][:3]
+    wanted_later = [
+        s
+        for other in later
+        for m in scene.matches.get(other, [])[:3]
+        if m.profile is not profile
+        for s in m.profile.inputs[:6]
+    ]
     looks, effect = bool(acts(scene.queries[clause].verb) & {"read", "verify"}), profile.capability.effect
     head = [other for other in setting.calls if other.clause is clause.head and not other.implied]
     return {
@@ -144,5 +180,24 @@ def _of_call(scene: Scene, setting: Setting, call: Call, match: Match) -> Featur
         "looks and changes": looks and effect in ("write", "irreversible"),
         "acts and reads": not looks and effect == "read",
         "effect known": effect != "unknown",
-        "a message": profile.message is not None and bool(acts(clause.verb) & {"tell", "note"}),
+        "a message": sends,
+        "a message with an address": sends
+        * min((s.chance for s in call.bound.values()), default=0)
+        * (not call.missing),
+        "a message by its verb": sends * match.signs["same verb"],
+        "told without a message": tells(query.verb) and not profile.message and effect != "unknown",
+        "act and thing": act * thing,
+        "verb and thing": match.signs["same verb"] * thing,
+        "act and inputs": act * (not call.missing) * (effect != "unknown"),
+        "light verb": query.verb in LIGHT_VERBS,
+        "like the calls before": max((meanings.overlap(profile.wording.name, name) for name in earlier), default=0),
+        "same maker as before": any(
+            len(name) > 3 and name[0] == profile.wording.name[0] for name in earlier if profile.wording.name
+        ),
+        "fed": max(
+            (meanings.overlap(s.name, other.profile.output_terms) for s in required for other in setting.calls[-4:]),
+            default=0,
+        ),
+        "feeds": max((meanings.overlap(s.name, profile.output_terms) for s in wanted_later), default=0),
+        "inputs accounted for": min((_accounted(scene, setting, call, slot) for slot in required[:8]), default=0.7),
     }

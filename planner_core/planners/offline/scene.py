@@ -10,13 +10,14 @@ from planner_core.language import Literal, Ref, shape_of
 from planner_core.planners.offline.calls import Source
 from planner_core.planners.offline.scorer import Scorers
 from planner_core.reading import Clause, Reading
+from planner_core.reading.english import Words
 from planner_core.reading.index import Index, Match, Query, Taught
-from planner_core.reading.meanings import Meanings, Words
+from planner_core.reading.meanings import Meanings
 from planner_core.reading.profiles import Profile, slots
+from planner_core.reading.reader import MOST_TASKS
 from planner_core.reading.tokens import prefix_of, sort_of
 from planner_core.values import Value
 
-MOST_TASKS = 60
 _MOST_CONTEXT = 60
 _MOST_HELPERS = 40
 

@@ -11,16 +11,19 @@ from planner_core.language import Literal, Ref
 from planner_core.planners.offline import named
 from planner_core.planners.offline.binding import Binder, Setting, is_per_item
 from planner_core.planners.offline.calls import Call, Calls, Guard, Source, joined
-from planner_core.planners.offline.guards import Grounder, combined, opposite
+from planner_core.planners.offline.guards import combined, guard_for, negated
 from planner_core.planners.offline.options import Option, exact_values, options, spelled_by
-from planner_core.planners.offline.scene import MOST_TASKS, Scene
+from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Table, chances
 from planner_core.planners.offline.twins import repeated_for, twins
 from planner_core.reading import Clause
+from planner_core.reading.reader import MOST_TASKS
 
 _WIDTH = 3
 _CLOSE = 1.2
 """How far behind, in log odds, a reading may fall and still be kept."""
+_WIRED = 0.4
+"""What it is worth that a call uses the output of an earlier one, which speaks for both."""
 _LONG = 12
 """Past this many clauses only the best reading is followed."""
 
@@ -95,7 +98,10 @@ class Search:
                 grown = self.decided(
                     sketch, setting, Decision("planned", twins(self.scene, option.call), chance, ranked)
                 )
-            yield replace(grown, score=sketch.score + math.log(something * chance / weighed[0][0]))
+            yield replace(
+                grown,
+                score=sketch.score + math.log(something * chance / weighed[0][0]) + _WIRED * option.features["wired"],
+            )
         echoed = next((self._same(o, sketch) for _, o in weighed if self._echoes(o, sketch)), ())
         nothing = Decision("restated" if echoed else "unplanned", echoed, 1 - something, ranked)
         yield replace(self.decided(sketch, setting, nothing), score=sketch.score + math.log(max(1 - something, 1e-9)))
@@ -113,24 +119,30 @@ class Search:
 
     def _guarded(self, sketch: Sketch, setting: Setting, call: Call) -> tuple[Sketch, Call]:
         parts = []
-        for condition, holds in (*call.clause.provisos, *self._prohibitions(call)):
+        for condition, holds in (*call.clause.provisos, *self._prohibitions(call), *self._limits(call)):
             if condition not in sketch.guards:
                 # In "charge the card and ship it if that goes through", the charge is what the condition is about.
                 between = any(call.clause.first < task.first < condition.first for task in self.scene.reading.tasks)
                 known = joined(sketch.calls, [call] if between else call.suppliers)
                 earlier = next((guard.reads for guard in reversed(list(sketch.guards.values()))), ())
-                found = Grounder(self.binder, Setting(condition, known, setting.loop), call.clause, earlier).guard()
+                found = guard_for(self.binder, Setting(condition, known, setting.loop), call, earlier)
                 unplaced = sketch.unplaced if found else (*sketch.unplaced, condition)
                 guards = {**sketch.guards, condition: found or Guard(condition_input(condition))}
                 sketch = replace(sketch, guards=guards, unplaced=unplaced)
             guard = sketch.guards[condition]
             if not any(source.call and source.call.id == call.id for source in guard.reads):
-                parts.append(guard if holds else replace(guard, test=opposite(guard.test)))
+                parts.append(guard if holds else negated(guard))
         if not parts:
             return sketch, call
         guard = combined("and", parts)
         per_item = any(is_per_item(source, setting.loop) for source in guard.reads)
         return sketch, replace(call, guard=guard, loop=setting.loop if per_item else call.loop)
+
+    def _limits(self, call: Call) -> list[tuple[Clause, bool]]:
+        """ "Refund orders over $500" sets a condition, unless the call takes the number as an input."""
+        used = spelled_by([call, *call.suppliers])
+        found = [] if call.profile.message else self.scene.reading.limits_in(call.clause)
+        return [(limit, True) for limit in found if not used.intersection(exact_values(self.scene, limit.span))]
 
     def _prohibitions(self, call: Call) -> list[tuple[Clause, bool]]:
         """ "Do not ship it if it is unpaid" guards the shipping that is asked for elsewhere."""

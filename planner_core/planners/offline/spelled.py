@@ -13,13 +13,12 @@ from planner_core.language import Expression, ListOf, Literal, Shape
 from planner_core.planners.offline.calls import Source
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Column, Features, Table
-from planner_core.planners.offline.units import measured
 from planner_core.reading import Clause, Mention, Reading
 from planner_core.reading.conditions import limits
-from planner_core.reading.english import DETERMINERS, RELATIVE_DAYS, lemmas, listed
-from planner_core.reading.meanings import Words
+from planner_core.reading.english import DETERMINERS, RELATIVE_DAYS, Words, is_verb, lemmas, listed
 from planner_core.reading.profiles import Profile, Slot
 from planner_core.reading.tokens import NUMERIC, prefix_of, sort_of
+from planner_core.reading.units import measured
 
 ADDRESSES = ("email", "url", "phone", "channel")
 
@@ -211,6 +210,8 @@ class Spelled:
         """What the mention is as a value of this input, if it can be one."""
         if slot.shape.type == "array":
             item = Slot(slot.shape.items or Shape(), slot.path)
+            if not slot.shape.items and not mention.items and profile.capability.effect != "unknown":
+                return None
             items = [self._value(part, item, profile) for part in mention.items or [mention]]
             return ListOf(tuple(filter(None, items))) if all(items) else None
         if slot.shape.enum or slot.shape.type in ("boolean", "object"):
@@ -248,6 +249,9 @@ class Spelled:
         if slot.sort in ADDRESSES:
             bare = lead_of(self.reading, mention.span.start) == "to" and mention.whole
             bare = bare and self.reading.tokens[mention.span.start - 1].word not in DETERMINERS
+            bare = bare and not (
+                is_verb(self.reading.tokens[mention.span.start].word) and mention.span.stop < self.clause.stop
+            )
             alias = bare and not mention.is_exact and bool({"alias", "team", "group"}.intersection(slot.about))
             return sort == slot.sort or alias or (slot.sort, sort) in (("phone", "number"), ("url", "path"))
         if slot.sort == "code":

@@ -9,20 +9,21 @@ from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call, Calls, Source
 from planner_core.planners.offline.options import exact_values, spelled_by
 from planner_core.planners.offline.scene import Scene
+from planner_core.reading import Clause
 from planner_core.reading.tokens import prefix_of
 
 
 def repeated_for(binder: Binder, setting: Setting) -> Call | None:
     """The call of the clause's head again, if all that the clause adds is other values for the same inputs."""
     clause, scene = setting.clause, binder.scene
-    heads = [call for call in setting.calls if call.clause is clause.head and not call.implied]
+    heads = [call for call in reversed(setting.calls) if not call.implied and _leans_on(clause, call.clause)]
     if not heads:
         return None
     head, taken = heads[0], spelled_by(setting.calls)
     changed: dict[str, Source] = {}
     for slot in head.profile.inputs:
         old = head.bound.get(slot.label)
-        if not old or not (old.span or "else" in clause.cues):
+        if not old or not (old.span or clause.provisos):
             continue
         for new in binder.offers(setting, head.profile, slot)[0]:
             own = bool(new.span) and new.span.start in clause.span and new.span.start not in taken
@@ -31,10 +32,18 @@ def repeated_for(binder: Binder, setting: Setting) -> Call | None:
                 changed.setdefault(slot.label, new)
     call = Call(head.profile, clause, {**head.bound, **changed}, loop=head.loop)
     used = spelled_by([call])
-    rest = scene.reading.terms(tuple(at for at in clause.span if at not in used))
+    rest = scene.reading.terms(tuple(at for at in clause.span[clause.form == "command" :] if at not in used))
     strange = [term for term in rest if scene.meanings.nearest(term, head.profile.vocabulary) < 0.6]
-    complete = exact_values(scene, clause.span) <= used and len(strange) <= (len(rest) > 1)
+    fresh = (at for at in exact_values(scene, clause.span) if at not in used)
+    known = {source.value for source in head.bound.values()}
+    complete = all(Literal(scene.reading.tokens[at].value) in known for at in fresh) and len(strange) <= (len(rest) > 1)
     return call if changed and complete else None
+
+
+def _leans_on(clause: Clause, other: Clause) -> bool:
+    """Whether it shares the other's verb, or says that verb again on the other branch of a condition."""
+    apart = any((condition, not holds) in other.provisos for condition, holds in clause.provisos)
+    return other is clause.head or (apart and bool(clause.verb) and clause.verb == other.verb)
 
 
 def twins(scene: Scene, call: Call) -> Calls:

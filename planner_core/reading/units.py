@@ -6,9 +6,9 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from planner_core.reading import Reading
 from planner_core.reading.english import split_words
 from planner_core.reading.profiles import Slot
+from planner_core.reading.reader import Reading
 from planner_core.values import number
 
 # Each unit's measure, and its size in that measure's smallest unit.
@@ -62,3 +62,12 @@ def measured(reading: Reading, at: int, slot: Slot) -> int | Decimal | None:
     if not given or not wanted or given == wanted:
         return value
     return number(Decimal(value) * given[1] / wanted[1]) if given[0] == wanted[0] else None
+
+
+def equivalents(reading: Reading, at: int) -> set[int | Decimal]:
+    """The number at a token, in each unit of its measure."""
+    value, given = reading.tokens[at].value, unit_at(reading, at)
+    if not isinstance(value, int | Decimal):
+        return set()
+    sizes = _SIZES[given[0]].values() if given else ()
+    return {value, *(number(Decimal(value) * given[1] / size) for size in sizes if given)}

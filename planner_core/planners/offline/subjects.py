@@ -1,0 +1,102 @@
+"""The values that a condition could be about, and how well its words fit each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from planner_core.planners.offline import named
+from planner_core.planners.offline.binding import Binder, Setting
+from planner_core.planners.offline.calls import Source
+from planner_core.planners.offline.scene import Scene
+from planner_core.reading.english import Words, lemmas, listed, verb_of
+from planner_core.reading.profiles import Slot
+from planner_core.reading.tokens import prefix_of
+
+_EMPTY = listed(
+    """come go get add belong mark show turn look seem stand sit say return report find currently now overall ago hand
+    actually back theyre anything something everything thing one result set list classify drop fall rise climb end
+    happen do make take enough sufficient empty"""
+)
+_MOST_LOOK_UPS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    scene: Scene
+    source: Source
+    slot: Slot
+    nearness: float
+    """Higher for what was just given or tested, and below zero for what takes several look-ups."""
+    again: bool = False
+    """Whether the last test read it, so that "if it is high" may mean it."""
+
+    @cached_property
+    def own(self) -> Words:
+        """The words for the value itself. "Order" does not tell an order's total from its weight."""
+        return tuple(word for word in self.slot.about if word in self.slot.name or word not in self._owner)
+
+    @cached_property
+    def text(self) -> str:
+        return f"{' '.join(self.slot.name)}: {self.slot.shape.description[:120]}"
+
+    @cached_property
+    def _owner(self) -> Words:
+        if not (call := self.source.call):
+            return ()
+        given = (s for each in (call, *call.suppliers) for s in each.bound.values())
+        words = (word for s in given for word in self.scene.reading.terms(s.span) + (s.slot.name if s.slot else ()))
+        prefixes = (slot.prefix for slot in call.profile.inputs if slot.prefix)
+        return (*call.profile.wording.name, *call.profile.input_terms, *words, *prefixes)
+
+    def named(self, said: Words) -> float:
+        """How surely some word names the value itself."""
+        return self.scene.meanings.best(said, self.own)
+
+    def whole_name(self, said: Words) -> float:
+        return self.scene.meanings.overlap(self.slot.name, said)
+
+    def explains(self, said: Words) -> float:
+        """How much of what is said is about the value or its owner. Verbs count for less, as they vary most."""
+        call = self.source.call
+        around = self.slot.about + self._owner + (call.profile.wording.about if call else ())
+        weights = [1 if "NOUN" in (parts := lemmas(word)) or not parts else 0.5 for word in said]
+        found = (weight * self.scene.meanings.nearest(word, around) for weight, word in zip(weights, said, strict=True))
+        return sum(found) / sum(weights) if said else 0.0
+
+
+def said_at(scene: Scene, places: Sequence[int]) -> Words:
+    """The terms of some tokens, without those that could be said of any value."""
+    tokens, kinds = scene.reading.tokens, scene.index.kinds
+    terms = (term for at in places for term in kinds.get(prefix_of(tokens[at].text)) or tokens[at].terms)
+    return tuple(dict.fromkeys(scene.index.respelled(term) for term in terms if verb_of(term) not in _EMPTY))
+
+
+def subjects(binder: Binder, setting: Setting, hints: Words, earlier: Sequence[Source]) -> list[Subject]:
+    """What the plan has at hand, and what the look-ups nearest to `hints` would give."""
+    again = {source.value for source in earlier}
+    return [
+        Subject(binder.scene, source, source.slot, nearness + 0.15 * (source.value in again), source.value in again)
+        for source, nearness in (*_at_hand(binder.scene, setting), *_looked_up(binder, setting, hints))
+        if source.slot
+    ]
+
+
+def _at_hand(scene: Scene, setting: Setting) -> Iterator[tuple[Source, float]]:
+    yield from ((source, 0.5) for source in (*scene.context, *(named.items(setting.loop) if setting.loop else ())))
+    for back, call in enumerate(reversed(setting.calls[-8:])):
+        if not call.loop or (setting.loop and call.loop.value == setting.loop.value):
+            yield from ((source, 0.3 if back else 0.5) for source in named.outputs(scene, call, setting.clause))
+
+
+def _looked_up(binder: Binder, setting: Setting, hints: Words) -> Iterator[tuple[Source, float]]:
+    scene = binder.scene
+    helpers = [helper for helper in scene.helpers if helper.capability.effect == "read"]
+    helpers.sort(key=lambda helper: -scene.meanings.overlap(hints, helper.vocabulary + helper.output_choices))
+    for helper in helpers[:_MOST_LOOK_UPS]:
+        if call := binder.look_up(setting, helper, (helper,)):
+            added = sum(other not in setting.calls for other in call.suppliers)
+            unsure = 1 - min((source.chance for source in call.bound.values()), default=1)
+            outputs = named.outputs(scene, replace(call, implied=True), setting.clause)
+            yield from ((source, -0.15 * added - 0.3 * unsure) for source in outputs)

@@ -1,0 +1,125 @@
+"""The act behind a verb that says little: "give them a shout" tells, and "mark it solved" solves."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from planner_core.reading.english import (
+    DETERMINERS,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    acts,
+    is_participle,
+    listed,
+    verb_of,
+)
+from planner_core.reading.tokens import Token
+
+LIGHT_VERBS = listed("do run perform make take give put get have set mark leave drop send issue place carry conduct go")
+"""Verbs whose object says what is done."""
+
+TELLING = listed(
+    """shout heads heads-up line know nudge word ping posted loop informed message notice notification reminder warning
+    apology confirmation update alert announcement fyi buzz"""
+)
+"""What is given, dropped or sent when someone is told something."""
+
+_NOUN_ACTS = {"look": "look", "note": "note", "comment": "comment", "hold": "hold", "refund": "refund", "stop": "stop"}
+_DIRECT = listed("email mail text txt sms message dm notify tell inform ping alert warn remind announce post reply")
+_LOOKING = listed("check see show list find find_out look look_up view fetch retrieve")
+_SPEECH = listed("that saying explaining say stating noting")
+
+
+def act_of(verb: str, tokens: Sequence[Token]) -> str:
+    """The verb that says what a clause asks for."""
+    words = [token.word for token in tokens]
+    if (
+        verb in ("tell", "give", "let", "provide")
+        and words[1:2] in (["me"], ["us"])
+        and not {"that", "if", "when"} & set(words)
+    ):
+        return "show"
+    if verb in _DIRECT:
+        return verb
+    if verb == "get" and words[-3:] in (["on", "its", "way"], ["out", "the", "door"]):
+        return "dispatch"
+    if (
+        any(token.sort == "channel" for token in tokens)
+        and not acts(verb) - {"tell", "read", "create", "move", "note", "delete"}
+        and verb not in ("create", "delete", "remove", "add", "move", "list", "find", "read")
+    ):
+        return "tell"
+    if verb.partition(" ")[0] not in LIGHT_VERBS | {"let", "keep", "shoot", "fire", "add", "write"}:
+        return verb
+    for at, word in enumerate(words[1:8], 1):
+        after_article = bool({"a", "an", "on"}.intersection(words[max(1, at - 2) : at]))
+        if word in ("email", "text", "sms") and (words[at - 1] in ("by", "via") or (after_article and verb != "add")):
+            return word
+        if word in _NOUN_ACTS and after_article and not (word == "note" and verb in ("send", "drop", "shoot")):
+            return _NOUN_ACTS[word]
+        if (
+            word in TELLING
+            and verb in ("give", "drop", "let", "keep", "shoot", "fire", "send")
+            and (after_article or verb in ("let", "keep"))
+        ):
+            return "tell"
+        if (
+            verb in ("mark", "set")
+            and is_participle(word)
+            and words[at - 1] not in DETERMINERS
+            and at + 1 == len(words)
+        ):
+            return verb_of(word)
+    if words[-2:] in (["by", "email"], ["by", "text"], ["by", "sms"], ["via", "email"]):
+        return words[-1]
+    return verb
+
+
+def tells(verb: str) -> bool:
+    """Whether it can only mean passing on a message, as "send" and "share" need not."""
+    return verb in _DIRECT or verb in ("note", "comment", "jot", "jot down", "apologise", "apologize", "thank")
+
+
+def only_looks(verb: str) -> bool:
+    return verb in _LOOKING
+
+
+def may_look(verb: str) -> bool:
+    """Whether it can ask for nothing more than to be shown something."""
+    looks = acts(verb) & {"read", "verify", "compute"} and verb not in ("give", "return", "collect", "provide")
+    return bool(looks) or verb in (
+        "",
+        "do",
+        "perform",
+        "need",
+        "want",
+        "learn",
+        "ask",
+        "scan",
+        "monitor",
+        "examine",
+        "track",
+    )
+
+
+def without_speech(verb: str, tokens: Sequence[Token]) -> Sequence[Token]:
+    """A clause without what its message is to say, which does not tell how the message is sent."""
+    if not acts(verb) & {"tell", "note"}:
+        return tokens
+    for at, token in enumerate(tokens[2:], 2):
+        before = tokens[at - 1].word
+        reported = (
+            token.word in ("it's", "we're", "we", "we've", "it", "they're", "the", "their", "about")
+            and before == "know"
+        )
+        own_clause = token.word in ("it's", "we're", "we", "we've", "they're", "about") and before not in PREPOSITIONS
+        if (
+            reported
+            or own_clause
+            or (
+                token.word in _SPEECH
+                and (token.word != "that" or before not in FUNCTION_WORDS - {"them", "him", "her"})
+            )
+        ):
+            return tokens[: at - (before == "to")]
+    return tokens

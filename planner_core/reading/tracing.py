@@ -1,0 +1,208 @@
+"""Which steps of a plan each clause of a request asks for, whoever wrote the plan."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from planner_core.language import Expression, Literal, Step, Template, walk
+from planner_core.plan import Plan
+from planner_core.reading.clauses import Clause
+from planner_core.reading.english import acts, split_words, terms
+from planner_core.reading.idioms import only_looks, tells
+from planner_core.reading.reader import MOST_TASKS, Reading
+from planner_core.reading.units import equivalents
+
+if TYPE_CHECKING:
+    from planner_core.reading.index import Index, Taught
+
+_LEAST = 0.3
+"""The plan is itself evidence, so a step is matched on less likeness than it would take to choose it."""
+_FORBIDDEN = 0.45
+_MOST_STEPS = 80
+
+
+class Trace:
+    def __init__(self, reading: Reading, plan: Plan, index: Index, taught: Taught | None = None) -> None:
+        self.reading, self.plan, self.index, self._taught = reading, plan, index, taught or {}
+        self._steps = [step for step in plan.steps if step.capability in index.profiles][:_MOST_STEPS]
+        excluded = [clause for clause in reading.clauses if clause.kind == "excluded"]
+        self._queries = {c: index.query(reading, c) for c in (*reading.tasks[:MOST_TASKS], *excluded[:10])}
+        index.meanings.vectors([text for query in self._queries.values() for text in query.texts])
+        self._likeness = {
+            (clause, step.id): self._like(clause, step) for clause in self._queries for step in self._steps
+        }
+
+    @cached_property
+    def asked(self) -> dict[Clause, list[Step]]:
+        """The steps that carry out each instruction, its main step first. The likest pairs are matched first."""
+        tasks = [clause for clause in self._queries if clause.may_ask]
+        pairs = sorted(((c, s) for c in tasks for s in self._steps), key=lambda pair: -self._rank(*pair))
+        found: dict[Clause, list[Step]] = {}
+        taken: set[str] = set()
+        for clause, step in pairs:
+            likeness = self._likeness[clause, step.id]
+            if clause not in found and step.id not in taken and likeness >= _LEAST + self._doubt(clause, step):
+                found[clause] = [step]
+                taken.add(step.id)
+        for clause, step in pairs:
+            if step.id not in taken and clause in found and self._is_more_of(clause, step, found[clause][0]):
+                found[clause].append(step)
+                taken.add(step.id)
+        for clause, step in pairs:
+            if clause not in found and step.id in taken and self._only_describes(clause, step):
+                found[clause] = [step]
+        return found
+
+    @cached_property
+    def forbidden(self) -> dict[Clause, list[Step]]:
+        """The steps that do what each prohibition names, unless another clause asks for them more plainly."""
+        return {
+            clause: [
+                step
+                for step in self._steps
+                if (likeness := self._likeness[clause, step.id]) >= _FORBIDDEN
+                if clause.provisos
+                or all(self._likeness[c, step.id] < likeness - 0.15 for c, s in self.asked.items() if step in s)
+                if likeness >= max(self._likeness[clause, other.id] for other in self._steps)
+                and self._is_nearest(clause, step)
+            ]
+            for clause in self._queries
+            if clause.kind == "excluded"
+        }
+
+    def wordings(self) -> list[tuple[str, str]]:
+        """Each capability with the words that asked for it, for a plan that is known to be right."""
+        pairs = [(steps[0], clause) for clause, steps in self.asked.items()]
+        used = [other for steps in self.asked.values() for step in steps for other in (step, *self.suppliers(step))]
+        clauses = [clause for clause in self._queries if clause.kind == "instruction" and clause not in self.asked]
+        steps = [step for step in self._steps if step not in used and not any(step.id in s.reads for s in self._steps)]
+        # What is left on both sides is the wording that the catalog does not know, which is most worth learning.
+        pairs += zip(steps, clauses, strict=True) if len(steps) == len(clauses) else ()
+        return [(step.capability, self._queries[clause].plain) for step, clause in pairs]
+
+    def repeats(self, clause: Clause, step: Step) -> bool:
+        """Whether "for each" is carried out: by a loop, or by a step that takes a whole list or the word itself."""
+        takes = self.index.profiles[step.capability].capability.takes
+        whole = any(takes.at([name]).type == "array" for name, _ in step.bindings)
+        held = tuple(word for value in constants(step) for word in terms(str(value)))
+        named = self.index.meanings.best(self.reading.terms(clause.each or ()), held) >= 0.7
+        return whole or named or any(other.loop for other in self._steps)
+
+    def is_stated(self, value: object) -> bool:
+        """Whether the request holds a value, in any unit, case or spacing. Truth values, null and zero need no stating."""
+        reading = self.reading
+        if not value or value is True:
+            return True
+        if not isinstance(value, str):
+            return any(value in equivalents(reading, at) for at in range(len(reading.tokens)))
+        if "".join(split_words(value)) in self._written or any(token.value == value for token in reading.tokens):
+            return True
+        said = reading.terms(range(len(reading.tokens)))[:200]
+        is_words = not any(character.isdigit() or character == "@" for character in value)
+        return is_words and self.index.meanings.overlap(terms(value)[:8], said) >= 0.7
+
+    @cached_property
+    def _written(self) -> str:
+        return "".join(word for token in self.reading.tokens for word in split_words(token.text))
+
+    def suppliers(self, step: Step) -> list[Step]:
+        """The steps that it takes values from, directly or not."""
+        found = {step.id: step}
+        waiting = [step]
+        while waiting:
+            fresh = [self.plan.by_id[id] for id in waiting.pop().reads if id in self.plan.by_id and id not in found]
+            found.update((other.id, other) for other in fresh)
+            waiting += fresh
+        return list(found.values())[1:]
+
+    def holds(self, steps: list[Step], at: int) -> bool:
+        """Whether these steps hold the value at a token."""
+        token, values = self.reading.tokens[at], [value for step in steps for value in constants(step)]
+        numbers, texts = equivalents(self.reading, at), {str(token.value).casefold(), token.word}
+        return any(
+            any(re.search(rf"(?<![\d.]){re.escape(text)}(?!\d)", value.casefold()) for text in texts)
+            if isinstance(value, str)
+            else value in numbers and not isinstance(value, bool)
+            for value in values
+        )
+
+    def _like(self, clause: Clause, step: Step) -> float:
+        query, profile = self._queries[clause], self.index.profiles[step.capability]
+        match = self.index.best_match(query, profile, self._taught.get(profile.id, ()))
+        signs = match.signs
+        if signs["opposed"] or not match.possible:
+            return 0
+        values = [at for at in clause.span if self.reading.tokens[at].is_value]
+        held = any(self.holds([step], at) for at in values)
+        chosen = [word for name, value in step.bindings if profile.takes_choice(name) for word in terms(_text(value))]
+        named = self.index.meanings.best(tuple(chosen), query.terms) >= 0.75
+        sends = profile.message is not None and (tells(query.verb) or "tell" in acts(query.verb))
+        # A like verb is not enough: "cancel her card" is not carried out by cancelling an order.
+        stray = bool(query.object) and signs["explained by all"] < 0.3 and not (sends or held or named)
+        act = max(signs["same verb"], signs["verb described"], signs["act said"])
+        by_verb = 0.25 * signs["same verb"] * (not query.terms) + 0.1 * (signs["same verb"] == 1)
+        idle = act < 0.4 and not sends and profile.capability.effect in ("write", "irreversible")
+        return match.score + by_verb + 0.15 * held + 0.12 * named + 0.3 * sends - 0.25 * stray - 0.2 * idle
+
+    def _rank(self, clause: Clause, step: Step) -> float:
+        tasks = self.reading.tasks
+        apart = abs((tasks.index(clause) + 0.5) / len(tasks) - (self._steps.index(step) + 0.5) / len(self._steps))
+        guarded_alike = bool(clause.provisos) == bool(step.guard)
+        return self._likeness[clause, step.id] - self._doubt(clause, step) - 0.15 * apart + 0.05 * guarded_alike
+
+    def _doubt(self, clause: Clause, step: Step) -> float:
+        """How much more it takes to believe that a clause asks for a step."""
+        looks = only_looks(self._queries[clause].verb)
+        reads = self.index.profiles[step.capability].capability.effect == "read"
+        only_feeds = reads and any(step.id in other.reads for other in self._steps)
+        return 0.06 * (only_feeds and not looks) + 0.08 * (clause.kind == "possible") - self._slack
+
+    @cached_property
+    def _slack(self) -> float:
+        """Word overlap alone scores a reworded instruction lower."""
+        return 0.08 if self.index.meanings.encoder else 0.16
+
+    def _is_more_of(self, clause: Clause, step: Step, main: Step) -> bool:
+        """A second step for one clause: the same call for another value, or one that the clause names as well."""
+        if step.capability == main.capability:
+            own = set(constants(step)) - set(constants(main))
+            return bool(own) and all(
+                str(value).casefold() in self.reading.text.casefold()
+                for value in own
+                if isinstance(value, str) and " " not in value
+            )
+        linked = step in self.suppliers(main) or main in self.suppliers(step)
+        return self._likeness[clause, step.id] >= (_LEAST if linked else 0.55)
+
+    def _only_describes(self, clause: Clause, step: Step) -> bool:
+        """Whether a clause says nothing that a step asked for elsewhere does not already do or hold."""
+        query, profile, tokens = self._queries[clause], self.index.profiles[step.capability], self.reading.tokens
+        if not all(self.holds([step], at) for at in clause.span if tokens[at].is_value):
+            return False
+        held = tuple(word for value in constants(step) for word in terms(str(value)))
+        given = tuple(word for ref in step.refs for key in (ref.name, *ref.path) for word in terms(str(key)))
+        words = (*query.terms, query.verb) if clause.form == "command" and not clause.head else query.terms
+        choices = {term for slot in profile.inputs for choice in slot.shape.enum for term in terms(str(choice))}
+        known = tuple(word for word in profile.vocabulary if word not in choices) + held + given
+        if profile.capability.effect != "unknown" and not clause.head and query.verb not in ("", *profile.input_terms):
+            return False  # Where effects are declared, each verb has a step of its own.
+        has_content = bool(words) or any(tokens[at].is_value for at in clause.span)
+        return has_content and all(self.index.meanings.nearest(word, known) >= 0.7 for word in words)
+
+    def _is_nearest(self, clause: Clause, step: Step) -> bool:
+        """ "Do not wipe the laptop" is not about locking it, where the catalog can also wipe it."""
+        nearest = self.index.search([self._queries[clause]], limit=16)[0]
+        return any(match.profile.id == step.capability and match.score > nearest[0].score - 0.05 for match in nearest)
+
+
+def constants(step: Step) -> Iterator[object]:
+    """Every literal of a step, and the fixed parts of its texts."""
+    for node in (node for expression in step.expressions for node in walk(expression)):
+        yield from (node.value,) if isinstance(node, Literal) else node.texts if isinstance(node, Template) else ()
+
+
+def _text(value: Expression) -> str:
+    return str(value.value) if isinstance(value, Literal) else ""
