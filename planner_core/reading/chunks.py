@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from planner_core.reading.english import AUXILIARIES, DETERMINERS, is_gerund, is_verb, listed
+from planner_core.reading.conditions import has_comparison
+from planner_core.reading.english import AUXILIARIES, DETERMINERS, OBJECTS, is_gerund, is_verb, listed
 from planner_core.reading.tokens import Token
 
 # These start a new piece wherever they stand.
 _CUTS = {
-    "and": "and & plus as_well_as",
+    "and": "and & + plus as_well_as",
     "but": "but",
     "so": "so",
     "because": "because so_that since_it since_they since_he since_she since_we",
@@ -18,10 +19,10 @@ _CUTS = {
     "if": """if when whenever provided_that providing_that as_long_as so_long_as on_condition_that assuming in_case
         in_the_event_that only_where subject_to depending_on""",
     "if only": "only_if only_when only_once only_after only_for only_provided",
-    "unless": "unless except_if except_when except_where except_for except but_not_if not_if but_not_for",
+    "unless": "unless except_if except_when except_where except_for except but_not_if though_not_if not_if but_not_for",
     "until": "until till",
     "else": "otherwise else or_else failing_that if_not until_then",
-    "same": "in_which_case if_so in_that_case if_yes",
+    "same": "in_which_case if_so in_that_case if_yes if_that_is_the_case if_that's_the_case",
     "before": "before prior_to",
     "earlier": "before_that before_this before_you_do before_you_do_that before_you_do_so before_doing_so "
     "before_doing_that beforehand but_first",
@@ -30,15 +31,18 @@ _CUTS = {
     "then later": "after_that after_this after_all_that",
     "not": "instead_of rather_than",
     "without": "without",
+    "asks": "go_ahead_and",
+    "closing": """let_me_know_if_you let_us_know_if_you let_me_know_if_there let_me_know_if_there's let_me_know_if_anything
+        let_me_know_if_that shout_if any_questions any_problems no_rush no_hurry no_worries""",
     "filler": "if_possible when_possible as_soon_as_possible as_soon_as_you_can if_you_can if_you_could when_you_can when_you_get_a_chance at_once for_once",
 }
 # These count only at the start of a piece.
 _LEADS = {
     "then": "next afterwards afterward finally lastly subsequently later last_of_all following_this following_that "
     "eventually ultimately in_conclusion thereafter secondly thirdly",
-    "if": "provided providing where_the should_the should_there should_this should_it should_they",
+    "if": "provided providing where wherever should_the should_there should_this should_it should_they",
     "else": "anything_else anything_lower anything_higher anything_less anything_more for_anything_else "
-    "for_everyone_else everyone_else anything_bigger anything_smaller anything_larger the_rest for_the_rest all_others everything_else anyone_else "
+    "for_everyone_else everyone_else below_that above_that under_that over_that less_than_that more_than_that any_later_than_that any_more_than_that any_less_than_that for_everything_else anything_bigger anything_smaller anything_larger the_rest for_the_rest all_others everything_else anyone_else "
     "bigger_ones larger_ones smaller_ones higher_ones lower_ones older_ones newer_ones in_all_other_cases any_other_case",
     "always": "either_way in_every_case in_any_case in_all_cases in_both_cases in_either_case regardless always "
     "whatever_happens no_matter_what whatever_the_result whatever_the_outcome",
@@ -48,7 +52,7 @@ _LEADS = {
         can_i let's lets help_me help_us help help_me_to assist_me_in assist_in assist_me_with go_ahead_and
         make_sure_to make_sure_you be_sure_to remember_to don't_forget_to do_not_forget_to dont_forget_to proceed_to
         i_need_you_to i_want_you_to i'd_like_you_to i_would_like_you_to you_should you_must you_need_to we_should
-        we_must we_have_to try_to would_you_mind would_it_be_possible_to is_it_possible_to i_will_need_to i_will_then_need_to i_am_trying_to
+        we_must we_have_to try_to would_you_mind would_you_be_able_to are_you_able_to would_it_be_possible_to is_it_possible_to i_will_need_to i_will_then_need_to i_am_trying_to
         i_am_looking_to i'd_appreciate_if_you_could i_would_appreciate_it_if_you_could i_would_be_grateful_if_you_could
         begin_by start_by conclude_by finish_by continue_by follow_this_by move_on_to assist_us_in help_us_to
         i_need_your_help_to i_need_your_assistance_in i_need_help_to""",
@@ -97,9 +101,11 @@ def chunks(tokens: Sequence[Token]) -> Iterator[Chunk]:
     while at < len(tokens):
         token, empty = tokens[at], chunk.first == at
         depth = max(0, depth + (token.text == "(") - (token.text == ")"))
+        implies = not empty and _implies(words, chunk, at)
         ends = token.text in _ENDS or token.sort == "bullet"
-        if ends or (token.text in _BREAKS and not depth and _stands_apart(tokens, at)):
-            chunk.closer, depth = token.text, 0
+        if ends or implies or (token.text in _BREAKS and not depth and _stands_apart(tokens, at)):
+            mark = "=" if implies else token.text
+            chunk.closer, depth = mark, 0
             if not empty:
                 yield chunk
             # Cues with nothing after them belong to what follows: "Otherwise, ...".
@@ -107,7 +113,7 @@ def chunks(tokens: Sequence[Token]) -> Iterator[Chunk]:
             in_list = token.sort == "bullet" or (chunk.listed and token.text != "\n" and (empty or not ends))
             start = chunk.start if empty and chunk.start < at and not ends else at + 1
             at += 1
-            chunk = Chunk(chunk.sentence + ends, start, at, at, carried | {token.text}, listed=in_list)
+            chunk = Chunk(chunk.sentence + ends, start, at, at, carried | {mark}, listed=in_list)
         elif cue := _cue(words, at, _AT_START if empty else _ANYWHERE, inside=not empty):
             name, length = cue
             if not empty:
@@ -126,6 +132,13 @@ def chunks(tokens: Sequence[Token]) -> Iterator[Chunk]:
         yield chunk
 
 
+def _implies(words: list[str], chunk: Chunk, at: int) -> bool:
+    """Whether a word leads from a case to what is done in it: "70 or more means refer it", "normal = renew"."""
+    if words[at] == "=":
+        return at + 2 < len(words) and is_verb(words[at + 1]) and at - chunk.first < 4
+    return words[at] in ("means", "earns", "triggers", "warrants") and has_comparison(words[chunk.first : at][-20:])
+
+
 def _stands_apart(tokens: Sequence[Token], at: int) -> bool:
     return tokens[at].text != "-" or (at > 0 and tokens[at - 1].end < tokens[at].start)
 
@@ -142,7 +155,15 @@ def _cue(words: list[str], at: int, table: dict[tuple[str, ...], str], *, inside
             and before[-1][-1].isdigit()
         ):
             return None
-        if word == "if" and inside and (before[-1] in _ASKS_WHETHER or before == ["to", "know"]):
+        if word in ("ok", "okay") and after in DETERMINERS | OBJECTS:
+            return None
+        if word == "+" and (not before or before[-1][-1].isdigit() or before[-1][-1] == "%" or len(after) < 3):
+            return None
+        if name == "and" and "between" in words[max(0, at - 4) : at]:
+            return None
+        if word == "where" and (after in AUXILIARIES | {"do", "to"} or (at and words[at - 1] == ",")):
+            return None
+        if word in ("if", "when") and inside and (before[-1] in _ASKS_WHETHER or before == ["to", "know"]):
             return None
         if word == "when" and not inside and after in AUXILIARIES:
             return None

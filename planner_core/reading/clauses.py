@@ -3,35 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from planner_core.reading.chunks import Chunk, chunks
 from planner_core.reading.conditions import has_comparison
 from planner_core.reading.english import (
-    AUXILIARIES,
     DETERMINERS,
     NEGATIONS,
+    OBJECTS,
     PREPOSITIONS,
-    SUBJECTS,
     is_gerund,
     is_participle,
     listed,
     stem,
 )
-from planner_core.reading.forms import Form, form_of, starts_command
+from planner_core.reading.forms import Form, form_of
+from planner_core.reading.runons import parted
 from planner_core.reading.tokens import Token
 
 Kind = Literal["instruction", "possible", "condition", "excluded", "background"]
 """A `possible` clause may or may not ask for something: a heading, a terse note, a second object of a verb."""
 
-_HARD = {";", ":", "->", "=>", "→", "—", "–", "--", "-"}
+_HARD = {";", ":", "->", "=>", "→", "—", "–", "--", "-", "="}
 _DETAILS = listed("including with between like such using based both given regarding considering")
 _SPEECH = listed("that saying say says explaining stating")
 _FINISHED = listed("done complete completed finished ready that this successful successfully obtained found")
+_NO_CASE = listed("example instance now reference context info information today safety background starters once good")
 _VERDICTS = listed("approved approves passes passed clears cleared valid verified accepted accepts")
-_LEFT_ALONE = re.compile(r"^(leave|keep) .*\b(alone|as is|as it is|untouched|open|active|running|in place|enabled)\b")
+_LEFT_ALONE = re.compile(
+    r"(leave|keep) .*\b(alone|be$|as (it is|they are|is)|where (it is|they are)|untouched|unchanged|intact|open|active"
+    r"|running|in place|enabled|for now|for later)\b|leave (the|his|her|their|its) (?!.*\b(note|comment|message)\b)"
+)
 
 
 @dataclass(eq=False)
@@ -68,7 +72,7 @@ class Clause:
 def clauses(tokens: Sequence[Token]) -> list[Clause]:
     found: list[Clause] = []
     for whole in chunks(tokens):
-        for chunk in _without_run_on(whole, tokens):
+        for chunk in parted(whole, tokens):
             last = found[-1] if found and found[-1].sentence == chunk.sentence else None
             clause = _clause(chunk, tokens, last, found)
             if last and _continues(last, clause, tokens):
@@ -77,21 +81,6 @@ def clauses(tokens: Sequence[Token]) -> list[Clause]:
                 found.append(clause)
     _settle(found, tokens)
     return found
-
-
-def _without_run_on(chunk: Chunk, tokens: Sequence[Token]) -> Iterator[Chunk]:
-    """Parts "if he is a member give him credit", where no comma does."""
-    opens = chunk.cues & {"if", "unless", "after"} or _words(tokens, chunk)[:2] in (["for", "each"], ["for", "every"])
-    following = {token.word for token in tokens[chunk.stop + 1 : chunk.stop + 2]}
-    parted = chunk.closer == "," and not following & {"otherwise", "else", "and", "or", "but", "if"}
-    for at in range(chunk.first + 2, chunk.stop - 1) if opens else ():
-        before = tokens[at - 1].word
-        bound = before in DETERMINERS | SUBJECTS | AUXILIARIES | NEGATIONS or before in ("to", "of", "don't")
-        if before == "please" or (not bound and not parted and starts_command(tokens[at : chunk.stop])):
-            yield replace(chunk, stop=at, closer="")
-            yield replace(chunk, start=at, first=at, cues={","})
-            return
-    yield chunk
 
 
 def _words(tokens: Sequence[Token], part: Chunk | Clause) -> list[str]:
@@ -105,16 +94,19 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
     leans = {"duty"} if last and last.form == "duty" and last.may_ask and "and" in cues else set()
     if cues & {"else", "same"} or (last and last.kind == "condition" and not cues & {"and", "or", "but"}):
         leans |= {"outcome"} if not cues & {"if", "unless", "because"} else set()
+    leans |= {"question"} if chunk.closer == "?" else set()
     joined = joined and bool((last and last.verb) or "and" in cues)
     form, verb = form_of(tokens[chunk.first : chunk.stop], cues | leans, joined=joined)
     clause = Clause("background", form, verb, chunk.sentence, chunk.start, chunk.first, chunk.stop, cues, chunk.listed)
     clause.closer = chunk.closer
-    if cues & {"if", "unless"} or ("until" in cues and last and last.kind == "excluded"):
+    if "closing" in cues or (last and "closing" in last.cues):
+        clause.form, clause.cues = "courtesy", {"closing"}
+    elif cues & {"if", "unless"} or ("until" in cues and last and last.kind == "excluded"):
         clause.kind = "condition"
     elif "after" in cues and form != "command":
         is_clause = form in ("statement", "present") or "approval" in words or has_comparison(words)
         clause.kind = "condition" if is_clause and not _looks_back(words, earlier, tokens) else "background"
-    elif form in ("fragment", "statement") and chunk.closer in (":", "->", "=>", "→") and has_comparison(words):
+    elif _is_case(clause, tokens, last):
         clause.kind = "condition"
     elif cues & {"because", "until"} or form == "courtesy" or ("so" in cues and form in ("present", "fragment")):
         clause.kind = "background"
@@ -124,9 +116,31 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
         _read_before(clause, tokens, earlier)
     elif form in ("command", "wish", "question", "duty"):
         clause.kind = "possible" if "after" in cues else "instruction"
-    elif form != "statement":
+    elif form != "statement" or ("outcome" in leans and not cues & {"so", "-", "—"}):
         _read_elliptical(clause, last, earlier)
     return clause
+
+
+def _is_case(clause: Clause, tokens: Sequence[Token], last: Clause | None) -> bool:
+    """Whether it sets a condition with no "if": "over 70: refer it", "for new customers, waive the fee"."""
+    words = _words(tokens, clause)
+    if clause.closer == "=":
+        return True
+    if clause.form not in ("fragment", "statement", "participle", "present") or clause.cues & {"else", "because"}:
+        return False
+    opens = not last or bool(clause.cues & (_HARD | {"but"}))
+    if clause.closer in (":", "->", "=>", "→"):
+        return has_comparison(words) or (
+            clause.closer != ":" and not any(t.is_value for t in tokens[clause.first : clause.stop])
+        )
+    if opens and clause.form == "fragment" and clause.closer == "," and words[0] != "before":
+        kind_of_thing = words[0] == "for" and len(words) > 1 and words[1] not in DETERMINERS | OBJECTS | _NO_CASE
+        kind_of_thing = kind_of_thing or (words[:2] in (["for", "a"], ["for", "an"]) and len(words) < 5)
+        plain = not any(token.is_value for token in tokens[clause.first : clause.stop])
+        return (kind_of_thing and plain and tokens[clause.first + 1].text.islower()) or (
+            has_comparison(words) and (words[0] in PREPOSITIONS or clause.closer == ",")
+        )
+    return False
 
 
 def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]) -> bool:
@@ -173,7 +187,7 @@ def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause])
     elif last and last.form == "statement" and not governed and not clause.cues & _HARD and clause.form != "present":
         clause.kind = "background"
     elif clause.form == "fragment" and not clause.verb and asked:
-        beside = last and last.may_ask and not clause.cues & _HARD
+        beside = last and last.may_ask and last.verb and not clause.cues & _HARD
         under = clause.listed and asked.stop - asked.first == 1
         if beside or under or governed or "or" in clause.cues or (clause.listed and asked.head):
             clause.head = (last.head or last) if last and beside else (asked.head or asked)
@@ -204,6 +218,8 @@ def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
         or cues & (_HARD | {"then", "else", "same", "not", "without"})
     ):
         return False
+    if words[0] in ("cc", "bcc", "copying") or words[:2] == ["copy", "in"]:
+        return True
     if cues & {"before", "after", "until"}:
         return clause.form == "fragment" and "," not in cues and not cues & {"and", "but"}
     if clause.form in ("command", "wish", "question", "duty") or "because" in cues:
@@ -220,6 +236,8 @@ def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
 def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:
     """What can only be told from the clauses that come after."""
     for clause in found:
+        if clause.head and clause.head.kind == "background":
+            clause.kind, clause.head = "background", None
         bare = not any(tokens[at].terms and tokens[at].sort == "word" for at in clause.span)
         if clause.kind == "possible" and bare and not clause.verb:
             clause.kind = "background"
@@ -230,13 +248,25 @@ def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:
             clause.kind = "instruction"
 
 
+def _is_asked_case(clause: Clause, rest: list[Clause], words: list[str], earlier: list[Clause]) -> bool:
+    """ "Found one? Refer it." and then "No duplicates, pay it." are the two cases of a choice."""
+    if not rest or rest[0].kind != "instruction" or rest[0].cues & {"same", "else"} or len(words) > 4:
+        return False
+    if clause.closer == "?":
+        return clause.form in ("fragment", "participle", "statement") and not clause.cues & {"asks", "wish", ",", "and"}
+    follows_a_case = any(other.kind == "condition" for other in earlier[-3:])
+    return clause.kind == "excluded" and clause.form == "fragment" and clause.closer == "," and follows_a_case
+
+
 def _settle_leads(found: list[Clause], tokens: Sequence[Token]) -> None:
     """Headings, and phrases that lead into an instruction."""
     for at, clause in enumerate(found):
         rest, words = found[at + 1 : at + 4], _words(tokens, clause)
         beside = [other for other in rest if other.sentence == clause.sentence]
         leads_on = bool(beside) and beside[0].kind == "instruction" and clause.closer == ","
-        if clause.may_ask and clause.form == "fragment" and not clause.head and leads_on:
+        if _is_asked_case(clause, rest, words, found[:at]):
+            clause.kind, clause.first = "condition", clause.start if "not" in clause.cues else clause.first
+        elif clause.may_ask and clause.form == "fragment" and not clause.head and leads_on:
             # "For production, page the on-call instead" sets a condition; "For this order, ..." does not.
             contrasts = "instead" in _words(tokens, beside[0]) or has_comparison(words)
             if (

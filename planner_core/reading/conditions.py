@@ -78,13 +78,15 @@ def tests(tokens: Sequence[Token], span: range) -> list[list[Test]]:
             # In "has gone over to more than 5", the last comparison is the one that is meant.
             if not test.numbers or not test.operator:
                 test = replace(test, operator=operator, against=())
-        elif word in ("and", "or", "but") and _parts_tests(test, tokens[at + 1 : span.stop], word):
+        elif (
+            word in ("and", "or", "but") or (word == "with" and test.numbers and has_comparison(words[at:]))
+        ) and _parts_tests(test, tokens[at + 1 : span.stop], word):
             either[-1].append(test)
             either += [[]] if word == "or" else []
             test = Test(())
         elif tokens[at].sort in NUMERIC:
             test = replace(test, numbers=(*test.numbers, at))
-        elif word in NEGATIONS or word == "don't":
+        elif word in NEGATIONS or word in ("don't", "outside", "without"):
             test = replace(test, negated=word == "nor" or not test.negated)
         elif tokens[at].sort != "mark":
             test = replace(test, subject=(*test.subject, at), against=(*test.against, at) if test.operator else ())

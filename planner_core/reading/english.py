@@ -50,18 +50,18 @@ ORDINALS = {word: at for at, word in enumerate("first second third fourth fifth 
 RELATIVE_DAYS = listed("today tonight tomorrow yesterday monday tuesday wednesday thursday friday saturday sunday")
 FAILURES = listed(
     """fail failure decline reject deny refuse invalid unsuccessful bounce unavailable ineligible unhealthy bad false
-    incomplete expired lapsed missing unpaid unverified inactive disable"""
+    incomplete suspicious abnormal overdue problem expired lapsed missing unpaid unverified inactive disable"""
 )
 SUCCESSES = listed(
-    "pass succeed successful success ok okay fine good clear valid approve accept through work clean true"
+    "pass succeed successful success ok okay fine good clear valid approve accept through work clean true live active"
 )
 
 # Verbs that ask for the same kind of act. A verb may stand in several.
 ACTS = {
     "read": listed(
         """get fetch retrieve pull grab look look_up lookup find find_out check see show list query search read view
-        obtain pull_up load display provide give know tell gather collect measure inspect review count identify access
-        return locate browse"""
+        obtain pull_up load display provide know gather collect measure inspect review count identify access
+        locate browse"""
     ),
     "compute": listed("calculate compute estimate determine work_out solve evaluate assess analyze analyse predict"),
     "verify": listed("validate verify check confirm test screen vet audit run"),
@@ -69,33 +69,33 @@ ACTS = {
         """create make add generate build open raise file log produce draft prepare set_up register declare issue render
         start new insert submit compose write draw_up spin_up provision cut develop design put"""
     ),
-    "book": listed("book schedule reserve arrange organize organise plan set_up"),
+    "book": listed("book schedule reserve arrange organize organise plan set_up slot pencil_in fit_in line_up"),
     "update": listed("update change edit modify set amend adjust alter correct revise rename mark switch"),
     "resize": listed("scale resize bump increase decrease shrink grow raise lower reduce scale_up scale_down"),
     "delete": listed("delete remove erase wipe purge drop clear destroy discard reset take_out take_off flush"),
     "tell": listed(
         """send email mail text txt message notify tell inform ping post alert announce share dm let write warn remind
         page contact sms reply forward publish wake_up wake chase nudge
-        apologise apologize thank cc"""
+        apologise apologize thank"""
     ),
     "note": listed("note record log jot jot_down comment document write_down annotate"),
     "enable": listed(
-        "enable activate turn_on switch_on reactivate restore resume unlock unblock reinstate grant unfreeze reopen"
+        "enable activate turn_on switch_on reactivate restore resume unlock unblock reinstate grant unfreeze reopen lift"
     ),
     "disable": listed(
         """disable deactivate turn_off switch_off shut_off shut_down suspend block kill cut cut_off revoke withdraw
         terminate stop lock remove take_off take_out end"""
     ),
     "pause": listed("hold pause freeze suspend park halt quarantine snooze"),
-    "cancel": listed("cancel void abort call_off scrap annul terminate bin kill"),
+    "cancel": listed("cancel void abort call_off scrap annul terminate bin kill axe scratch rescind strike nix"),
     "undo": listed("undo revert roll_back rollback back_out reverse"),
-    "close": listed("close resolve close_out solve finish complete wrap_up"),
+    "close": listed("close resolve close_out solve finish complete wrap_up shut finalise finalize"),
     "move": listed("move transfer reassign hand hand_over pass escalate route assign go give forward redirect bump"),
     "dispatch": listed("ship dispatch send_out deliver fulfil fulfill"),
     "charge": listed("charge bill collect debit capture invoice"),
     "repay": listed("refund reimburse repay pay_back put_back give_back return reverse"),
-    "pay": listed("pay settle remit pay_out"),
-    "approve": listed("approve accept authorize authorise sign_off okay ok greenlight sanction"),
+    "pay": listed("pay settle remit pay_out disburse wire"),
+    "approve": listed("approve accept authorize authorise sign_off okay ok greenlight sanction clear"),
     "reject": listed("reject decline deny refuse turn_down bounce knock_back"),
     "split": listed("split divide break_up separate"),
     "join": listed("join merge combine match match_up line_up"),
@@ -113,6 +113,12 @@ ACTS = {
     "copy": listed("copy duplicate clone back_up backup snapshot"),
     "archive": listed("archive retire decommission shelve"),
     "replace": listed("replace swap exchange rotate reissue"),
+    "lower": listed("downgrade demote"),
+    "waive": listed("waive forgive write_off comp excuse"),
+    "discount": listed("discount knock_off reduce mark_down"),
+    "refer": listed("refer escalate hand_off pass_on kick_up"),
+    "mend": listed("fix repair mend service"),
+    "advertise": listed("advertise advertize publish relist market"),
     "restart": listed("restart reboot bounce recycle"),
 }
 OPPOSITE_ACTS = [
@@ -129,6 +135,8 @@ OPPOSITE_ACTS = [
     ("split", "join"),
     ("enrol", "delete"),
     ("pay", "repay"),
+    ("promote", "lower"),
+    ("charge", "waive"),
 ]
 _ANTONYMS = [
     pair.split("/")
@@ -168,14 +176,14 @@ _SYNONYMS = [
         "booking reservation appointment",
         "candidate applicant",
         "car van truck vehicle",
-        "owe owed due outstanding unpaid balance",
+        "passenger traveller traveler flyer",
+        "owe owed owes owing due outstanding unpaid balance arrears debt",
         "late overdue",
-        "left remaining available free",
+        "left remaining available free spare vacant",
         "badge pass keycard",
         "password passphrase credential",
-        "doctor physician clinician gp",
         "ticket case issue",
-        "policy cover",
+        "country nation uk usa abroad",
         "urgent rush expedited",
         "annual yearly",
         "leave holiday vacation pto",
@@ -200,6 +208,10 @@ def is_verb(word: str) -> bool:
 
 def is_participle(word: str) -> bool:
     return lemmas(word).get("VERB", word) != word and not word.endswith(("s", "ing")) and word not in FUNCTION_WORDS
+
+
+def is_plural(word: str) -> bool:
+    return word.endswith("s") and lemmas(word).get("NOUN", word) != word
 
 
 def is_gerund(word: str) -> bool:
@@ -248,7 +260,7 @@ def _opposites(verb: str) -> frozenset[str]:
     others |= {b for pair in _ANTONYMS for a, b in (pair, pair[::-1]) if a == verb}
     return frozenset(
         others
-        | {prefix + verb for prefix in ("un", "de", "dis", "non", "non-")}
+        | {prefix + verb for prefix in ("un", "de", "dis", "ab", "non", "non-")}
         | {f"in{verb}"} - {"input", "income", "inform", "intake"}
     )
 

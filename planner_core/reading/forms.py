@@ -22,6 +22,7 @@ from planner_core.reading.english import (
     listed,
     verb_of,
 )
+from planner_core.reading.idioms import LIGHT_VERBS
 from planner_core.reading.tokens import Token
 
 Form = Literal["command", "wish", "question", "duty", "participle", "present", "fragment", "statement", "courtesy"]
@@ -35,14 +36,13 @@ _DUTY = re.compile(
     r"|needs?(?= \w+ing\b)|(?:should|must|shouldn't|mustn't|needs? to|has to)(?: not| also| then)?) (?:\w+ly )?(\w+)"
 )
 _PASSIVE = re.compile(r"\b(?:gets?|is|are|it's|will be)(?: not| then| also)? (\w+)")
-_LIGHT_VERBS = listed("have get")
 
 
 def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[Form, str]:
     """`joined` is set after "and" or a comma, where a word that can be a noun often is one.
 
     The cue `duty` says that it may lean on a duty before it: "it must be cancelled and its payment returned".
-    The cue `outcome` says that it follows a condition, where "it is closed" asks for that.
+    The cue `question` says that it ends in a question mark. The cue `outcome` says that it follows a condition, where "it is closed" asks for that.
     """
     words = [token.word for token in tokens]
     if words[0].endswith("ly") and len(words) > 1 and "ADV" in lemmas(words[0]) and is_verb(words[1]):
@@ -50,7 +50,13 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
     first, text = words[0], " ".join(words)
     if (first in _COURTESIES and not {"him", "her", "them"} & set(words[1:2])) or _FAREWELLS.match(text):
         return "courtesy", ""
-    if first in _LIGHT_VERBS and (done := _wanted_done(words, known=first == "have")):
+    if (first in AUXILIARIES or first == "do") and "'" not in first and "question" in cues and not joined:
+        return "question", "check"
+    if "rule" in cues and not _DUTY.search(text):
+        return "present", "tell" if words[-2:] == ["to", "know"] else verb_of(first).replace("need", "")
+    if first == "have" and words[1:3] in (["a", "look"], ["a", "check"], ["a", "quick"]):
+        return "command", "look"
+    if first in ("have", "get") and (done := _wanted_done(words, known=first == "have")):
         return "duty", done
     if _commands(tokens, asked=bool(cues & {"asks", "to"}) or ("not" in cues and is_verb(first)), joined=joined):
         return "command", phrasal(first, words[1:])
@@ -63,16 +69,15 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
     if "wish" in cues or ("asks" in cues and not _has_auxiliary(words)):
         return ("duty", done) if (done := _wanted_done(words)) else ("wish", "")
     if (duty := _DUTY.search(text)) and "VERB" in lemmas(duty[1]) and duty[1] not in FUNCTION_WORDS:
-        return "duty", phrasal(verb_of(duty[1]), text[duty.end() :].split())
+        verb = phrasal(verb_of(duty[1]), text[duty.end() :].split())
+        return "duty", "tell" if verb in ("know", "hear") else verb
     if "outcome" in cues and (passive := _PASSIVE.search(text)) and is_participle(passive[1]):
         return "duty", phrasal(verb_of(passive[1]), text[passive.end() :].split())
     if "duty" in cues and not _has_auxiliary(words) and (done := next(filter(is_participle, words[1:]), "")):
         return "duty", phrasal(verb_of(done), words[words.index(done) + 1 :])
     if first in _QUESTIONS and not (joined and first in ("who", "which", "where")):
         return "question", "find"
-    if first in ("is", "are", "does", "do", "did", "has") and not joined:
-        return "question", "check"
-    if is_participle(first) and (len(words) == 1 or words[1] in PREPOSITIONS):
+    if is_participle(first) and (len(words) == 1 or words[1] in PREPOSITIONS - {"of"}):
         return "participle", phrasal(verb_of(first), words[1:])
     return _declarative(words)
 
@@ -97,8 +102,12 @@ def _is_object(token: Token) -> bool:
 
 def _commands(tokens: Sequence[Token], *, asked: bool, joined: bool) -> bool:
     first, rest = tokens[0], tokens[1:]
-    if first.sort != "word" or first.word in FUNCTION_WORDS:
+    if first.sort != "word" or (
+        first.word in FUNCTION_WORDS and not (first.word == "do" and rest and _is_object(rest[0]))
+    ):
         return False
+    if first.word == "do":
+        return True
     parts = lemmas(first.word)
     has_object = bool(rest) and _is_object(rest[0])
     if not is_verb(first.word):
@@ -118,7 +127,22 @@ def _commands(tokens: Sequence[Token], *, asked: bool, joined: bool) -> bool:
             break
     if has_object or not parts.keys() & {"NOUN", "ADJ"}:
         return not (joined and first.text[0].isupper() and rest and rest[0].is_value)
-    if rest and rest[0].word == "of":
+    if rest and (
+        rest[0].word == "of"
+        or (
+            rest[0].word in PREPOSITIONS - PARTICLES | {"in"}
+            and not english.acts(first.word)
+            and first.word not in LIGHT_VERBS
+            and "NOUN" in parts
+        )
+    ):
+        return False
+    if (
+        "ADJ" in parts
+        and not english.acts(first.word)
+        and rest
+        and rest[0].word in ("one", "question", "q", "thing", "note")
+    ):
         return False
     return not joined or (bool(english.acts(first.word)) and bool(rest) and first.text.islower())
 
@@ -156,6 +180,8 @@ def _declarative(words: Sequence[str]) -> tuple[Form, str]:
             return "statement", ""
         if at and words[at - 1] not in DETERMINERS | PREPOSITIONS:
             follows = "".join(words[at + 1 : at + 2])
+            if word in ("says", "reports", "thinks", "keeps", "seems", "looks"):
+                return "statement", ""
             if is_participle(word):
                 # "badge deactivated" asks for it; "she left her laptop" tells of it.
                 terse = not follows and english.acts(verb_of(word)) and words[0] not in DETERMINERS

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
 from planner_core.reading.english import (
@@ -24,6 +25,9 @@ TELLING = listed(
 )
 """What is given, dropped or sent when someone is told something."""
 
+MEDIA = {"email": "email", "mail": "email", "text": "phone", "txt": "phone", "sms": "phone"}
+"""The sort of address that a verb sends to."""
+
 _NOUN_ACTS = {"look": "look", "note": "note", "comment": "comment", "hold": "hold", "refund": "refund", "stop": "stop"}
 _DIRECT = listed("email mail text txt sms message dm notify tell inform ping alert warn remind announce post reply")
 _LOOKING = listed("check see show list find find_out look look_up view fetch retrieve")
@@ -39,13 +43,22 @@ def act_of(verb: str, tokens: Sequence[Token]) -> str:
         and not {"that", "if", "when"} & set(words)
     ):
         return "show"
+    if verb in ("write", "reply") and words[1:2] in (["to"], ["back"]) and words[2:3] != ["the"]:
+        verb = "tell"
+    if verb in ("apologise", "apologize", "thank", "nudge", "chase") or "loop" in words[1:6]:
+        verb = "tell"
     if verb in _DIRECT:
-        return verb
+        # "Let them know by text" says how.
+        means = (word for before, word in itertools.pairwise(words) if before in ("by", "via") and word in _DIRECT)
+        sends_a_thing = verb == "post" and words[1:2] in (["them"], ["him"], ["her"])
+        return "dispatch" if sends_a_thing else next(means, verb)
+    if verb == "mark" and words[-1] in ("done", "complete"):
+        return "close"
     if verb == "get" and words[-3:] in (["on", "its", "way"], ["out", "the", "door"]):
         return "dispatch"
     if (
         any(token.sort == "channel" for token in tokens)
-        and not acts(verb) - {"tell", "read", "create", "move", "note", "delete"}
+        and not acts(verb) - {"tell", "read", "create", "move", "note", "delete", "mark", "assign", "award", "resize"}
         and verb not in ("create", "delete", "remove", "add", "move", "list", "find", "read")
     ):
         return "tell"
@@ -55,6 +68,8 @@ def act_of(verb: str, tokens: Sequence[Token]) -> str:
         after_article = bool({"a", "an", "on"}.intersection(words[max(1, at - 2) : at]))
         if word in ("email", "text", "sms") and (words[at - 1] in ("by", "via") or (after_article and verb != "add")):
             return word
+        if word == "on" and words[at + 1 : at + 2] in (["file"], ["record"]):
+            return "note"
         if word in _NOUN_ACTS and after_article and not (word == "note" and verb in ("send", "drop", "shoot")):
             return _NOUN_ACTS[word]
         if (
@@ -77,7 +92,7 @@ def act_of(verb: str, tokens: Sequence[Token]) -> str:
 
 def tells(verb: str) -> bool:
     """Whether it can only mean passing on a message, as "send" and "share" need not."""
-    return verb in _DIRECT or verb in ("note", "comment", "jot", "jot down", "apologise", "apologize", "thank")
+    return verb in _DIRECT or verb in ("note", "comment", "jot", "jot down")
 
 
 def only_looks(verb: str) -> bool:

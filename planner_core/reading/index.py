@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -14,7 +14,7 @@ import numpy as np
 from planner_core.catalog import Catalog
 from planner_core.reading.clauses import Clause
 from planner_core.reading.encoder import Vectors
-from planner_core.reading.english import FUNCTION_WORDS, Words, acts, lemmas, opposed, senses, stem, terms
+from planner_core.reading.english import FUNCTION_WORDS, PARTICLES, Words, acts, lemmas, opposed, senses, stem, terms
 from planner_core.reading.idioms import LIGHT_VERBS, TELLING, act_of, may_look, only_looks, tells, without_speech
 from planner_core.reading.meanings import Meanings
 from planner_core.reading.profiles import Profile, Wording
@@ -25,6 +25,8 @@ Taught = Mapping[str, Sequence[str]]
 """More phrases for some capabilities, by id, beside the catalog's own examples."""
 
 _COMPARED = 16
+_MAKING = {"create", "join", "group", "split", "save", "compute", "verify"}
+"""What a capability that only reads may do beyond looking something up."""
 _MOST_TERMS = 30
 _MOST_CLAUSES = 60
 
@@ -84,11 +86,15 @@ class Index:
     @cached_property
     def kinds(self) -> dict[str, Words]:
         """What ids with each prefix are ids of, as the catalog's examples show: `ord` is an order."""
+        slots = (slot for profile in self.profiles.values() for slot in profile.inputs if slot.sort == "code")
+        seen: dict[str, Counter[str]] = defaultdict(Counter)
+        for slot in slots:
+            seen[slot.prefix].update(slot.thing)
+        # An abbreviation in a name, such as `txn`, says less than the word in its description.
         return {
-            slot.prefix: tuple(word for word in slot.name if word not in ("id", "number"))
-            for profile in self.profiles.values()
-            for slot in profile.inputs
-            if slot.sort == "code" and slot.prefix
+            prefix: tuple(sorted((word for word, _ in words.most_common(2)), key=lambda word: not lemmas(word)))[:1]
+            for prefix, words in seen.items()
+            if prefix and words
         }
 
     @cached_property
@@ -100,6 +106,14 @@ class Index:
             if profile.capability.effect == "read"
             or (profile.capability.effect == "write" and "create" in profile.acts and profile.gives_a_file)
         ]
+
+    @cached_property
+    def senders(self) -> list[Profile]:
+        return [profile for profile in self.profiles.values() if profile.message and not profile.takes_notes][:10]
+
+    def kind_at(self, reading: Reading, at: int) -> Words:
+        """What the id at a token is the id of."""
+        return self.kinds.get(prefix_of(reading.tokens[at].text), ())
 
     def shared(self, words: Iterable[str], profile: Profile) -> float:
         """A quick measure of how many rare words a capability has in common with `words`."""
@@ -125,7 +139,9 @@ class Index:
             later = next((other for other in reading.clauses if other.start == clause.stop), None)
             tokens += [reading.tokens[at] for at in later.span[1:40]] if later else []
         written = " ".join(self.respelled(word) for word in clause.verb.split())
-        verb = act_of(written, tokens)
+        # "Charge it back" is the catalog's `chargeback`.
+        joined = (written + token.word for token in tokens[1:6] if token.word in PARTICLES and written)
+        verb = next((word for word in joined if stem(word) in self._postings), "") or act_of(written, tokens)
         tokens = list(without_speech(verb, tokens))
         spent = {stem(word) for word in (*written.split(), verb)} | ({*map(stem, TELLING)} if tells(verb) else set())
         named = [tuple(term for term in self._terms(token) if stem(term) not in spent) for token in tokens]
@@ -143,10 +159,10 @@ class Index:
         )
 
     def search(
-        self, queries: Sequence[Query], limit: int = _COMPARED, taught: Taught | None = None
+        self, queries: Sequence[Query], limit: int = _COMPARED, taught: Taught | None = None, background: str = ""
     ) -> list[list[Match]]:
-        """For each query, the nearest capabilities, nearest first."""
-        self.meanings.vectors([text for q in queries for text in q.texts])
+        """For each query, the nearest capabilities, nearest first. `background` is the rest of the request."""
+        self.meanings.vectors([background, *(text for query in queries for text in query.texts)])
         lessons = [
             (self.profiles[id], Wording.of_phrase(phrase))
             for id, phrases in (taught or {}).items()
@@ -154,7 +170,7 @@ class Index:
             if id in self.profiles
         ]
         learned = self.meanings.vectors([wording.text for _, wording in lessons])
-        topic = self._topic(queries)
+        topic = self._topic([*(query.text for query in queries), *filter(None, [background])])
         return [self._search(query, topic, limit, lessons, learned) for query in queries]
 
     def best_match(self, query: Query, profile: Profile, taught: Sequence[str] = ()) -> Match:
@@ -236,8 +252,8 @@ class Index:
             best.setdefault(match.profile.id, match)
         return list(best.values())[:limit]
 
-    def _topic(self, queries: Sequence[Query]) -> Vectors:
-        total: Vectors = self.meanings.vectors([query.text for query in queries]).sum(axis=0)
+    def _topic(self, texts: Sequence[str]) -> Vectors:
+        total: Vectors = self.meanings.vectors(texts).sum(axis=0)
         return total / (np.linalg.norm(total) or np.float32(1))
 
     def _share(self, words: Words, among: Words) -> float:
@@ -270,8 +286,12 @@ def _is_possible(query: Query, profile: Profile, signs: Mapping[str, float]) -> 
     effect, verb = profile.capability.effect, query.verb
     if effect == "unknown" or signs["same verb"] == 1:
         return True
+    if tells(verb) and profile.message and profile.takes_notes:
+        return verb in ("post", "reply") or "note" in acts(verb)
     if tells(verb) and not profile.message and not profile.acts & {"tell", "note"}:
         return signs["verb named"] == 1 or (effect != "read" and signs["same verb"] >= 0.7)
     if effect == "read":
-        return may_look(verb) or signs["same verb"] >= 0.7 or not (profile.acts & {"read"} or "tell" in acts(verb))
+        return (
+            may_look(verb) or signs["same verb"] >= 0.7 or (bool(profile.acts & _MAKING) and "tell" not in acts(verb))
+        )
     return not signs["opposed"] and (not only_looks(verb) or signs["same verb"] >= 0.7 or signs["verb named"] == 1)

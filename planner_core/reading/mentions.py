@@ -90,6 +90,7 @@ def _lists(tokens: Sequence[Token], whole: Sequence[Mention]) -> Iterator[Mentio
     for mention in sorted(whole, key=lambda mention: len(mention.span)):
         if all(tokens[at].text != "," for at in mention.span):
             starting[mention.span.start] = mention
+    exact = {mention.span.start: mention for mention in whole if mention.is_exact}
     inside: set[int] = set()
     for first in sorted(whole, key=lambda mention: mention.span.start):
         items = [first]
@@ -100,6 +101,7 @@ def _lists(tokens: Sequence[Token], whole: Sequence[Mention]) -> Iterator[Mentio
             skipped = at + (at < len(tokens) and tokens[at].word in DETERMINERS)
             if at == stop or not (item := starting.get(at) or starting.get(skipped)):
                 break
+            item = exact.get(item.span.start, item) if first.sort == "code" else item
             items.append(item)
             if tokens[at - 1].word == "and":
                 break

@@ -1,14 +1,12 @@
-"""What a capability and its fields say of themselves, in the terms that requests are compared with."""
+"""What a capability says of itself, in the terms that requests are compared with."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from planner_core.catalog import Capability
-from planner_core.language import Field, Shape
 from planner_core.reading.english import (
     PARTICLES,
     SUCCESSES,
@@ -21,94 +19,11 @@ from planner_core.reading.english import (
     terms,
     verb_of,
 )
-from planner_core.reading.tokens import prefix_of, tokenize
+from planner_core.reading.slots import Slot, slots
+from planner_core.reading.tokens import tokenize
 
-Path = tuple[str | int, ...]
-
-# The first that fits a field's name wins; a description decides only where the name does not.
-_SORTS = {
-    "email": (r"\be ?mail( address)?$|^(cc|bcc)$", r"^(\w+ ){0,2}e-?mail\b(?! (body|subject|text))|^(recipient )?address (to|that|of the recipient)|^recipient address"),
-    "url": (r"\b(url|uri|link|permalink)$", r"^(the )?(url|link)\b"),
-    "phone": (r"\b(phone|mobile|telephone)( number)?$", r"\b(phone|mobile) number"),
-    "channel": (r"\bchannel$", r"\bchannel name"),
-    "date": (r"\b(date|birthdate|deadline|dob)\b", r"^(\w+ ){0,2}date\b|yyyy"),
-    "time": (r"\btime$|\bat$", r"hh:mm"),
-    "path": (r"\b(path|file|filename|directory)\b", r"^(the )?(file )?path\b"),
-    "code": (r"\b(id|ids|number|no|code|key|tag|sku|ref|reference|token)$", r"\b(id|identifier)\b"),
-    "prose": (r"\b(body|text|message|note|notes|comment|content|reason|summary|description)$", r"\b(message|note) text"),
-}  # fmt: skip
-_MEASURES = {
-    "percent": r"percent|%|\brate\b",
-    "money": r"dollar|\busd\b|euro|\beur\b|\bcents?\b|\b(amount|price|cost|budget|salary|income|fee|revenue|spend)\b",
-}
-_TARGETS = listed("to new target destination recipient receiver end assignee receives receive")
-_ORIGINS = listed("from current source old present start origin sender original previous")
-_DEEPEST = 3
-
-
-@dataclass(frozen=True, eq=False)
-class Slot:
-    """An input, an output, a part of an output or a context value."""
-
-    shape: Shape
-    path: Path
-    required: bool = False
-
-    @cached_property
-    def label(self) -> str:
-        return next((key for key in reversed(self.path) if isinstance(key, str)), "")
-
-    @cached_property
-    def name(self) -> Words:
-        return terms(" ".join(key for key in self.path if isinstance(key, str))) or split_words(self.label)
-
-    @cached_property
-    def about(self) -> Words:
-        """The terms of its name and description, without the examples."""
-        return tuple(dict.fromkeys(self.name + terms(self._parts[0])[:12]))
-
-    @cached_property
-    def examples(self) -> Words:
-        return terms(self._parts[1])
-
-    @cached_property
-    def prefix(self) -> str:
-        """What its ids start with, where an example shows that."""
-        return next((found for token in tokenize(self._parts[1]) if (found := prefix_of(token.text))), "")
-
-    @cached_property
-    def sort(self) -> str:
-        """The sort of token that it holds, or `prose`, or nothing where that is not known."""
-        name, description = " ".join(split_words(self.label)), self.shape.description.lower()
-        if self.shape.type in ("number", "integer"):
-            said = f"{name} {self.shape.unit.lower()} {description}"
-            return next((sort for sort, pattern in _MEASURES.items() if re.search(pattern, said)), "number")
-        if self.shape.enum or self.shape.type not in ("string", "any"):
-            return ""
-        by_name = (sort for sort, (pattern, _) in _SORTS.items() if re.search(pattern, name))
-        by_description = (sort for sort, (_, pattern) in _SORTS.items() if re.search(pattern, description))
-        return next(by_name, "") or next(by_description, "")
-
-    @cached_property
-    def role(self) -> int:
-        """1 where things go to it, -1 where they come from it."""
-        words = {*split_words(self.label), *terms(self._parts[0])[:3]}
-        return bool(words & _TARGETS) - bool(words & _ORIGINS)
-
-    @cached_property
-    def _parts(self) -> tuple[str, str]:
-        said, *examples = re.split(
-            r"e\.g\.?|such as|for example|\blike\b|options?:", self.shape.description, maxsplit=1
-        )
-        return said.partition(";")[0], "".join(examples)[:300]
-
-
-def slots(fields: tuple[Field, ...], path: Path = ()) -> Iterator[Slot]:
-    """Each field, and the fields of those that are objects."""
-    for field in fields:
-        yield Slot(field, (*path, field.name), field.required)
-        if len(path) < _DEEPEST - 1:
-            yield from slots(field.fields, (*path, field.name))
+_MEDIA = {"email": listed("email mail"), "phone": listed("sms whatsapp"), "channel": listed("channel chat slack")}
+_MEDIUM_VERBS = {"email": "email", "phone": "text", "channel": "post"}
 
 
 @dataclass(frozen=True)
@@ -141,7 +56,10 @@ class Profile:
     def wording(self) -> Wording:
         words, description = split_words(self.id), self.capability.description[:400]
         verb = next((word for word in words if acts(word)), words[0] if words and is_verb(words[0]) else "")
-        verbs = tuple(dict.fromkeys(filter(None, (verb, *_verbs(split_words(description))))))
+        described = (
+            ("get",) if description.startswith("Return") and verb != "return" else _verbs(split_words(description))
+        )
+        verbs = tuple(dict.fromkeys(filter(None, (_MEDIUM_VERBS.get(self.medium), verb, *described))))
         # What follows "does not" is what it must not be chosen for.
         claimed = re.sub(r"\b(does not|doesn't|without|never)\b[^.;]*", "", description)
         name = terms(self.id)
@@ -156,7 +74,12 @@ class Profile:
 
     @cached_property
     def inputs(self) -> tuple[Slot, ...]:
-        return tuple(Slot(field, (field.name,), field.required) for field in self.capability.inputs)
+        own = [Slot(field, (field.name,), field.required) for field in self.capability.inputs]
+        unknown = [slot for slot in own if slot.required and slot.shape.type == "string" and not slot.shape.enum]
+        unknown = [slot for slot in unknown if slot.sort != "prose" and not slot.prefix]
+        if self.medium and unknown and all(slot.sort != self.medium for slot in own if slot.required):
+            own[own.index(unknown[0])] = replace(unknown[0], implied_sort=self.medium)
+        return tuple(own)
 
     @cached_property
     def outputs(self) -> tuple[Slot, ...]:
@@ -177,7 +100,7 @@ class Profile:
     @cached_property
     def act_terms(self) -> Words:
         """The terms that say what it does, without those that only say what it is done to."""
-        things = {stem(term) for slot in self.inputs if slot.sort == "code" for term in slot.name}
+        things = {stem(term) for slot in self.inputs if slot.sort == "code" for term in (*slot.name, *slot.thing[:1])}
         choices = (term for slot in self.inputs for choice in slot.shape.enum[:30] for term in terms(str(choice)))
         own = (*self.wording.verbs, *self.wording.about[:14], *choices, *self.input_terms)
         return tuple(term for term in dict.fromkeys(own) if stem(term) not in things or term in self.wording.verbs)
@@ -222,6 +145,16 @@ class Profile:
         formats = (str(choice).lower() for slot in self.inputs if "format" in slot.name for choice in slot.shape.enum)
         return (*self.wording.name[-1:], *formats)
 
+    def is_free_text(self, slot: Slot) -> bool:
+        """Whether an input is a message, a reason or the like, for people to read."""
+        return slot is self.message or (slot.sort == "prose" and self.capability.effect in ("write", "irreversible"))
+
+    @cached_property
+    def takes_notes(self) -> bool:
+        """Whether its message is kept on a record, and sent to nobody."""
+        addressed = any(slot.sort in ("email", "phone", "channel") for slot in self.inputs)
+        return not addressed and bool("note" in self.acts or {"note", "comment"}.intersection(self.wording.name))
+
     def takes_choice(self, name: str) -> bool:
         return any(slot.label == name and slot.shape.enum for slot in self.inputs)
 
@@ -232,9 +165,18 @@ class Profile:
     @cached_property
     def message(self) -> Slot | None:
         """The input that holds its text, if it sends or records a message."""
-        tells = self.acts & {"tell", "note"} or {"note", "comment", "message"} & set(self.wording.name)
-        texts = [slot for slot in self.inputs if slot.sort == "prose" and slot.required]
+        texts = [slot for slot in self.inputs if slot.sort == "prose" and slot.required and "reason" not in slot.name]
+        tells = self.medium or self.acts & {"tell", "note"} or {"note", "comment", "message"} & set(self.wording.name)
         return texts[0] if tells and texts and self.capability.effect != "read" else None
+
+    @cached_property
+    def medium(self) -> str:
+        """The sort of address that it sends a text to, if it does."""
+        own = [Slot(field, (field.name,), field.required) for field in self.capability.inputs if field.required]
+        if self.capability.effect in ("read", "unknown") or not any(slot.sort == "prose" for slot in own):
+            return ""
+        words = split_words(f"{self.id} {self.capability.description[:60].replace('text message', 'sms')}")
+        return next((sort for word in words for sort, signs in _MEDIA.items() if word in signs), "")
 
 
 def _verbs(words: Words) -> Words:

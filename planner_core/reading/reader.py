@@ -16,7 +16,7 @@ MOST_TASKS = 60
 """Clauses past this many are not searched for, and count as uncovered."""
 
 _PRO_VERBS = ("sort", "handle", "do", "help", "deal", "advise")
-_JOINERS = ("and", "but", "then", "so", "or")
+_JOINERS = ("and", "but", "then", "or")
 _POINTED = ("code", "email", "channel", "money", "percent", "quoted")
 
 

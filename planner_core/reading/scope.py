@@ -10,7 +10,7 @@ from planner_core.reading.tokens import Token
 
 Provisos = tuple[tuple[Clause, bool], ...]
 
-_ECHO = SUBJECTS | AUXILIARIES | NEGATIONS | listed("so do don't that the case true")
+_ECHO = SUBJECTS | AUXILIARIES | NEGATIONS | listed("so do don't that the case true happens applies")
 
 
 def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
@@ -32,6 +32,7 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             )
         elif "same" in clause.cues:
             active = ((branches[-1][0], True),) if branches else _asked_whether(clauses[:at], tokens, holds=True)
+            branches = branches or list(active)
         if clause.kind != "condition":
             clause.provisos = active
             continue
@@ -39,8 +40,11 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
         proviso = (clause, "unless" not in clause.cues)
         if branches and _ECHO.issuperset(words):
             # "If they are" repeats the last condition.
-            proviso = (branches[-1][0], not NEGATIONS.intersection(words) and "don't" not in words)
+            first = [tokens[at].word for at in branches[-1][0].span]
+            proviso = (branches[-1][0], _denies(words) == _denies(first))
             clause.kind = "background"
+        elif _ECHO.issuperset(words) and (asked := _asked_whether(clauses[:at], tokens, holds=not _denies(words))):
+            proviso, clause.kind = asked[0], "background"
         if governed := _trailed(clauses, at, tokens):
             for other in governed:
                 _restrict(other, proviso)
@@ -57,6 +61,10 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             branches = [*branches, proviso] if rival else [proviso]
 
 
+def _denies(words: Sequence[str]) -> bool:
+    return bool(NEGATIONS.intersection(words)) or "don't" in words
+
+
 def _same_subject(clause: Clause, branches: list[tuple[Clause, bool]], tokens: Sequence[Token]) -> bool:
     """Whether it opens one more branch of the same choice, so that "otherwise" means none of them."""
     if not branches or clause.sentence - branches[-1][0].sentence > 2:
@@ -69,7 +77,8 @@ def _asked_whether(earlier: Sequence[Clause], tokens: Sequence[Token], *, holds:
     """The condition that "if so" points at: the question before it."""
     if not earlier:
         return ()
-    asked = earlier[-1]
+    asked = next((clause for clause in reversed(earlier[-4:]) if clause.form in ("question", "statement")), earlier[-1])
+    asked = earlier[-1] if {"if", "whether"} & {tokens[at].word for at in earlier[-1].span} else asked
     first = next((at + 1 for at in asked.span[:-1] if tokens[at].word in ("if", "whether")), asked.first)
     return ((Clause("condition", "statement", "", asked.sentence, first, first, asked.stop), holds),)
 
@@ -109,7 +118,7 @@ def _restrict(clause: Clause, proviso: tuple[Clause, bool]) -> None:
     if clause.kind == "excluded" and condition.cues & {"unless", "until"} and clause.verb:
         # "Do not ship it unless it is paid" asks for it to be shipped if it is paid.
         clause.kind, holds = "instruction", True
-    clause.provisos += ((condition, holds),)
+    clause.provisos = tuple(dict.fromkeys((*clause.provisos, (condition, holds))))
 
 
 def repeat(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:

@@ -41,7 +41,7 @@ _PATTERNS: dict[Sort, str] = {
     "path": r"(?<![\w/])(?:[A-Z]:|~|\.)?[/\\][\w./\\-]*\w|\w[\w-]{0,80}(?:/[\w-]{1,80}){0,12}\.[a-z][a-z0-9]{1,4}\b(?![.@]\w)",
     "money": rf"[$€£]\s?{_DIGITS}(?:[kmM]\b| (?:thousand|million|billion)\b)?|(?:{_AMOUNT}|{_SPELLED})(?= (?i:dollars?|euros?|pounds|bucks|usd|eur|gbp)\b)",
     "percent": rf"(?:(?<![\w-])-)?(?:{_DIGITS}|{_SPELLED}) ?(?:%|per ?cent\b)",
-    "number": rf"(?:(?<![\w-])-)?{_AMOUNT}(?=(?:{_UNITS})\b|-[a-z]{{3}}|(?![\w]|[-./]\w))|{_SPELLED}(?![-_]\w)",
+    "number": rf"(?:(?<=least )|(?<=than )|(?<=over )|(?<=under )|(?<=within ))an?(?= (?:minute|hour|day|week|month|year)\b)|(?:(?<![\w-])-)?{_AMOUNT}(?=(?:{_UNITS})\b|-[a-z]{{3}}|(?![\w]|[-./]\w))|(?!(?i:(?<=this )one|(?<=that )one|one(?! \w)|one (?:of|is|was|for|too|free|in|that)\b)\b){_SPELLED}(?![-_]\w)",
     "code": r"#?(?=(?:\w|[./-](?=\w)){0,60}?[\d_])\w+(?:[./-]\w+)*|[A-Z]{2,}(?:-[A-Z]+)+\b",
     "word": r"(?:[A-Za-z]\.){2,}|(?:Mrs?|Ms|Dr|St|Inc|Ltd|vs|etc)\.|\w+(?:['’&-]\w+)*",
     "mark": r"->|=>|[<>!=]=|--|\n|\S",
@@ -106,6 +106,8 @@ def prefix_of(text: str) -> str:
 def _number(text: str) -> int | Decimal:
     if digits := re.search(rf"(-?{_DIGITS}) ?([a-z]*)", text):
         return number(Decimal(digits[1].replace(",", "")) * _SCALES.get(digits[2], 1))
+    if text in ("a", "an"):
+        return 1
     from text_to_num import text2num
 
     return int(text2num(re.sub(r" ?(%|per ?cent)$", "", text), "en"))

@@ -7,8 +7,8 @@ from decimal import Decimal
 from functools import lru_cache
 
 from planner_core.reading.english import split_words
-from planner_core.reading.profiles import Slot
 from planner_core.reading.reader import Reading
+from planner_core.reading.slots import Slot
 from planner_core.values import number
 
 # Each unit's measure, and its size in that measure's smallest unit.
@@ -22,7 +22,7 @@ _SIZES = {
         "week": 604_800_000,
     },
     "calendar": {"month": 1, "year": 12},
-    "money": {"cent pence": 1, "dollar euro usd eur gbp": 100},
+    "money": {"cent pence": 1, "dollar euro pound usd eur gbp": 100},
     "weight": {"g gram": 1, "kg kilogram kilo": 1000},
     "share": {"percent percentage": 1, "fraction": 100},
 }

@@ -14,9 +14,10 @@ from planner_core.planners.offline.choices import choice_offers, truth_offers
 from planner_core.planners.offline.priors import prior
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features, Table, chances
-from planner_core.planners.offline.spelled import ADDRESSES, Spelled
+from planner_core.planners.offline.spelled import Spelled
 from planner_core.reading import Clause
-from planner_core.reading.profiles import Profile, Slot
+from planner_core.reading.profiles import Profile
+from planner_core.reading.slots import ADDRESSES, Slot
 
 _DEEPEST = 3
 """Look-ups that one input may go through: the ticket, its order, and that order's customer."""
@@ -172,8 +173,8 @@ class Binder:
             return False
         if slot.sort in ADDRESSES or helper.capability.effect != "read":
             return output.sort == slot.sort and slot.sort in ADDRESSES
-        things = tuple(word for word in slot.about[:4] if word not in ("id", "number", "name")) or slot.name
-        return self.scene.meanings.best(things, output.about + helper.wording.name * (len(output.name) == 1)) >= 0.7
+        theirs = output.about + (() if output.thing else helper.product)
+        return self.scene.meanings.best(slot.thing or slot.name, theirs) >= 0.7
 
 
 def is_per_item(source: Source, loop: Source | None) -> bool:

@@ -8,7 +8,8 @@ from functools import cached_property
 
 from planner_core.language import Expression, Ref, refs
 from planner_core.reading import Clause
-from planner_core.reading.profiles import Profile, Slot
+from planner_core.reading.profiles import Profile
+from planner_core.reading.slots import Slot
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +65,9 @@ class Call:
 
     @property
     def missing(self) -> list[Slot]:
-        """The required inputs that it has no value for, apart from the text of its message."""
+        """The required inputs that it has no value for, apart from free text, which requests seldom dictate."""
         unbound = (slot for slot in self.profile.inputs if slot.required and slot.label not in self.bound)
-        return [slot for slot in unbound if slot is not self.profile.message]
+        return [slot for slot in unbound if not self.profile.is_free_text(slot)]
 
     @property
     def sources(self) -> list[Source]:

@@ -11,13 +11,13 @@ from planner_core.planners.offline.scorer import Features
 from planner_core.planners.offline.spelled import lead_of, placing
 from planner_core.reading import Clause
 from planner_core.reading.english import FUNCTION_WORDS, NEGATIONS, PREPOSITIONS, acts, split_words, stem, verb_of
-from planner_core.reading.profiles import Slot
+from planner_core.reading.slots import Slot
 from planner_core.reading.tokens import Token
 from planner_core.values import Scalar
 
 _ALIKE = 0.7
 _MOST_CHOICES = 60
-_SPANS = {
+_SPANS = {"morning": "am", "afternoon": "pm"} | {
     f"{said}{span}{rest}": f"{meant}{span}"
     for span in ("week", "month", "quarter", "year")
     for said, rest, meant in (
@@ -77,7 +77,11 @@ def choice_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[So
     places = [at for at in reach if (home := homes[at]) and home.form != "courtesy" and home.kind != "excluded"]
     for source in named_choices(scene, slot, places):
         at, home = source.span.start, homes[source.span.start]
-        if home is not clause and home and home.kind == "condition" and not slot.required:
+        if (
+            home
+            and home is not clause
+            and ((home.kind == "condition" and not slot.required) or (at == home.first and home.form == "command"))
+        ):
             continue
         around = reading.terms(range(max(0, at - 3), min(len(reading.tokens), source.span.stop + 2)))
         features = {

@@ -12,7 +12,19 @@ from planner_core.planners.offline.choices import named_choices
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.subjects import Subject, said_at
 from planner_core.reading.conditions import OPPOSITES, Test
-from planner_core.reading.english import FAILURES, SUCCESSES, Words, lemmas, listed, opposed, stem, verb_of
+from planner_core.reading.english import (
+    FAILURES,
+    SUCCESSES,
+    Words,
+    acts,
+    lemmas,
+    listed,
+    opposed,
+    senses,
+    split_words,
+    stem,
+    verb_of,
+)
 from planner_core.reading.units import measured, unit_at, unit_of
 
 _NUMBERS = ("number", "integer")
@@ -20,7 +32,15 @@ _NAMED = 0.6
 _COPULAS = listed("is are was were isn't aren't it's they're he's she's equals not")
 _SOME = listed("any anything some in there there's available has have left free remaining outstanding still")
 _NONE = listed("out empty full")
-_GOOD = SUCCESSES | listed("eligible available healthy paid match agree")
+_ROOM = listed("room space spaces capacity vacancy vacancies full free available availability left")
+_DEBT = listed("owe owes owing behind arrears outstanding unpaid")
+_WANTED = listed("requested needed required wanted ordered")
+_TURNS = listed("not no never without outside false unless")
+"""Words that make a description say the opposite of its other words."""
+_ANY_VALUE = listed("count number figure value level")
+_GOOD = SUCCESSES | listed(
+    "eligible available healthy paid match agree force current cover verify confirm complete sign"
+)
 
 
 def opposite(test: Expression) -> Expression:
@@ -103,14 +123,18 @@ class Comparer:
 
     def _fit(self, said: Words, subject: Subject) -> float | None:
         """How well `said` speaks of the value, or None if it speaks of something else."""
-        if not said:
-            # "It" is whatever the instruction, or the step that gave the value, was about.
+        if _ANY_VALUE.issuperset(said) and subject.named(said) < 1:
+            # "It" or "the count" is whatever the instruction, or the step that gave the value, was about.
             call, reading = subject.source.call, self.scene.reading
             hints = reading.terms(self.governed.clause.span) + self.governed.profile.wording.name
             hints += reading.terms(call.clause.span) if call and not call.implied else ()
             return 0.5 * self.scene.meanings.overlap(subject.slot.about[:4], hints)
         explained, named, meant = subject.explains(said), subject.named(said), self._meant[subject]
-        fits = (named >= _NAMED and explained >= 0.4) or explained > 0.9 or (meant >= 0.42 and explained >= 0.3)
+        fits = (
+            (named >= _NAMED and explained >= (0.3 if named == 1 else 0.4))
+            or explained > 0.9
+            or (meant >= 0.42 and explained >= 0.3)
+        )
         return explained + named + subject.whole_name(said) / 2 if fits else None
 
     def _amount(self, subject: Subject, value: Expression) -> Comparison | None:
@@ -133,12 +157,22 @@ class Comparer:
                 return None
         # Few values count in hours or percent, so such a unit nearly names the value.
         by_unit = (
-            same_unit and unit is not None and unit[0] != "money" and (len(said) < 2 or subject.explains(said) > 0.25)
+            same_unit and unit is not None and unit[0] != "money" and (len(said) < 3 or subject.explains(said) > 0.25)
         )
         fit = self._fit(said, subject)
-        if fit is None and not (by_unit and subject.explains(said) >= 0.15):
+        # In "under 20 meg" the last step's only number is meant, whatever the unit is called.
+        others = [s for s in self.subjects if s.source.call is subject.source.call and s.slot.shape.type in _NUMBERS]
+        only_one = subject.source.call and subject.nearness >= 0.5 and len(others) == 1
+        only_unit = only_one and test.subject == test.against and len(said) == 1 and not lemmas(said[0])
+        if (
+            fit is None
+            and not only_unit
+            and not (by_unit and max(subject.explains(said), self._meant[subject] - 0.1) >= 0.15)
+        ):
             return None
         score = (subject.explains(said) if fit is None else fit) + (0.5 if same_unit else -0.3 * bool(wanted))
+        # "The applicant is under 18" can only speak of one of the applicant's numbers.
+        score += 0.3 * ("age" in slot.name and not unit and bool(said) and subject.named(said) < _NAMED)
         low, *high = map(Literal, amounts)
         # "The count is 3" asks for exactly 3, and "we have 3" for at least that.
         exactly = not amounts[0] or reading.tokens[test.numbers[0] - 1].word in _COPULAS
@@ -155,7 +189,9 @@ class Comparer:
         others = [
             (other.named(other_said) + other.whole_name(other_said) + other.nearness, other.source)
             for other in self.subjects
-            if other.slot.shape.type in _NUMBERS and other is not subject and other.named(other_said) >= _NAMED
+            if other.slot.shape.type in _NUMBERS
+            and other is not subject
+            and self.scene.meanings.best(other_said, other.slot.name) >= 0.7
             if len({unit_of(other.slot), unit_of(subject.slot)} - {None}) < 2
         ]
         if not others or test.operator == "between" or (fit := self._fit(said, subject)) is None:
@@ -164,27 +200,40 @@ class Comparer:
         return Comparison(Guard(Binary(test.operator, value, other.value), (subject.source, other)), fit + other_fit)
 
     def _enough(self, subject: Subject, value: Expression) -> Comparison | None:
-        """Enough for the one amount that the instruction takes."""
+        """Enough for the one amount that the instruction takes, or else that the context asks for."""
         numeric = (slot for slot in self.governed.profile.inputs if slot.shape.type in _NUMBERS)
         amounts = [source for slot in numeric if (source := self.governed.bound.get(slot.label))]
-        fit = self._fit(said_at(self.scene, self.test.subject), subject)
+        amounts = amounts or [
+            s.source for s in self.subjects if s.slot.shape.type in _NUMBERS and _WANTED.intersection(s.slot.name)
+        ]
+        said = said_at(self.scene, self.test.subject)
+        fit = self._fit(said, subject) or (0.5 if len(said) < 2 and self._counts(subject, "left") else None)
         if len(amounts) != 1 or fit is None or amounts[0].value == value:
             return None
         holds = Binary("<" if "insufficient" in self._words else ">=", value, amounts[0].value)
-        return Comparison(Guard(holds, (subject.source, amounts[0])), fit)
+        return Comparison(Guard(holds, (subject.source, amounts[0])), fit + self._counts(subject, "left"))
 
     def _any(self, subject: Subject, value: Expression) -> Comparison | None:
-        """Whether a count is above zero, as in "it is in stock" and "there are none left"."""
-        said = said_at(self.scene, [at for at in self.test.subject if self.scene.reading.tokens[at].word != "full"])
-        asks = self._words & (_SOME | _NONE) or self.test.negated
-        fit = self._fit(said, subject) if said else None
-        judges = any(
-            lemmas(word).keys() <= {"ADJ", "ADV"} and lemmas(word) and subject.named((word,)) < _NAMED for word in said
-        )
-        if not asks or fit is None or judges or subject.named(said) < _NAMED or subject.explains(said) < 0.6:
+        """Whether a count is above zero, as in "it is in stock", "it is full" and "they owe us money"."""
+        words, said = self._words, said_at(self.scene, self.test.subject)
+        none = bool(words & _NONE)
+        if (words & _ROOM and self._counts(subject, "left")) or (words & _DEBT and self._counts(subject, "owed")):
+            rest = tuple(word for word in said if word not in _ROOM | _DEBT | {"money"})
+            fit = 1 + subject.explains(rest) if not rest or subject.explains(rest) >= 0.4 else None
+        else:
+            # "There are many" and "it is high" judge the count, and do not ask whether there is one.
+            judges = any(subject.named((word,)) < _NAMED and lemmas(word).keys() >= {"ADJ"} for word in said)
+            asks = (words & (_SOME | _NONE) or self.test.negated) and not judges
+            fit = self._fit(said, subject) if asks and subject.named(said) >= _NAMED else None
+        if fit is None:
             return None
-        holds = Binary("==" if self._words & _NONE else ">", value, Literal(0))
-        return Comparison(Guard(holds, (subject.source,)), fit - 0.7)
+        return Comparison(
+            Guard(Binary("==" if none else "!=" if self.test.negated else ">", value, Literal(0)), (subject.source,)),
+            fit - 0.7,
+        )
+
+    def _counts(self, subject: Subject, word: str) -> bool:
+        return any(senses(word) & senses(own) - acts(verb_of(own)) for own in subject.slot.about)
 
     def _truth(self, subject: Subject) -> Comparison | None:
         name, tokens = subject.slot.name, self.scene.reading.tokens
@@ -192,7 +241,14 @@ class Comparer:
         stems = {*map(stem, name)}
         others = [word for word in words if stem(word) not in stems]
         denials = [word for word in others if any(opposed(word, own) for own in name)]
-        verdicts = [word for word in others if word not in denials and _forms(word) & (FAILURES | SUCCESSES)]
+        described = (
+            set(others).intersection(subject.slot.about)
+            if not _TURNS.intersection(split_words(subject.slot.shape.description))
+            else set()
+        )
+        verdicts = [
+            word for word in others if word not in {*denials, *described} and _forms(word) & (FAILURES | SUCCESSES)
+        ]
         said = said_at(self.scene, [at for at in self.test.subject if tokens[at].word not in verdicts + denials])
         is_bad = any(_forms(word) & FAILURES for word in name)
         judges = is_bad or any(_forms(word) & _GOOD for word in subject.slot.about) or len(others) < len(words)
@@ -208,7 +264,9 @@ class Comparer:
             fails = any(_forms(word) & FAILURES for word in verdicts) != is_bad
         else:
             # An encoder cannot tell a word from its opposite, so mere likeness of meaning is not enough here.
-            sure = denials or (subject.named(said) >= 0.65 and subject.explains(said) >= 0.4)
+            plain = not _TURNS.intersection(split_words(subject.slot.shape.description))
+            named = self.scene.meanings.best(said, subject.slot.about if plain else name)
+            sure = denials or (named >= 0.65 and subject.explains(said) >= 0.4)
             fit = (
                 subject.explains(said) + subject.named(said) + subject.whole_name(said) / 2 + bool(denials)
                 if sure
@@ -237,7 +295,7 @@ class Comparer:
         kin = (
             meanings.best(self.scene.reading.terms(tuple(rest)), (sample.lower(),))
             if isinstance(sample, str) and len(sample) < 30
-            else 0
+            else meanings.best(self.scene.reading.terms(tuple(rest[-1:])), subject.slot.name)
         )
         if not rest or len(rest) > 3 or not (named >= 0.5 or subject.again or kin >= 0.45):
             return None

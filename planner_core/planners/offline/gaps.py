@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from planner_core.language import Literal
+from planner_core.planners.offline.calls import sources
 from planner_core.planners.offline.options import exact_values, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch
@@ -19,7 +21,15 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
             unused = exact_values(scene, clause.span) - used
             if reading.must_be_covered(clause, unused) and (unused or not _only_gives_values(scene, sketch, clause)):
                 spans.append(reading.shown(clause))
-        elif clause.each and not used.intersection(clause.each) and not any(call.loop for call in sketch.calls):
+            continue
+        if all(call.profile.capability.effect != "unknown" for call in decision.calls):
+            # An address or a sum that no step takes is likely to be a part of the instruction that was not understood.
+            sorts = ("email", "channel", "phone") + ("money", "percent") * (not decision.calls[0].profile.message)
+            held = {source.value for source in sources(sketch.calls)}
+            limits = {at for limit in reading.limits_in(clause) for at in limit.span}
+            lost = (at for at in clause.span if reading.tokens[at].sort in sorts and at not in used | limits)
+            spans += [range(at, at + 1) for at in lost if Literal(reading.tokens[at].value) not in held]
+        if clause.each and not used.intersection(clause.each) and not any(call.loop for call in sketch.calls):
             given = (source.slot for call in decision.calls for source in call.bound.values())
             spans += [] if any(slot and slot.shape.type == "array" for slot in given) else [clause.each]
     return sorted(set(spans), key=lambda span: (span.start, span.stop))

@@ -55,14 +55,16 @@ def _placed(binder: Binder, setting: Setting, test: Test, governed: Call, earlie
     if not best or any(o and o.score > best.score - _TIE and o.guard.test != best.guard.test for o in others):
         return None
     # "It is an EU order over $500" makes a second test with no "and".
-    rest = Comparer(scene, Test(tuple(at for at in test.subject if at not in best.used)), known, governed)
+    rest = Comparer(
+        scene, Test(tuple(at for at in test.subject if at not in {*best.used, *test.against})), known, governed
+    )
     tested = best.guard.reads[0]
     given = {at for source in (tested.call.bound.values() if tested.call else ()) for at in source.span}
     beside = (s for s in known if s.source.value != tested.value and (s.nearness > 0 or s.source.call is tested.call))
     more = [
         found.guard
         for subject in beside
-        if (found := rest.choice(subject, alone=False)) and not found.used & given
+        if (found := rest.choice(subject, alone=False)) and not found.used & given and found.score >= 1.5
         if not any(
             tested.slot and scene.meanings.best(scene.reading.tokens[at].terms, tested.slot.about) >= 0.7
             for at in found.used

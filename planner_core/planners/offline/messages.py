@@ -36,15 +36,17 @@ _YOU = {"their": "your", "his": "your", "her": "your", "they": "you", "them": "y
 
 def reports(scene: Scene, message: Call, action: Call) -> bool:
     """Whether a message tells of an action, so that it would be false without it."""
-    if "always" in message.clause.cues:
+    ours, theirs = set(message.clause.provisos), set(action.clause.provisos)
+    if "always" in message.clause.cues or (ours and not theirs <= ours):
         return False
     reading = scene.reading
     said = _statement(scene, message.clause)
     words = reading.words(message.clause.span)
-    if not said or _REPORTING.intersection(words[1:]) or _VAGUE.match(reading.quote(said).lower()):
+    beside = theirs <= ours or message.clause.sentence == action.clause.sentence
+    if (not said and beside) or _REPORTING.intersection(words[1:]) or _VAGUE.match(reading.quote(said).lower()):
         return True
     done = reading.terms(action.clause.span) + action.profile.wording.name
-    return "it" in words or "it's" in words or scene.meanings.best(reading.terms(said), done) >= 0.7
+    return bool(said) and ("it" in words or "it's" in words or scene.meanings.best(reading.terms(said), done) >= 0.7)
 
 
 def compose(scene: Scene, message: Call, reported: Sequence[Call]) -> Expression | None:
@@ -72,7 +74,12 @@ def compose(scene: Scene, message: Call, reported: Sequence[Call]) -> Expression
 
 
 def reason_for(scene: Scene, call: Call) -> Expression | None:
-    """The words after "because", which are the reason that a capability may ask for."""
+    """The reason that a capability may ask for: the words after "because", "citing" or "on the grounds that"."""
+    said = scene.reading.quote(call.clause.span)
+    if given := re.search(
+        r"\b(?:citing|due to|on the grounds (?:that|of)|with the reason|reason:?|saying|noting) (.+)", said
+    ):
+        return Literal(_sentence(given[1]))
     clauses = scene.reading.clauses
     beside = (other for other in clauses if other.sentence == call.clause.sentence and "because" in other.cues)
     return next((Literal(_sentence(scene.reading.quote(other.span))) for other in beside), None)

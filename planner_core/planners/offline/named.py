@@ -9,10 +9,11 @@ from planner_core.language import ListOf, Ref, Template
 from planner_core.planners.offline.calls import Call, Source
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features
-from planner_core.planners.offline.spelled import ADDRESSES, lead_of
+from planner_core.planners.offline.spelled import lead_of
 from planner_core.reading import Clause
 from planner_core.reading.english import ORDINALS, Words, is_participle, listed, stem, verb_of
-from planner_core.reading.profiles import Profile, Slot, slots
+from planner_core.reading.profiles import Profile
+from planner_core.reading.slots import ADDRESSES, Slot, slots
 from planner_core.reading.units import unit_of
 
 ITEM = "item"
@@ -64,18 +65,7 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
     if (ours := unit_of(slot)) and (theirs := unit_of(source.slot)) and ours != theirs and given.type != "string":
         return None
     strict = profile.capability.effect != "unknown"
-    if strict and sort != slot.sort and ({sort, slot.sort} & {*ADDRESSES}) and (slot.sort or sort != "email"):
-        named_so = scene.meanings.best(source.slot.name, ("team", "alias", "group", *slot.name)) == 1
-        return source if named_so and not sort and given.type == "string" else None
-    if strict and slot.prefix and sort != "code" and scene.meanings.overlap(slot.name, source.slot.about) < 0.5:
-        return None
-    if strict and slot.sort == "code" and sort == "code" and not (prefix and prefix == slot.prefix):
-        # The id of one thing is never the id of another.
-        ours_of, theirs_of = (tuple(w for w in s.about if w not in ("id", "number")) for s in (slot, source.slot))
-        theirs_of += source.call.profile.wording.name if source.call and len(source.slot.name) == 1 else ()
-        if ours_of and theirs_of and scene.meanings.best(ours_of[:2], theirs_of) < 0.7:
-            return None
-    if slot is profile.message and strict and sort != "prose":
+    if strict and given.type == "string" and not wanted.enum and not _is_same_thing(scene, source, slot, profile):
         return None
     if wanted.admits(given.type):
         parts_fit = not (wanted.items and given.items) or wanted.items.admits(given.items.type)
@@ -87,9 +77,30 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
     return None
 
 
+def _is_same_thing(scene: Scene, source: Source, slot: Slot, profile: Profile) -> bool:
+    """Where effects are declared, one text is not let in for another: a time for a channel, an order for a ticket."""
+    assert source.slot
+    given, meanings = source.slot, scene.meanings
+    sort, prefix = scene.form(source)
+    if profile.is_free_text(slot):
+        return sort == "prose" and not source.call
+    if slot.sort in ADDRESSES:
+        return sort == slot.sort or (
+            not sort and meanings.best(given.name, ("team", "alias", "group", *slot.name)) == 1
+        )
+    if (prefix and prefix == slot.prefix) or given.label == slot.label:
+        return True
+    if slot.sort == "code" and (sort in ADDRESSES or sort in ("date", "time", "prose")):
+        return False
+    theirs = given.thing or (source.call.profile.product if source.call else ())
+    if slot.sort == "code":
+        return not slot.thing or meanings.best(slot.thing, theirs) >= 0.7 or (not source.call and not slot.prefix)
+    return not source.call or sort == slot.sort != "" or meanings.best(slot.about[:4], given.about[:4]) >= 0.6
+
+
 def marks_of(scene: Scene, given: Slot, wanted: Slot) -> Words:
     """The words that set a value apart from others of its sort: "manager" of `managerEmail`, and not "email"."""
-    general = (*wanted.name[-1:], "id", "email", "url", "phone", "mobile", "number", "address")
+    general = (*wanted.name[-1:], "id", "email", "url", "phone", "mobile", "number", "no", "address")
     return tuple(word for word in given.name if scene.meanings.nearest(word, general) < 1)
 
 

@@ -9,15 +9,17 @@ from dataclasses import dataclass
 from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call, sources
 from planner_core.planners.offline.scene import Scene
-from planner_core.planners.offline.scorer import Features
+from planner_core.planners.offline.scorer import Features, Table, chances
 from planner_core.reading import Clause
 from planner_core.reading.english import acts
-from planner_core.reading.idioms import LIGHT_VERBS, tells
+from planner_core.reading.idioms import LIGHT_VERBS, MEDIA, tells
 from planner_core.reading.index import Match
-from planner_core.reading.profiles import Profile, Slot
+from planner_core.reading.profiles import Profile
+from planner_core.reading.slots import Slot
 from planner_core.reading.tokens import prefix_of
 
 _WEIGHED = 6
+_BROAD_ACTS = {"read", "create", "update", "move", "tell", "verify", "save", "enrol", "request"}
 _FAR_BEHIND = 0.28
 
 
@@ -51,6 +53,39 @@ def options(binder: Binder, setting: Setting, without: Profile | None = None) ->
     return found
 
 
+def likelihoods(scene: Scene, found: Sequence[Option]) -> list[float]:
+    """The probability of each option. What they leave of 1 is that none is meant."""
+    scores = scene.scorers.choice(Table.of([option.features for option in found])).tolist()
+    complete = [option.features["rest explained"] for option in found if not option.call.missing]
+    for at, option in enumerate(found):
+        if option.features["effect known"] and not option.call.missing:
+            scores[at] += 3 * (option.features["rest explained"] - max(complete)) + _prior(scene, option)
+    return chances(scores)
+
+
+def _prior(scene: Scene, option: Option) -> float:
+    """What the examples of catalogs with declared effects are too few to give its due, for a call with all its inputs."""
+    features, profile, verb = option.features, option.call.profile, scene.queries[option.call.clause].verb
+    if profile.medium:
+        medium = MEDIA.get(verb)
+        return (
+            0
+            if not tells(verb)
+            else 2.5
+            if medium == profile.medium
+            else -2
+            if medium
+            else 1.5 + (profile.medium == "email")
+        )
+    particular = features["same verb"] == 1 or bool(acts(verb) & profile.acts - _BROAD_ACTS)
+    return (
+        1.5 * (features["verb and thing"] >= 0.7)
+        + 1.5 * (particular and not acts(verb) & {"read", "create"} and features["rest explained"] >= 0.3)
+        + 2 * (features["light verb"] and (features["object is its own"] or features["all it names is used"]))
+        + 2.5 * (features.get("form question", 0) and features["values used"] == 1)
+    )
+
+
 def exact_values(scene: Scene, span: range) -> set[int]:
     return {at for at in span if scene.reading.tokens[at].is_value}
 
@@ -65,17 +100,25 @@ def _may(scene: Scene, clause: Clause, match: Match) -> bool:
     if not match.possible or match.profile.capability.effect in ("read", "unknown"):
         return match.possible
     verb, signs = scene.queries[clause].verb, match.signs
+    if clause.kind == "possible" and not verb and min(signs["act said"], signs["name found most"]) < 0.75:
+        return False  # It is more likely a remark.
+    if acts(verb) and acts(verb) <= {"read", "verify"} and max(signs["name found most"], signs["same verb"]) < 0.7:
+        return match.profile.message is not None and _is_told(scene, clause)
     if max(signs["same verb"], signs["verb described"]) >= 0.7 or (match.profile.message and _is_told(scene, clause)):
         return True
-    names_another = any(other.signs["same verb"] == 1 and other.profile.changes for other in scene.matches[clause])
+    names_another = any(
+        max(o.signs["same verb"], o.signs["verb named"]) == 1 and o.profile.changes for o in scene.matches[clause]
+    )
     vague = verb in LIGHT_VERBS or acts(verb) & {"create", "move", "update"}
+    if match.profile.message and verb and not vague and "note" not in acts(verb):
+        return False
     return signs["act said"] >= 0.3 and (bool(vague) or not names_another)
 
 
 def _is_told(scene: Scene, clause: Clause) -> bool:
     verb = scene.queries[clause].verb
     addressed = any(scene.reading.tokens[at].sort in ("email", "channel", "phone") for at in clause.span)
-    return tells(verb) or "tell" in acts(verb) or (addressed and (verb in LIGHT_VERBS or not verb))
+    return tells(verb) or "tell" in acts(verb) or verb == "go" or (addressed and (verb in LIGHT_VERBS or not verb))
 
 
 def _takes_a_value(scene: Scene, clause: Clause, profile: Profile) -> bool:
@@ -116,7 +159,7 @@ def _of_clause(scene: Scene, clause: Clause) -> Features:
 
 def _of_call(scene: Scene, setting: Setting, call: Call, match: Match) -> Features:
     clause, profile, reading = setting.clause, call.profile, scene.reading
-    required = [slot for slot in profile.inputs if slot.required and slot is not profile.message]
+    required = [slot for slot in profile.inputs if slot.required and not profile.is_free_text(slot)]
     added = [other for other in call.suppliers if other not in setting.calls]
     values, used, before = exact_values(scene, clause.span), spelled_by([call, *added]), spelled_by(setting.calls)
     own = [source for source in call.bound.values() if source.span and source.span.start in clause.span]
@@ -128,7 +171,8 @@ def _of_call(scene: Scene, setting: Setting, call: Call, match: Match) -> Featur
         for m in scene.matches.get(other, [])[:3]
         if m.profile is profile and other.first > clause.first
     ]
-    left = tuple(term for term in scene.queries[clause].terms if term not in reading.terms(tuple(used)))
+    spent = {*reading.terms(tuple(used)), *(word for at in used for word in scene.index.kind_at(reading, at))}
+    left = tuple(term for term in scene.queries[clause].terms if term not in spent)
     known = profile.vocabulary + tuple(word for other in added for word in other.profile.wording.about)
     known += tuple(word for source in call.bound.values() if source.slot for word in source.slot.about)
     meanings, query = scene.meanings, scene.queries[clause]
@@ -140,6 +184,7 @@ def _of_call(scene: Scene, setting: Setting, call: Call, match: Match) -> Featur
     act = match.signs["act said"]
     objects = [meanings.nearest(term, known) for term in query.object if term in left]
     thing = sum(objects) / len(objects) if objects else float(not call.missing)
+    own_things = tuple(word for word in profile.wording.name if word in profile.act_terms and not profile.message)
     earlier = [other.profile.wording.name for other in setting.calls[-4:] if other.profile is not profile]
     later = [other for other in reading.tasks if other.first > clause.first][:3]
     wanted_later = [
@@ -189,6 +234,8 @@ def _of_call(scene: Scene, setting: Setting, call: Call, match: Match) -> Featur
         "act and thing": act * thing,
         "verb and thing": match.signs["same verb"] * thing,
         "act and inputs": act * (not call.missing) * (effect != "unknown"),
+        "object is its own": effect != "read" and meanings.best(query.object, own_things) >= 0.75,
+        "all it names is used": effect != "read" and not left and bool(own) and len(required) > 1,
         "light verb": query.verb in LIGHT_VERBS,
         "like the calls before": max((meanings.overlap(profile.wording.name, name) for name in earlier), default=0),
         "same maker as before": any(

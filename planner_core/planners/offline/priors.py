@@ -1,17 +1,18 @@
-"""What the examples are too few to teach about binding the inputs of capabilities whose effects are declared."""
+"""What the examples are too few to teach about capabilities whose effects are declared, as changes to log odds."""
 
 from __future__ import annotations
 
 from planner_core.planners.offline.calls import Source
 from planner_core.planners.offline.named import marks_of
 from planner_core.planners.offline.scene import Scene
-from planner_core.planners.offline.spelled import ADDRESSES, lead_of
+from planner_core.planners.offline.spelled import lead_of
 from planner_core.reading import Clause
 from planner_core.reading.idioms import without_speech
-from planner_core.reading.profiles import Profile, Slot
+from planner_core.reading.profiles import Profile
+from planner_core.reading.slots import ADDRESSES, Slot
+from planner_core.reading.tokens import NUMERIC, prefix_of
 
 _STRONG = 4.0
-"""In log odds."""
 
 
 def prior(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: Source) -> float:
@@ -19,54 +20,85 @@ def prior(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: So
     if profile.capability.effect == "unknown":
         return 0
     if slot.sort == "url" and profile.message:
-        return _STRONG * _is_attached(scene, clause, source)
+        return _STRONG * _as_attachment(scene, clause, source)
     if slot.sort in ADDRESSES:
-        return _STRONG * _is_addressed(scene, clause, profile, slot, source)
-    if slot.shape.type in ("number", "integer") and source.slot:
-        # An amount is taken from elsewhere only if the clause says which.
-        said = scene.reading.terms(clause.span)
-        spelled = any(scene.reading.tokens[at].sort in ("number", "money", "percent") for at in clause.span)
-        if source.call and (spelled or scene.meanings.best(source.slot.name, said) < 0.7):
-            return -_STRONG
+        return _STRONG * (_as_spelled_address if source.span else _as_address)(scene, clause, profile, slot, source)
+    if slot.shape.type in ("number", "integer"):
+        return _STRONG * _as_amount(scene, clause, slot, source)
+    if slot.sort == "code" and slot.required:
+        return _STRONG * _as_id(scene, slot, source)
     return 0
 
 
-def _is_attached(scene: Scene, clause: Clause, source: Source) -> int:
+def _as_id(scene: Scene, slot: Slot, source: Source) -> float:
+    """An id with the right prefix or the right name is the one, however far away it stands."""
+    if source.slot:
+        return 0.5 * (source.slot.label == slot.label or (bool(slot.prefix) and scene.form(source)[1] == slot.prefix))
+    return 0.8 * (bool(slot.prefix) and prefix_of(str(scene.value_of(source))) == slot.prefix)
+
+
+def _as_amount(scene: Scene, clause: Clause, slot: Slot, source: Source) -> float:
+    """The clause's own amount comes first, and one is taken from elsewhere only if the clause says which."""
+    tokens = scene.reading.tokens
+    if source.span:
+        home, token = scene.reading.clause_at[source.span.start], tokens[source.span.start]
+        own = home is clause or (home is not None and home.head is clause and not home.provisos[len(clause.provisos) :])
+        after = scene.reading.terms(range(source.span.stop, min(source.span.stop + 3, len(tokens))))
+        fits = token.sort == slot.sort != "number" or scene.meanings.best(after, slot.about) == 1
+        return 0.6 * (own and fits) - (home is not None and not own and home.kind == "instruction")
+    spelled = any(tokens[at].sort in NUMERIC for at in clause.span)
+    named = source.slot is not None and scene.meanings.best(source.slot.name, scene.reading.terms(clause.span)) >= 0.7
+    return -1 if source.call and (spelled or not named) else 0.4 * (named and not spelled)
+
+
+def _as_attachment(scene: Scene, clause: Clause, source: Source) -> float:
     """A file goes with a message if the clause names it or points at it."""
     if not source.call or not source.slot:
         return 0
     reading = scene.reading
     words = reading.words((clause.head or clause).span)
-    said = tuple(
-        term for token in without_speech("tell", reading.tokens[clause.first : clause.stop]) for term in token.terms
-    )
-    named = scene.meanings.best(source.call.profile.product + source.slot.name[:-1], said)
+    said = reading.terms(_addressing(scene, clause))
+    own = tuple(word for word in source.slot.name if word not in ("url", "link"))
+    named = scene.meanings.best(source.call.profile.product + own, said)
     pointed = words[1:2] == ["it"] or words[1:3] in (["them", "to"], ["that", "to"]) or clause.form == "participle"
-    return 1 if named >= 0.75 or (pointed and not source.call.implied) else 0
+    pointed = pointed or words[2:3] == ["it"] or bool({"link", "copy", "attached", "pdf"}.intersection(words))
+    return 1.2 if named >= 0.75 or (pointed and not source.call.implied) else -1 * source.call.implied - 0.3
 
 
-def _is_addressed(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: Source) -> float:
-    """1 for the address that the clause names for this input, and -1 for one that is meant for something else."""
+def _as_spelled_address(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: Source) -> float:
     reading = scene.reading
-    receives = slot.role > 0 or profile.message is not None
-    if source.span:
-        home = reading.clause_at[source.span.start]
-        if home is clause:
-            return 0.5 * (slot.required and profile.message is not None and reading.words(source.span)[0] != "cc")
-        later = home is not None and home.kind == "instruction" and home.first > clause.first
-        return -1 if later and home is not None and not home.head and home.sentence != clause.sentence else 0
-    if not source.slot or not slot.required:
+    home = reading.clause_at[source.span.start]
+    if home is clause:
+        return 0.8 * (slot.required and profile.message is not None)
+    if home in scene.queries and home and "tell" in scene.acts(home) and not (home.head or clause.head):
+        return -1 * slot.required  # It is where another message goes.
+    return 0.4 * (slot.required and slot.role <= 0 and not profile.message)
+
+
+def _as_address(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: Source) -> float:
+    """1 for the address of the person whom the clause names for this input, and less than 0 for someone else's."""
+    reading, given, giver = scene.reading, source.slot, source.call
+    if not given or not slot.required:
         return 0
-    spoken = without_speech("tell", reading.tokens[clause.first : clause.stop]) if profile.message else None
-    places = range(clause.first + 1, clause.first + len(spoken)) if spoken else clause.span
-    marks = marks_of(scene, source.slot, slot)
-    if source.call and not marks:
-        marks = source.call.profile.product
-    for at in places:
-        if reading.tokens[at].word == "whoever" and source.call:
+    receives = slot.role > 0 or profile.message is not None
+    marks = marks_of(scene, given, slot)
+    # A record's plain `email` is that of whoever the record is about.
+    whose = marks or (giver.profile.product if giver else ())
+    for at in _addressing(scene, clause) if profile.message else clause.span:
+        if reading.tokens[at].word == "whoever" and giver:
             return receives
-        if scene.meanings.best(reading.tokens[at].terms, marks) >= 0.75:
+        if scene.meanings.best(reading.tokens[at].terms, whose) >= 0.75:
             after_to = "to" in (lead_of(reading, at), lead_of(reading, at - 1))
             if profile.message or sum(other.sort == slot.sort for other in profile.inputs) > 1:
                 return 1 if profile.message or after_to == receives else -1
+    if giver and marks:
+        # "Them" is the person whom a record is about, and a record lists that address first.
+        first = next(output for output in (*giver.profile.outputs, given) if output.sort == given.sort)
+        return 0.25 if giver.only_reads and first is given and profile.message else -0.75
     return 0
+
+
+def _addressing(scene: Scene, clause: Clause) -> range:
+    """The tokens of a message's clause that say what is sent to whom, and not what it says."""
+    length = len(without_speech("tell", scene.reading.tokens[clause.first : clause.stop]))
+    return range(clause.first + (clause.form == "command"), clause.first + length)

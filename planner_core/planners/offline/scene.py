@@ -10,11 +10,12 @@ from planner_core.language import Literal, Ref, shape_of
 from planner_core.planners.offline.calls import Source
 from planner_core.planners.offline.scorer import Scorers
 from planner_core.reading import Clause, Reading
-from planner_core.reading.english import Words
+from planner_core.reading.english import Words, acts
 from planner_core.reading.index import Index, Match, Query, Taught
 from planner_core.reading.meanings import Meanings
-from planner_core.reading.profiles import Profile, slots
+from planner_core.reading.profiles import Profile
 from planner_core.reading.reader import MOST_TASKS
+from planner_core.reading.slots import slots
 from planner_core.reading.tokens import prefix_of, sort_of
 from planner_core.values import Value
 
@@ -46,7 +47,9 @@ class Scene:
         self.meanings.vectors(
             [*self.terms, *(word for source in self.context if source.slot for word in source.slot.name)]
         )
-        found = self.index.search(list(self.queries.values()), taught=self.taught)
+        remarks = (c for c in self.reading.clauses if c.kind == "background" and c.form != "courtesy")
+        background = ". ".join(self.reading.quote(clause.span) for clause in remarks)
+        found = self.index.search(list(self.queries.values()), taught=self.taught, background=background[:400])
         return dict(zip(self.queries, found, strict=True))
 
     @cached_property
@@ -75,6 +78,9 @@ class Scene:
             asked = {*self.terms, *(word for source in self.context if source.slot for word in source.slot.name)}
             found.sort(key=lambda profile: -self.index.shared(asked, profile))
         return found[:_MOST_HELPERS]
+
+    def acts(self, clause: Clause) -> frozenset[str]:
+        return acts(self.queries[clause].verb)
 
     def value_of(self, source: Source) -> Value:
         """What a literal or a context value is, or None."""

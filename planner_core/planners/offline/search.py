@@ -12,10 +12,9 @@ from planner_core.planners.offline import named
 from planner_core.planners.offline.binding import Binder, Setting, is_per_item
 from planner_core.planners.offline.calls import Call, Calls, Guard, Source, joined
 from planner_core.planners.offline.guards import combined, guard_for, negated
-from planner_core.planners.offline.options import Option, exact_values, options, spelled_by
+from planner_core.planners.offline.options import Option, exact_values, likelihoods, options, spelled_by
 from planner_core.planners.offline.scene import Scene
-from planner_core.planners.offline.scorer import Table, chances
-from planner_core.planners.offline.twins import repeated_for, twins
+from planner_core.planners.offline.twins import repeated_for, sent_on, twins
 from planner_core.reading import Clause
 from planner_core.reading.reader import MOST_TASKS
 
@@ -77,14 +76,14 @@ class Search:
         setting = self.setting(clause, sketch.calls)
         if clause in self.picks:
             profile = self.scene.index.profiles.get(self.picks[clause] or "")
-            calls = twins(self.scene, self.binder.bind(setting, profile)) if profile else ()
+            calls = self._with_twins(setting, self.binder.bind(setting, profile)) if profile else ()
             yield self.decided(sketch, setting, Decision("planned" if calls else "unplanned", calls))
             return
         if again := repeated_for(self.binder, setting):
             yield self.decided(sketch, setting, Decision("planned", (again,)))
             return
         found = options(self.binder, setting)
-        odds = chances(self.scene.scorers.choice(Table.of([option.features for option in found]))) if found else []
+        odds = likelihoods(self.scene, found)
         weighed = sorted(zip(odds, found, strict=True), key=lambda pair: -pair[0])
         ranked = tuple(option.call.profile.id for _, option in weighed)
         # Capabilities that are much alike share their odds, so whether to plan at all goes by their sum.
@@ -96,7 +95,7 @@ class Search:
                 grown = self.decided(sketch, setting, Decision("restated", self._same(option, sketch), chance, ranked))
             else:
                 grown = self.decided(
-                    sketch, setting, Decision("planned", twins(self.scene, option.call), chance, ranked)
+                    sketch, setting, Decision("planned", self._with_twins(setting, option.call), chance, ranked)
                 )
             yield replace(
                 grown,
@@ -105,6 +104,9 @@ class Search:
         echoed = next((self._same(o, sketch) for _, o in weighed if self._echoes(o, sketch)), ())
         nothing = Decision("restated" if echoed else "unplanned", echoed, 1 - something, ranked)
         yield replace(self.decided(sketch, setting, nothing), score=sketch.score + math.log(max(1 - something, 1e-9)))
+
+    def _with_twins(self, setting: Setting, call: Call) -> Calls:
+        return (*twins(self.scene, call), *sent_on(self.binder, setting, call))
 
     def decided(self, sketch: Sketch, setting: Setting, decision: Decision) -> Sketch:
         """The sketch with one more clause settled, and the calls for it guarded."""

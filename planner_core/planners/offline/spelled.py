@@ -16,11 +16,10 @@ from planner_core.planners.offline.scorer import Column, Features, Table
 from planner_core.reading import Clause, Mention, Reading
 from planner_core.reading.conditions import limits
 from planner_core.reading.english import DETERMINERS, RELATIVE_DAYS, Words, is_verb, lemmas, listed
-from planner_core.reading.profiles import Profile, Slot
+from planner_core.reading.profiles import Profile
+from planner_core.reading.slots import ADDRESSES, Slot
 from planner_core.reading.tokens import NUMERIC, prefix_of, sort_of
 from planner_core.reading.units import measured
-
-ADDRESSES = ("email", "url", "phone", "channel")
 
 _MOST = 120
 _LEADS = {
@@ -245,17 +244,33 @@ class Spelled:
             return mention.sort == "quoted" and not prefix
         if profile.capability.effect == "unknown":
             return True
+        kind = self.scene.index.kinds.get(prefix, ())
+        if kind and prefix != slot.prefix and self.scene.meanings.best(kind, slot.about) < 0.7:
+            return False
+        if slot.prefix and sort == "number":
+            # "Order 881" may be an order's id, and any other number is not.
+            return self.scene.meanings.best(self.reading.terms((max(0, mention.span.start - 1),)), slot.name) == 1
         # Where the catalog says what a call does, a loose phrase is not let in as its id, address or message.
         if slot.sort in ADDRESSES:
-            bare = lead_of(self.reading, mention.span.start) == "to" and mention.whole
-            bare = bare and self.reading.tokens[mention.span.start - 1].word not in DETERMINERS
-            bare = bare and not (
-                is_verb(self.reading.tokens[mention.span.start].word) and mention.span.stop < self.clause.stop
-            )
-            alias = bare and not mention.is_exact and bool({"alias", "team", "group"}.intersection(slot.about))
+            alias = bool({"alias", "team", "group"}.intersection(slot.about)) and self._is_bare_name(mention)
             return sort == slot.sort or alias or (slot.sort, sort) in (("phone", "number"), ("url", "path"))
         if slot.sort == "code":
-            return sort in ("code", "number", "name") or mention.sort == "quoted" or "-" in str(mention.value)
+            return (
+                sort in ("code", "number", "name")
+                or mention.sort == "quoted"
+                or (len(mention.span) == 1 and "-" in str(mention.value) and not slot.prefix)
+            )
         if slot.sort == "date":
             return sort == "date"
-        return slot is not profile.message or mention.sort == "quoted"
+        if profile.is_free_text(slot):
+            return mention.sort == "quoted"
+        return mention.whole or mention.sort != "phrase" or len(mention.span) < 3
+
+    def _is_bare_name(self, mention: Mention) -> bool:
+        """Whether it stands as "finance" does in "send it to finance" and in "email finance the report"."""
+        tokens, first = self.reading.tokens, mention.span.start
+        if mention.is_exact or not mention.whole or first not in self.reading.whole(self.clause) or not first:
+            return False
+        if tokens[first - 1].word == "to":
+            return not (is_verb(tokens[first].word) and mention.span.stop < self.clause.stop)
+        return first == self.clause.first + 1 and self.clause.form == "command"

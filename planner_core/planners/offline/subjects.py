@@ -11,14 +11,16 @@ from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Source
 from planner_core.planners.offline.scene import Scene
 from planner_core.reading.english import Words, lemmas, listed, verb_of
-from planner_core.reading.profiles import Slot
+from planner_core.reading.slots import Slot
 from planner_core.reading.tokens import prefix_of
 
 _EMPTY = listed(
     """come go get add belong mark show turn look seem stand sit say return report find currently now overall ago hand
     actually back theyre anything something everything thing one result set list classify drop fall rise climb end
-    happen do make take enough sufficient empty"""
+    happen do make give receive take enough sufficient empty"""
 )
+_PEOPLE = listed("customer client user person buyer member employee guest")
+"""These are the subject of many a condition, whatever the value is called."""
 _MOST_LOOK_UPS = 6
 
 
@@ -61,7 +63,9 @@ class Subject:
         """How much of what is said is about the value or its owner. Verbs count for less, as they vary most."""
         call = self.source.call
         around = self.slot.about + self._owner + (call.profile.wording.about if call else ())
-        weights = [1 if "NOUN" in (parts := lemmas(word)) or not parts else 0.5 for word in said]
+        weights = [
+            0.3 if word in _PEOPLE else 1 if "NOUN" in (parts := lemmas(word)) or not parts else 0.5 for word in said
+        ]
         found = (weight * self.scene.meanings.nearest(word, around) for weight, word in zip(weights, said, strict=True))
         return sum(found) / sum(weights) if said else 0.0
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from planner_core.language import Literal
 from planner_core.planners.offline.binding import Binder, Setting
-from planner_core.planners.offline.calls import Call, Calls, Source
+from planner_core.planners.offline.calls import Call, Calls, Source, joined
 from planner_core.planners.offline.options import exact_values, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.reading import Clause
@@ -23,12 +23,17 @@ def repeated_for(binder: Binder, setting: Setting) -> Call | None:
     changed: dict[str, Source] = {}
     for slot in head.profile.inputs:
         old = head.bound.get(slot.label)
-        if not old or not (old.span or clause.provisos):
+        if not (clause.provisos or (old and old.span)):
             continue
         for new in binder.offers(setting, head.profile, slot)[0]:
             own = bool(new.span) and new.span.start in clause.span and new.span.start not in taken
             free = not any(new.clashes(other) for other in changed.values())
-            if own and free and new.value != old.value and (slot.shape.enum or _alike(scene, old, new, slot.sort)):
+            if (
+                own
+                and free
+                and (not old or new.value != old.value)
+                and (slot.shape.enum or _alike(scene, old, new, slot.sort))
+            ):
                 changed.setdefault(slot.label, new)
     call = Call(head.profile, clause, {**head.bound, **changed}, loop=head.loop)
     used = spelled_by([call])
@@ -43,7 +48,7 @@ def repeated_for(binder: Binder, setting: Setting) -> Call | None:
 def _leans_on(clause: Clause, other: Clause) -> bool:
     """Whether it shares the other's verb, or says that verb again on the other branch of a condition."""
     apart = any((condition, not holds) in other.provisos for condition, holds in clause.provisos)
-    return other is clause.head or (apart and bool(clause.verb) and clause.verb == other.verb)
+    return other is clause.head or (apart and clause.verb in (other.verb, "make", "use", "do"))
 
 
 def twins(scene: Scene, call: Call) -> Calls:
@@ -65,14 +70,27 @@ def twins(scene: Scene, call: Call) -> Calls:
     return (call,)
 
 
-def _alike(scene: Scene, old: Source, new: Source, wanted: str) -> bool:
+def _alike(scene: Scene, old: Source | None, new: Source, wanted: str) -> bool:
     """Whether `new` is a value of the same sort as `old`, or of the very sort that the input takes."""
     token = scene.reading.tokens[new.span.start]
     if len(new.span) > 1 or not token.is_value:
         return False
-    if not old.span:
+    if not old or not old.span:
         return token.sort == wanted
     other = scene.reading.tokens[old.span.start]
     return (token.sort == other.sort and prefix_of(token.text) == prefix_of(other.text)) or (
         token.sort == wanted == "email"
     )
+
+
+def sent_on(binder: Binder, setting: Setting, call: Call) -> Calls:
+    """A message for an address that the call leaves unused, with the file that it makes: "the report to a@example.com"."""
+    tokens, calls = binder.scene.reading.tokens, joined(setting.calls, [call])
+    unused = exact_values(binder.scene, call.clause.span) - spelled_by(calls)
+    if call.profile.message or not any(tokens[at].sort in ("email", "channel", "phone") for at in unused):
+        return ()
+    senders = (profile for profile in binder.scene.index.senders if profile.id not in binder.scene.forbidden.values())
+    messages = (binder.bind(replace(setting, calls=calls), profile) for profile in senders)
+    return tuple(
+        m for m in messages if not m.missing and unused & spelled_by([m]) and call.id in {s.id for s in m.suppliers}
+    )[:1]

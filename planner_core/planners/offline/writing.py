@@ -11,12 +11,12 @@ from typing import Literal as Among
 from planner_core.language import Binary, Expression, Function, Input, Literal, Loop, Ref, Shape, Step, Unary, show_name
 from planner_core.plan import Plan
 from planner_core.planners.offline import messages
-from planner_core.planners.offline.calls import Call
+from planner_core.planners.offline.calls import Call, Source
 from planner_core.planners.offline.named import ITEM
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch, condition_input
 from planner_core.reading.english import acts, lemmas, split_words
-from planner_core.reading.profiles import Slot
+from planner_core.reading.slots import Slot
 from planner_core.reading.tokens import NUMERIC, tokenize
 
 Order = Among["free", "careful", "written"]
@@ -63,7 +63,7 @@ class Writer:
         return Plan((*inputs, *Plan(tuple(steps)).graph.essences))
 
     def _step(self, at: int, call: Call) -> Step:
-        values = {name: source.value for name, source in call.bound.items()}
+        values = {name: self._value(source, call) for name, source in call.bound.items()}
         tests = [test] if (test := self._guard(call)) else []
         for gate, passed in self._gates(call):
             skippable = self._guard(gate) not in (None, self._guard(call))
@@ -88,6 +88,17 @@ class Writer:
         return Step(self.ids[call.id], call.profile.id, bindings, guard, loop).rewritten(
             lambda node: self._renamed(node, call)
         )
+
+    def _value(self, source: Source, user: Call) -> Expression:
+        """Where the same capability is called on each branch, a step after both takes whichever ran."""
+        giver = source.call
+        twins = [c for c in self.calls if giver and c.profile is giver.profile and self._apart(c, giver)]
+        twins = [
+            twin for twin in twins if not self._apart(twin, user) and self.calls.index(twin) < self.calls.index(user)
+        ]
+        if not twins or not isinstance(source.value, Ref):
+            return source.value
+        return Function("first", (*(replace(source.value, name=twin.id) for twin in twins), source.value))
 
     def _guard(self, call: Call) -> Expression | None:
         """A step that was added for others is needed only when one of them runs."""
