@@ -17,6 +17,8 @@ from planner_core.planners.offline.drafting import draft
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Scorer, Scorers, weights_file
 from planner_core.reading import Indexes, read
+from planner_core.reading.index import Index
+from planner_core.reading.meanings import Meanings
 from planner_core.settings import Settings
 from planner_core.values import to_value
 
@@ -34,6 +36,7 @@ def main() -> None:
     arguments = parser.parse_args()
     sets, indexes = read_sets(arguments.folder), Indexes(Settings(encoder=arguments.encoder))
     scenes = {case: scene_of(case, indexes) for cases in sets.values() for case in cases}
+    scenes |= unfamiliar(scenes)
     # Which look-ups are on offer depends on the binding scorer itself, so it is fitted twice.
     first = Scorer(fit(weighted(lessons(scenes, _UNFITTED, choices=False)[0], sets)))
     bindings, choices = lessons(scenes, first, choices=True)
@@ -52,6 +55,21 @@ def scene_of(case: Case, indexes: Indexes) -> Scene:
     return Scene(read(request.goal), indexes.of(case.catalog), Scorers(_UNFITTED, _UNFITTED), values)
 
 
+def unfamiliar(scenes: Mapping[Case, Scene]) -> dict[Case, Scene]:
+    """The cases whose catalogs declare effects, again without the table of synonyms.
+
+    That table knows these requests' words better than it will know the next ones', and must not be leaned on.
+    """
+    indexes: dict[str, Index] = {}
+    found = {}
+    for case, scene in scenes.items():
+        if any(capability.effect != "unknown" for capability in case.catalog.capabilities):
+            if case.set not in indexes:
+                indexes[case.set] = Index(case.catalog, Meanings(scene.meanings.encoder, synonyms=False))
+            found[replace(case)] = Scene(scene.reading, indexes[case.set], scene.scorers, scene.values)
+    return found
+
+
 def lessons(scenes: Mapping[Case, Scene], binding: Scorer, *, choices: bool) -> tuple[Examples, Examples]:
     """The examples of binding and of choosing that each case gives."""
     bindings, chosen = {}, {}
@@ -65,7 +83,7 @@ def lessons(scenes: Mapping[Case, Scene], binding: Scorer, *, choices: bool) -> 
 def weighted(examples: Examples, sets: Mapping[str, Sequence[Case]]) -> list[Example]:
     """A small set counts for nearly as much as a large one."""
     return [
-        replace(example, weight=example.weight * min(_LARGEST_SET / len(sets[case.set]), 3))
+        replace(example, weight=example.weight * min(_LARGEST_SET / len(sets[case.set]), 2.5))
         for case, found in examples.items()
         for example in found
     ]

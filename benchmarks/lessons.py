@@ -19,7 +19,7 @@ from planner_core.planners.offline.twins import repeated_for
 from planner_core.reading import Clause
 from planner_core.values import number
 
-_WITHHELD = 0.12
+_WITHHELD = 0.06
 """The weight of an example made by taking the right capability away, which teaches what a gap looks like."""
 
 

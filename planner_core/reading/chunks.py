@@ -62,7 +62,8 @@ _LEADS = {
     "not": """don't dont do_not never no_need_to no_need_for there's_no_need_to there_is_no_need_to skip avoid not no
         hold_off_on hold_off refrain_from i_don't_want we_don't_want i_do_not_want we_do_not_want i_don't_need
         we_don't_need you_don't_need_to don't_bother under_no_circumstances on_no_account omit leave_out forget""",
-    "filler": """also just now first firstly additionally in_addition furthermore moreover though however ok okay simply
+    "also": "also additionally in_addition furthermore moreover",
+    "filler": """just now first firstly though however ok okay simply
         immediately quickly instead maybe still too actually first_of_all to_start""",
 }
 _ASKS_WHETHER = listed("check see determine verify confirm out ask asking wonder wondering checking even")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from planner_core.reading.chunks import Chunk, chunks
 from planner_core.reading.conditions import has_comparison
 from planner_core.reading.english import (
     DETERMINERS,
+    FUNCTION_WORDS,
     NEGATIONS,
     OBJECTS,
     PREPOSITIONS,
@@ -160,7 +162,7 @@ def _forbids(clause: Clause, words: list[str], last: Clause | None) -> bool:
     if not last or last.kind != "excluded" or last.cues & {"without"} or clause.form == "statement":
         return False
     # "Do not email, text or call them" forbids all three. "Do not wipe it, just lock it" does not.
-    turns = clause.cues & (_HARD | {"but", "then", "filler", "asks", "so"})
+    turns = clause.cues & (_HARD | {"but", "then", "filler", "also", "asks", "so"})
     return not turns and ("or" in clause.cues or "or" in words[:3] or "," not in clause.cues or len(words) == 1)
 
 
@@ -264,7 +266,14 @@ def _settle_leads(found: list[Clause], tokens: Sequence[Token]) -> None:
         rest, words = found[at + 1 : at + 4], _words(tokens, clause)
         beside = [other for other in rest if other.sentence == clause.sentence]
         leads_on = bool(beside) and beside[0].kind == "instruction" and clause.closer == ","
-        if _is_asked_case(clause, rest, words, found[:at]):
+        if clause.form == "fragment" and words[1:2] in (["each"], ["every"]) and words[0] in PREPOSITIONS:
+            # "For each open ticket" asks for the tickets, unless they were spoken of before.
+            things = {stem(term) for token in tokens[: clause.first] for term in token.terms}
+            noun = next((a for a, b in itertools.pairwise([*words[2:], "of"]) if b in FUNCTION_WORDS), "")
+            clause.kind, clause.verb = (
+                ("background", "") if stem(noun) in things or noun in FUNCTION_WORDS else ("possible", "retrieve")
+            )
+        elif _is_asked_case(clause, rest, words, found[:at]):
             clause.kind, clause.first = "condition", clause.start if "not" in clause.cues else clause.first
         elif clause.may_ask and clause.form == "fragment" and not clause.head and leads_on:
             # "For production, page the on-call instead" sets a condition; "For this order, ..." does not.

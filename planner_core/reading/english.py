@@ -274,4 +274,8 @@ def split_words(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=50_000)
 def terms(text: str) -> tuple[str, ...]:
     """The words that carry meaning, each once."""
-    return tuple(dict.fromkeys(w for w in split_words(text) if w not in FUNCTION_WORDS and len(w) > 1 and w[0] > "9"))
+    # A brand such as SharePoint is typed as one word as often as two.
+    brands = (brand.lower() for brand in re.findall(r"(?<![A-Za-z])[A-Z][a-z]+[A-Z][a-z]+(?![A-Za-z])", text))
+    return tuple(
+        dict.fromkeys(w for w in (*split_words(text), *brands) if w not in FUNCTION_WORDS and len(w) > 1 and w[0] > "9")
+    )

@@ -56,6 +56,8 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
         return "present", "tell" if words[-2:] == ["to", "know"] else verb_of(first).replace("need", "")
     if first == "have" and words[1:3] in (["a", "look"], ["a", "check"], ["a", "quick"]):
         return "command", "look"
+    if first == "have" and len(words) > 2 and words[1] in OBJECTS and is_verb(words[2]):
+        return "command", phrasal(words[2], words[3:])
     if first in ("have", "get") and (done := _wanted_done(words, known=first == "have")):
         return "duty", done
     if _commands(tokens, asked=bool(cues & {"asks", "to"}) or ("not" in cues and is_verb(first)), joined=joined):

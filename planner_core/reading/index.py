@@ -24,7 +24,7 @@ from planner_core.reading.tokens import Token, prefix_of
 Taught = Mapping[str, Sequence[str]]
 """More phrases for some capabilities, by id, beside the catalog's own examples."""
 
-_COMPARED = 16
+_COMPARED = 20
 _MAKING = {"create", "join", "group", "split", "save", "compute", "verify"}
 """What a capability that only reads may do beyond looking something up."""
 _MOST_TERMS = 30
@@ -44,10 +44,13 @@ class Query:
     around: Words = ()
     """The terms of the clause together with those that share its verb."""
 
+    whole: str = ""
+    """Their text, if any do."""
+
     @property
     def texts(self) -> Words:
         """All of it that needs a vector, so that they can be made in one batch."""
-        return (self.text, self.plain, self.verb, *self.terms, *self.around)
+        return (self.text, self.plain, self.whole, self.verb, *self.terms, *self.around)
 
 
 @dataclass(frozen=True)
@@ -156,6 +159,7 @@ class Index:
             " ".join([*borrowed, *(token.text for token in tokens)]),
             " ".join(filter(None, [*borrowed, *plain])),
             reading.terms(reading.whole(clause)[:80])[:_MOST_TERMS],
+            reading.quote(reading.whole(clause)[:80]) if reading.whole(clause) != clause.span else "",
         )
 
     def search(
@@ -199,6 +203,10 @@ class Index:
             "title meaning": float(plain @ title),
             "full meaning": float(text @ full),
             "topic meaning": float((text if topic is None else topic) @ full),
+            "whole meaning": float(meanings.vectors([query.whole or query.text])[0] @ full),
+            "called by its id": float(
+                profile.id in query.text.replace("'", " ").replace("`", " ").split() and len(wording.name) > 1
+            ),
             "name found around": self._share(things, query.around),
             "inputs named": self._share(profile.input_terms, query.around),
             "explained": self._share(query.terms, wording.about),
@@ -222,7 +230,8 @@ class Index:
         by_words = signs["explained by fields"] + signs["name found"] + signs["description found"] / 2 + same_verb / 2
         by_meaning = (
             signs["plain meaning"]
-            + 0.7 * (signs["full meaning"] + signs["title meaning"])
+            + 0.35 * (signs["full meaning"] + signs["whole meaning"])
+            + 0.7 * signs["title meaning"]
             + 0.6 * signs["topic meaning"]
         )
         score = (by_words + by_meaning) / 6 if meanings.encoder else by_words / 3
@@ -241,8 +250,8 @@ class Index:
                 found |= self._postings.get(key, {})
             rough[list(found)] += np.array(list(found.values())) * self._rarity(term)
         rough /= 2 * max(rough.max(), 1)
-        text, plain = self.meanings.vectors([query.text, query.plain])
-        rough += self._fulls @ (text + topic) / 2 + self._titles @ plain / 2
+        text, plain, whole = self.meanings.vectors([query.text, query.plain, query.whole or query.text])
+        rough += self._fulls @ (text + whole + 2 * topic) / 4 + self._titles @ plain / 2
         rows = [self._rows[row] for row in np.argsort(-rough, kind="stable")[: max(limit, _COMPARED)]]
         if lessons:
             shared = np.array([len(set(asked) & set(wording.about)) for _, wording in lessons]) / max(len(asked), 1)
@@ -269,6 +278,8 @@ class Index:
     def _terms(self, token: Token) -> Words:
         if token.sort == "channel":
             return ("channel",)
+        if token.is_value and token.value in self.profiles:
+            return terms(token.text)
         if token.sort == "path":
             return tuple(term for term in terms(token.text)[:1] if stem(term) in self._postings)
         return self.kinds.get(prefix_of(token.text)) or tuple(map(self.respelled, token.terms))

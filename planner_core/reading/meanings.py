@@ -31,7 +31,8 @@ class _Group:
 
 
 class Meanings:
-    def __init__(self, encoder: Encoder | None = None, cache: Path | None = None) -> None:
+    def __init__(self, encoder: Encoder | None = None, cache: Path | None = None, *, synonyms: bool = True) -> None:
+        self.synonyms = synonyms
         self.encoder = encoder
         self._file = cache / "index" / f"{encoder.key}.npz" if encoder and cache else None
         self._kept = self._load()
@@ -97,7 +98,9 @@ class Meanings:
     def _grouped(self, words: Words) -> _Group:
         stems = frozenset(map(stem, words))
         openings = frozenset[str]().union(*map(_openings, stems))
-        return _Group(stems, openings, frozenset[str]().union(*map(senses, words)), self.vectors(words))
+        return _Group(
+            stems, openings, frozenset[str]().union(*map(senses, words if self.synonyms else ())), self.vectors(words)
+        )
 
     def _load(self) -> dict[int, Vectors]:
         # The file is only a cache: one that is absent or damaged is made again.

@@ -65,6 +65,8 @@ class Reading:
         if clause.verb in _PRO_VERBS and not unused and not self.terms(clause.span[1:]):
             # "Please sort that out" stands for the other instructions, if there are any.
             return not any(task.kind == "instruction" for task in self.tasks if task is not clause)
+        if clause.each and clause.form == "fragment":
+            return False  # What is repeated is judged with the instructions that it leads into.
         if clause.kind == "instruction" or clause.provisos or clause.head or clause.verb:
             return True
         return clause.form == "fragment" and any(self.tokens[at].sort in _POINTED for at in unused)

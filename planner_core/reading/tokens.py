@@ -88,7 +88,23 @@ class Token:
 
 
 def tokenize(text: str) -> tuple[Token, ...]:
-    return tuple(Token(found[0], found.start(), cast(Sort, found.lastgroup)) for found in _TOKEN.finditer(text))
+    tokens: list[Token] = []
+    counted = 0
+    for found in _TOKEN.finditer(text):
+        token = Token(found[0], found.start(), cast(Sort, found.lastgroup))
+        if token.sort == "bullet" and not text[: token.start].endswith("\n") and token.text == "1.":
+            counted = 1
+        elif (
+            counted
+            and token.text == "."
+            and tokens[-1].text == str(counted + 1)
+            and token.start == tokens[-1].end < len(text) - 1
+        ):
+            # A list that was begun within a line goes on within it.
+            counted += 1
+            token = Token(f"{counted}.", tokens.pop().start, "bullet")
+        tokens.append(token)
+    return tuple(tokens)
 
 
 def sort_of(text: str) -> Sort:

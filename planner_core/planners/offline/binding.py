@@ -138,7 +138,7 @@ class Binder:
             origin |= {"from a used call": call.id in consumed, "from the same capability": call.profile is profile}
             for source in named.outputs(scene, call, clause):
                 yield source, origin
-        if len(setting.serving) >= _DEEPEST or (setting.serving and not slot.required):
+        if len(setting.serving) >= _DEEPEST or not (slot.required or (slot.sort in ADDRESSES and not setting.serving)):
             return
         for helper in self._suppliers(clause, profile, slot):
             if helper not in setting.serving and (call := self.look_up(setting, helper, (*setting.serving, profile))):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from planner_core.language import ListOf, Ref, Template
+from planner_core.language import ListOf, Ref, Shape, Template
 from planner_core.planners.offline.calls import Call, Source
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features
@@ -68,13 +68,23 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
     if strict and given.type == "string" and not wanted.enum and not _is_same_thing(scene, source, slot, profile):
         return None
     if wanted.admits(given.type):
-        parts_fit = not (wanted.items and given.items) or wanted.items.admits(given.items.type)
-        return source if parts_fit else None
+        return source if _holds(wanted, given) else None
     if wanted.type == "string" and given.type != "boolean" and not strict:
         return replace(source, value=Template(("", ""), (source.value,)))
-    if wanted.type == "array" and (wanted.items.admits(given.type) if wanted.items else not strict):
+    if wanted.type == "array" and (_holds(wanted.items, given) if wanted.items else not strict):
         return replace(source, value=ListOf((source.value,)))
     return None
+
+
+def _holds(wanted: Shape, given: Shape) -> bool:
+    """Whether every value of one shape is also of the other, as far as both are declared."""
+    pairs = [(wanted.items, given.items), *((field, given.field(field.name)) for field in wanted.fields)]
+    complete = not given.fields or all(given.field(field.name) for field in wanted.fields if field.required)
+    return (
+        wanted.admits(given.type)
+        and complete
+        and all(_holds(ours, theirs) for ours, theirs in pairs if ours and theirs)
+    )
 
 
 def _is_same_thing(scene: Scene, source: Source, slot: Slot, profile: Profile) -> bool:

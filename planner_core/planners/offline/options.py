@@ -15,11 +15,13 @@ from planner_core.reading.english import acts
 from planner_core.reading.idioms import LIGHT_VERBS, MEDIA, tells
 from planner_core.reading.index import Match
 from planner_core.reading.profiles import Profile
+from planner_core.reading.reader import MOST_TASKS
 from planner_core.reading.slots import Slot
 from planner_core.reading.tokens import prefix_of
 
-_WEIGHED = 6
+_WEIGHED = 7
 _BROAD_ACTS = {"read", "create", "update", "move", "tell", "verify", "save", "enrol", "request"}
+_VAGUE = {"specific", "some", "several", "assistance", "help", "information", "relevant", "result", "results"}
 _FAR_BEHIND = 0.28
 
 
@@ -139,6 +141,16 @@ def _accounted(scene: Scene, setting: Setting, call: Call, slot: Slot) -> float:
 
 def _of_clause(scene: Scene, clause: Clause) -> Features:
     query, tasks = scene.queries[clause], scene.reading.tasks
+    own = [task for task in tasks[:MOST_TASKS] if task is clause or task.kind == "instruction"]
+    before, _, after = [None, *own, None][own.index(clause) : own.index(clause) + 3]
+
+    def likeness(other: Clause | None) -> float:
+        if not other:
+            return 0
+        theirs = scene.queries[other]
+        vectors = scene.meanings.vectors([query.whole or query.text, theirs.whole or theirs.text])
+        return (float(vectors[0] @ vectors[1]) + scene.meanings.overlap(query.around, theirs.around)) / 2
+
     return {
         f"form {clause.form}": 1,
         "sure to ask": clause.kind == "instruction",
@@ -152,6 +164,13 @@ def _of_clause(scene: Scene, clause: Clause) -> Features:
         "opens several": len(tasks) > 1 and clause is tasks[0],
         "said in turn": "then" in clause.cues,
         "wished for": "wish" in clause.cues,
+        "said besides": "also" in clause.cues,
+        "like the task before": likeness(before),
+        "like the task after": likeness(after),
+        "task after spells it out": likeness(after) * bool(after and not after.cues & {"then", "also", "and"}),
+        "spells out the task before": likeness(before) * (not clause.cues & {"then", "also", "and"}),
+        "vague": bool(_VAGUE.intersection(scene.reading.words(clause.span))),
+        "has twins": bool(query.whole) and not clause.head,
         "joined by and": "and" in clause.cues,
         "opens a sentence": bool(clause.cues & {".", "?", "!", "\n"}),
     }
@@ -170,6 +189,12 @@ def _of_call(scene: Scene, setting: Setting, call: Call, match: Match) -> Featur
         for other in reading.tasks
         for m in scene.matches.get(other, [])[:3]
         if m.profile is profile and other.first > clause.first
+    ]
+    previously = [
+        m.score
+        for call in setting.calls[-1:]
+        for m in scene.matches[clause]
+        if m.profile is call.profile and call.profile is not profile
     ]
     spent = {*reading.terms(tuple(used)), *(word for at in used for word in scene.index.kind_at(reading, at))}
     left = tuple(term for term in scene.queries[clause].terms if term not in spent)
@@ -220,6 +245,10 @@ def _of_call(scene: Scene, setting: Setting, call: Call, match: Match) -> Featur
         "better later": max(0.0, max(elsewhere, default=0) - match.score) * 3,
         "also later": bool(elsewhere),
         "topic": scene.meanings.overlap(profile.wording.about[:12], scene.terms[:150]),
+        "name in request": meanings.overlap(profile.wording.name[:6], scene.terms[:150]),
+        "maker unnamed": len(profile.wording.name) > 3
+        and meanings.nearest(profile.wording.name[0], scene.terms[:150]) < 0.7,
+        "the last call fits too": max(0.0, max(previously, default=0) - match.score + 0.15) * 3 * bool(previously),
         "fields in request": scene.meanings.overlap(profile.field_terms[:16], scene.terms[:150]),
         "looks and reads": looks and effect == "read",
         "looks and changes": looks and effect in ("write", "irreversible"),
