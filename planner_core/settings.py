@@ -46,6 +46,11 @@ class Settings:
     deadline: Annotated[float, Field(gt=0)] = 60
     """Seconds that the model has for one draft, retries and repairs included."""
     repairs: Annotated[int, Field(ge=0, le=5)] = 2
+    prompt_budget: Annotated[int, Field(ge=1500)] = 4000
+    """Tokens. A catalog that does not fit is searched, and only what the request may need is sent."""
+    cache_minutes: Annotated[float, Field(ge=0, le=525_600)] = 60
+    priorities: dict[str, int] = field(default_factory=dict)
+    """By planner name, in place of its own."""
     step_limit: Annotated[int, Field(ge=1, le=500)] = STEP_LIMIT
     lock_wait: Annotated[float, Field(gt=0)] = 20
     """Seconds to wait for another process to finish with the workspace."""

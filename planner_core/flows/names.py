@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from planner_core.errors import InputError
 
@@ -19,12 +20,20 @@ def folded(text: str) -> str:
 
 
 def person(name: str) -> str:
-    """One spelling for each person, so that `Ann`, `ann ` and `Ａnn` cannot approve one another's work."""
+    """A name with nothing hidden in it, so that `Ann`, `ann ` and `Ａnn` are one person once `folded`."""
     visible = "".join(c for c in unicodedata.normalize("NFKC", name) if c.isprintable() or c.isspace())
     visible = _BLANK.sub("", visible)
     if not any(map(str.isalnum, visible)) or len(visible) > MAX_NAME:
         raise InputError("Say who is acting.", f"Give a name of 1 to {MAX_NAME} characters.")
-    return folded(visible)
+    return " ".join(visible.split())
+
+
+def people(names: Iterable[str]) -> tuple[str, ...]:
+    """Each person once, as first spelt."""
+    found: dict[str, str] = {}
+    for name in names:
+        found.setdefault(folded(name), name)
+    return tuple(found.values())
 
 
 def flow_name(name: str) -> str:

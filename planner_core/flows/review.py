@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
+from planner_core.analysis.coverage import Coverage
+from planner_core.catalog import Catalog
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows.definition import Definition
+from planner_core.flows.names import folded, people
 from planner_core.records import Record
 
 Decision = Literal["approved", "changes requested", "rejected"]
@@ -30,8 +32,11 @@ class Event(Record):
 class Review(Record):
     id: str
     definition: Definition
+    previous: Definition | None = None
+    """The revision before this one."""
     source: str
     """The reference of the plan that was submitted."""
+    coverage: Coverage | None = None
     authors: tuple[str, ...]
     """All who wrote, edited or submitted any revision."""
     events: tuple[Event, ...]
@@ -52,18 +57,30 @@ class Review(Record):
     def revision(self) -> str:
         return self.definition.revision
 
-    def resubmitted(self, definition: Definition, source: str, authors: Iterable[str], event: Event) -> Review:
-        everyone = tuple(sorted({*self.authors, *authors}))
-        return Review(id=self.id, definition=definition, source=source, authors=everyone, events=(*self.events, event))
+    def following(self, last: Review | None) -> Review:
+        """This submission as the next revision of `last`.
 
-    def obstacle(self, who: str) -> RefusedError | None:
+        Only an approval ends a review, so that a rejection cannot be used to swap a plan that others have read.
+        """
+        if not last or last.state == "approved":
+            return self
+        previous = last.previous if last.revision == self.revision else last.definition
+        authors, events = people(last.authors + self.authors), last.events + self.events
+        return self.model_copy(update={"id": last.id, "previous": previous, "authors": authors, "events": events})
+
+    def obstacle(self, who: str, catalog: Catalog) -> RefusedError | None:
         """Why this person cannot approve it as it stands."""
         if self.state != "submitted":
             return self._not_waiting()
-        if who in self.authors:
+        if folded(who) in map(folded, self.authors):
             return RefusedError(
                 f"{who} wrote, edited or submitted this plan, and so cannot approve it.",
                 "Ask someone else to review it.",
+            )
+        if drift := self.definition.drift(catalog):
+            return RefusedError(
+                f"The catalog is not the one that `{self.name}` was submitted with. {' '.join(drift[:5])}",
+                "Use that catalog, or have the plan submitted again.",
             )
         if unwaived := [gap.instruction for gap in self.definition.gaps if not gap.waiver]:
             return RefusedError(
@@ -72,16 +89,20 @@ class Review(Record):
             )
         return None
 
-    def decided(self, event: Event, seen: str | None, *, waivers_confirmed: bool = False) -> Review:
+    def approved(self, event: Event, seen: str | None, catalog: Catalog, *, waivers_confirmed: bool) -> Review:
+        if obstacle := self.obstacle(event.by, catalog):
+            raise obstacle
+        review = self.decided(event, seen)
+        if self.definition.gaps and not waivers_confirmed:
+            waived = "; ".join(f"“{gap.instruction}” ({gap.waiver})" for gap in self.definition.gaps)
+            raise RefusedError(f"The author waived part of the request: {waived}.", "Confirm the waivers to approve.")
+        return review
+
+    def decided(self, event: Event, seen: str | None) -> Review:
         """`seen` is the revision that the person read, or its first characters."""
         if not self.is_open or self.state == event.action:
             raise self._not_waiting()
-        if event.action == "approved" and (obstacle := self.obstacle(event.by)):
-            raise obstacle
         self._require_seen(seen)
-        if event.action == "approved" and self.definition.gaps and not waivers_confirmed:
-            waived = "; ".join(f"“{gap.instruction}” ({gap.waiver})" for gap in self.definition.gaps)
-            raise RefusedError(f"The author waived part of the request: {waived}.", "Confirm the waivers to approve.")
         if event.action == "changes requested" and not event.comment:
             raise InputError("A request for changes needs a comment.", "Say what should change.")
         return self.model_copy(update={"events": (*self.events, event)})

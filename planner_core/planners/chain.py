@@ -5,11 +5,13 @@ from __future__ import annotations
 import logging
 import secrets
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from string import ascii_lowercase
 
+from planner_core.analysis.coverage import Coverage
+from planner_core.analysis.gaps import with_admitted
 from planner_core.analysis.inputs import declared, misfits
 from planner_core.errors import InputError, PlandeskError
 from planner_core.hashing import digest
@@ -20,10 +22,14 @@ from planner_core.planners.planner import Brief, Candidate, Decline, ModelCall, 
 
 MAX_PLANS = 5
 
+Cover = Callable[[Brief, Plan], Coverage]
+
 log = logging.getLogger(__name__)
 
 
-def run_chain(planners: Iterable[Planner], brief: Brief, author: str | None = None) -> tuple[Draft, list[ModelCall]]:
+def run_chain(
+    planners: Iterable[Planner], brief: Brief, cover: Cover, author: str | None = None
+) -> tuple[Draft, list[ModelCall]]:
     if not 1 <= brief.count <= MAX_PLANS:
         raise InputError(f"A draft cannot hold {brief.count} plans.", f"Ask for 1 to {MAX_PLANS}.")
     started, request = time.perf_counter(), brief.request
@@ -38,10 +44,12 @@ def run_chain(planners: Iterable[Planner], brief: Brief, author: str | None = No
             break
         if answer:
             log.warning("%s declined goal %s: %s", planner.name, digest(request.goal)[:12], answer.reason)
-            invalid = _plans(answer.invalid, brief, _ids(planner.name))
+            invalid = tuple(_traced(plan, brief, cover, answer) for plan in _plans(answer.invalid, brief, _ids(asked)))
             declines.append(Declined(planner=planner.name, reason=answer.reason, detail=answer.detail, invalid=invalid))
             uncovered = list(answer.uncovered) or uncovered
-    proposal = answer if isinstance(answer, Proposal) else Proposal((), uncovered)
+    proposal = answer if isinstance(answer, Proposal) else Proposal(())
+    plans = _plans(proposal.candidates, brief, [FALLBACK] if proposal.candidates and fallback else _ids("plan"))
+    plans = tuple(_traced(plan, brief, None if asked == "rules" else cover, proposal) for plan in plans)
     draft = Draft(
         id=f"d{secrets.token_hex(5)}",
         at=datetime.now(UTC),
@@ -52,8 +60,10 @@ def run_chain(planners: Iterable[Planner], brief: Brief, author: str | None = No
         context_ref=request.context_ref,
         capability_map_version=brief.catalog.version,
         planner=asked,
-        plans=_plans(proposal.candidates, brief, [FALLBACK] if proposal.candidates and fallback else _ids("plan")),
-        uncovered=tuple(proposal.uncovered),
+        plans=plans,
+        uncovered=plans[0].uncovered if plans else tuple(uncovered),
+        questions=tuple(answer.questions if answer else ()),
+        answers=dict(brief.answers),
         notes=tuple(proposal.notes),
         declines=tuple(declines),
         milliseconds=round(1000 * (time.perf_counter() - started)),
@@ -66,6 +76,15 @@ def _checked(candidate: Candidate, brief: Brief) -> DraftPlan:
     plan = Plan.parse(declared(candidate.plan, brief.request.shapes, brief.catalog).text)
     findings = (*brief.check(plan), *misfits(plan, brief.request.context, brief.catalog))
     return DraftPlan(id="", text=plan.text, rationale=candidate.rationale, findings=findings)
+
+
+def _traced(plan: DraftPlan, brief: Brief, cover: Cover | None, answer: Proposal | Decline) -> DraftPlan:
+    """A planner's word on what it left out is not enough, so each plan is traced to the request as well."""
+    if not cover:
+        return plan.model_copy(update={"uncovered": tuple(answer.uncovered)})
+    coverage, uncovered = with_admitted(cover(brief, plan.plan), brief.request.goal, answer.uncovered)
+    findings = plan.findings + coverage.findings
+    return plan.model_copy(update={"coverage": coverage, "uncovered": uncovered, "findings": findings})
 
 
 def _ask(planner: Planner, brief: Brief) -> Proposal | Decline | None:

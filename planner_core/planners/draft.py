@@ -6,11 +6,12 @@ from collections import Counter
 from datetime import datetime
 from functools import cached_property
 
+from planner_core.analysis.coverage import Coverage
 from planner_core.errors import InputError, suggest
 from planner_core.findings import Finding, errors
 from planner_core.language import Shape
 from planner_core.plan import Plan
-from planner_core.planners.planner import Reason
+from planner_core.planners.planner import Question, Reason
 from planner_core.records import Record
 
 FALLBACK = "plan-fallback"
@@ -21,6 +22,9 @@ class DraftPlan(Record):
     text: str
     rationale: str
     findings: tuple[Finding, ...] = ()
+    uncovered: tuple[str, ...] = ()
+    coverage: Coverage | None = None
+    """None for an approved flow, whose reviewer has judged that."""
     edited_from: str | None = None
     editors: tuple[str, ...] = ()
 
@@ -44,6 +48,8 @@ class Draft(Record):
     id: str
     at: datetime
     author: str | None
+    earlier_authors: tuple[str, ...] = ()
+    """Of the drafts that this one revises."""
     goal: str
     tenant: str
     context: dict[str, Shape]
@@ -54,9 +60,17 @@ class Draft(Record):
     plans: tuple[DraftPlan, ...]
     edits: tuple[DraftPlan, ...] = ()
     uncovered: tuple[str, ...]
+    """What the first plan leaves out."""
+    questions: tuple[Question, ...] = ()
+    answers: dict[str, str] = {}  # noqa: RUF012
+    """To the questions of the drafts that this one revises."""
     notes: tuple[str, ...]
     declines: tuple[Declined, ...]
     milliseconds: int
+
+    @property
+    def contributors(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, [*self.earlier_authors, self.author])))
 
     @property
     def is_fallback(self) -> bool:

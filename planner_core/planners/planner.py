@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 from planner_core.analysis.validation import validate
 from planner_core.catalog import Catalog
 from planner_core.findings import Finding
-from planner_core.plan import Plan
+from planner_core.plan import Plan, Policy
 from planner_core.records import Record
 from planner_core.request import Request
 from planner_core.settings import STEP_LIMIT
@@ -66,6 +66,8 @@ class Brief:
     """The most plans that are wanted."""
     step_limit: int = STEP_LIMIT
     precedents: Sequence[Precedent] = ()
+    policies: Sequence[Policy] = ()
+    """Standing rules that the plans will be held to."""
     progress: Callable[[str], None] = lambda _: None
     """Tells the waiting user what is happening."""
     answers: Mapping[str, str] = field(default_factory=dict)
@@ -102,6 +104,7 @@ class Proposal:
     """What the user should know of how these plans were made."""
     calls: Sequence[ModelCall] = ()
     questions: Sequence[Question] = ()
+    cached: bool = False
 
 
 @dataclass(frozen=True)

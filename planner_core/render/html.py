@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 
 from markupsafe import Markup, escape
 
+from planner_core.analysis.coverage import Coverage
 from planner_core.catalog import Capability, Effect
 from planner_core.findings import Finding
 from planner_core.language import Field, Shape
@@ -14,6 +15,13 @@ from planner_core.render.changes import ChangeNarrator, ToldChange
 from planner_core.render.sentences import Narrator, Told, title
 from planner_core.render.words import EFFECTS, listed, sentence_case, words
 
+_PASSAGES = {
+    "covered": "Carried out",
+    "condition": "A condition that is kept",
+    "excluded": "Not to be done",
+    "uncovered": "Not covered",
+    "background": "Read as background",
+}
 _SIGNS = {"added": "+", "removed": "−"}
 
 
@@ -34,7 +42,7 @@ def prose(text: str) -> Markup:
 def notice(kind: str, headline: str, *more: str | Markup) -> Markup:
     rest = (tag("div", text if isinstance(text, Markup) else prose(text)) for text in more if text)
     role = "alert" if kind == "error" else "status"
-    return tag("div", tag("strong", prose(headline)), *rest, kind=f"notice {kind}", role=role)
+    return tag("div", tag("strong", prose(headline)) if headline else None, *rest, kind=f"notice {kind}", role=role)
 
 
 def chip(text: str, kind: str = "") -> Markup:
@@ -75,6 +83,27 @@ def worst(narrator: Narrator) -> Markup:
     return pairs(rows or [(effect("read"), "It changes nothing.")], "worst")
 
 
+def request(goal: str, coverage: Coverage | None, narrator: Narrator) -> Markup:
+    """The request as it was typed, with what became of each part. Text that is not marked maps to no step."""
+    parts, at = list[object](), 0
+    for passage in coverage.passages if coverage else ():
+        steps = listed([narrator.title(id) for id in passage.steps])
+        about = _PASSAGES[passage.kind] + f": {steps}" * bool(steps)
+        parts += [
+            goal[at : passage.start],
+            tag("mark", goal[passage.start : passage.end], kind=f"passage is-{passage.kind}", title=about),
+        ]
+        at = passage.end
+    kinds = {passage.kind for passage in coverage.passages} if coverage else set()
+    legend = (tag("mark", word, kind=f"passage is-{kind}") for kind, word in _PASSAGES.items() if kind in kinds)
+    return tag(
+        "div",
+        tag("div", *parts, goal[at:], kind="typed"),
+        tag("div", *legend, kind="legend") if kinds else None,
+        kind="request",
+    )
+
+
 def findings(found: Iterable[Finding]) -> Markup:
     def one(finding: Finding) -> Markup:
         place = tag("span", sentence_case(str(finding.place)), kind="quiet")
@@ -112,14 +141,16 @@ def _marked(was: str, now: str) -> tuple[Markup, Markup]:
     return Markup(" ").join(before), Markup(" ").join(after)
 
 
-def fields(of: Sequence[Field], *, inputs: bool = False) -> Markup:
+def fields(of: Sequence[Field], *, inputs: bool = False, as_code: bool = False) -> Markup:
     def about(field: Field) -> Markup:
         nested = field.fields or (field.items.fields if field.items else ())
         optional = ", optional" if inputs and not field.required else ""
         kind = tag("span", f"({_kind(field)}{optional})", kind="quiet")
-        return tag("div", field.description, " ", kind, fields(nested, inputs=inputs) if nested else None)
+        return tag(
+            "div", field.description, " ", kind, fields(nested, inputs=inputs, as_code=as_code) if nested else None
+        )
 
-    rows = ((tag("span", sentence_case(words(field.name)), title=field.name), about(field)) for field in of)
+    rows = ((tag("code", field.name) if as_code else sentence_case(words(field.name)), about(field)) for field in of)
     return pairs(rows) if of else tag("div", "Nothing." if inputs else "Nothing is declared.", kind="quiet")
 
 

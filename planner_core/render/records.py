@@ -11,6 +11,13 @@ from planner_core.render.words import listed
 if TYPE_CHECKING:
     from planner_core.planners.draft import Draft
 
+ANSWERERS = {
+    "rules": "Approved flow",
+    "model": "Model",
+    "offline": "Offline planner",
+    "fallback": "Fallback",
+    "no plan": "No plan",
+}
 _PLANNERS = {"rules": "an approved flow", "model": "the model", "offline": "the offline planner"}
 
 
@@ -30,7 +37,7 @@ def plan_name(id: str) -> str:
 
 def origin(draft: Draft) -> str:
     """Who made the plans, and why any planner before it did not."""
-    declines = [f"No plan from {_planner(one.planner)} ({one.reason}): {one.detail}" for one in draft.declines]
+    declines = [f"No plan from {_planner(one.planner)}: {one.detail} ({one.reason})" for one in draft.declines]
     if not draft.plans:
         return " ".join(declines) or "No approved flow has this wording as its trigger."
     return " ".join([*declines, f"Answered by {_planner(draft.planner)}{', as a fallback' * draft.is_fallback}."])

@@ -117,10 +117,13 @@ class Narrator:
     def worst(self) -> list[tuple[Effect, list[str]]]:
         """The steps that do more than read, gravest first."""
         effects: tuple[Effect, ...] = ("irreversible", "unknown", "write")
-        groups = [
-            (effect, [self.title(step) for step in self.plan.graph.order if self.capability(step).effect == effect])
-            for effect in effects
-        ]
+        counts = Counter((one.effect, title(one)) for one in map(self.capability, self.plan.graph.order))
+        looped = {title(self.capability(step)) for step in self.plan.steps if step.loop}
+
+        def told(name: str, count: int) -> str:
+            return f"{name} (for each item of a list)" if name in looped else name + f" ({count} times)" * (count > 1)
+
+        groups = [(effect, [told(name, n) for (of, name), n in counts.items() if of == effect]) for effect in effects]
         return [(effect, titles) for effect, titles in groups if titles]
 
     def binding(self, step: Step, name: str) -> str:

@@ -79,8 +79,11 @@ class Session:
 
     def review(self, name: str) -> Review | None:
         """The open review of a flow, else its last."""
+        return next(iter(self.reviews_of(name, 1)), None)
+
+    def reviews_of(self, name: str, limit: int | None = None) -> list[Review]:
         order = "state IN ('submitted', 'changes requested') DESC, updated DESC"
-        return next(iter(self._records(Review, f"reviews WHERE key = ? ORDER BY {order} LIMIT 1", folded(name))), None)
+        return self._records(Review, f"reviews WHERE key = ? ORDER BY {order} LIMIT ?", folded(name), limit)
 
     def open_reviews(self) -> list[Review]:
         return self._records(Review, "reviews WHERE state IN ('submitted', 'changes requested') ORDER BY submitted")
@@ -128,8 +131,8 @@ class Session:
         body = canonical(catalog.model_dump(exclude_defaults=True))
         self._connection.execute("INSERT INTO catalogs SELECT count(*) + 1, ? FROM catalogs", [body])
 
-    def catalog(self) -> Catalog | None:
-        return next(iter(self._records(Catalog, "catalogs ORDER BY seq DESC LIMIT 1")), None)
+    def catalog(self, imports_ago: int = 0) -> Catalog | None:
+        return next(iter(self._records(Catalog, "catalogs ORDER BY seq DESC LIMIT 1 OFFSET ?", imports_ago)), None)
 
     def _insert(self, statement: str, **row: Any) -> None:
         self._connection.execute(

@@ -45,6 +45,12 @@ class Base:
             stored = session.catalog()
         return stored or sample_catalog()
 
+    @property
+    def previous_catalog(self) -> Catalog | None:
+        """The one that the last import replaced. Importing it undoes that import."""
+        with self._store.read() as session:
+            return (session.catalog(1) or sample_catalog()) if session.catalog() else None
+
     def import_catalog(self, catalog: Catalog | str | Path, *, by: str | None = None) -> Catalog:
         """Make it the workspace's catalog. Earlier ones stay stored."""
         catalog = catalog if isinstance(catalog, Catalog) else read_catalog(Path(catalog))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from planner_core.analysis.inputs import declared
+from planner_core.catalog import Catalog
 from planner_core.errors import InputError, suggest
 from planner_core.flows import Flow
 from planner_core.flows.names import person
@@ -13,30 +15,24 @@ from planner_core.plan import Plan
 from planner_core.planners import Brief, Planner
 from planner_core.planners.chain import run_chain
 from planner_core.planners.draft import Draft, DraftPlan
-from planner_core.planners.planner import Precedent
+from planner_core.planners.planner import NONE_OF_THESE
 from planner_core.planners.rules import RulePlanner
+from planner_core.render.records import plan_name
 from planner_core.request import DEFAULT_TENANT, Request
-from planner_core.workspace.sources import Source, Sources, find_draft
+from planner_core.workspace.sources import Source, find_draft
+from planner_core.workspace.tracing import Tracing
 
 DEFAULT_PLANS = 2
-_PRECEDENTS = 200
 
 
-class Drafting(Sources):
+class Drafting(Tracing):
     @cached_property
     def planners(self) -> dict[str, Planner]:
         """The chain, by name. An added planner replaces a built-in one of the same name."""
-        # Imported here, so that commands which draft nothing do not load them.
         from planner_core.planners.model import ModelPlanner
-        from planner_core.planners.offline import OfflinePlanner
 
         model = [ModelPlanner(self.settings)] if self.settings.model else []
-        chain: list[Planner] = [
-            RulePlanner(self._triggered),
-            *model,
-            OfflinePlanner(self.settings),
-            *self._added_planners,
-        ]
+        chain: list[Planner] = [RulePlanner(self._triggered), *model, self._offline, *self._added_planners]
         return {planner.name: planner for planner in chain}
 
     def draft(
@@ -52,18 +48,37 @@ class Drafting(Sources):
     ) -> Draft:
         """Plan `goal` and store the draft, even if it has no plan. With `planner`, only that one is asked."""
         request = Request(goal, {} if context is None else context, DEFAULT_TENANT if tenant is None else tenant)
-        author, chain = by and person(by), self._chain(planner)
-        with self._store.read() as session:
-            approved = session.live_flows(request.tenant, _PRECEDENTS)
-        brief = Brief(
-            request,
-            self.catalog.for_tenant(request.tenant),
-            count=plans,
-            step_limit=self.settings.step_limit,
-            precedents=[Precedent(flow.request, flow.plan) for flow in approved if flow.request],
-            progress=progress,
-        )
-        draft, calls = run_chain(chain, brief, author)
+        chain = self._chain(planner)
+        return self._draft(chain, replace(self._brief(request), count=plans, progress=progress), by)
+
+    def answer(
+        self,
+        draft: str,
+        answers: Mapping[str, str],
+        context: Mapping[str, object] | None = None,
+        *,
+        by: str | None = None,
+    ) -> Draft:
+        """Draft the request again with answers to its questions, each named by its id or its number.
+
+        Context values are not stored, so a draft that had a context needs the same one again.
+        """
+        old = self.get_draft(draft)
+        request = Request(old.goal, {} if context is None else context, old.tenant)
+        if request.context_ref != old.context_ref:
+            names = ", ".join(f"`{name}`" for name in old.context) or "none"
+            raise InputError(
+                "The context is not the one that this was drafted with.", f"Give the same values again: {names}."
+            )
+        brief = self._brief(request)
+        given = dict(_answered(old, key, answer, brief.catalog) for key, answer in answers.items())
+        brief = replace(brief, count=max(DEFAULT_PLANS, len(old.plans)), answers=old.answers | given)
+        return self._draft(self._chain(old.planner), brief, by, old.contributors)
+
+    def _draft(self, chain: list[Planner], brief: Brief, by: str | None, earlier: tuple[str, ...] = ()) -> Draft:
+        author = person(by) if by else None
+        draft, calls = run_chain(chain, brief, self._cover, author)
+        draft = draft.model_copy(update={"earlier_authors": earlier})
         with self._store.write() as session:
             session.add_draft(draft, calls)
             for call in calls:
@@ -85,14 +100,17 @@ class Drafting(Sources):
         draft = self.get_draft(id)
         original = draft[plan_id]
         plan = Plan.parse(declared(Plan.parse(text), draft.context, catalog).text)
-        findings = self._validate(Source(ref, plan, draft.tenant, context=draft.context), catalog)
+        edited = self.revised(Source.of_draft(draft, original), plan)
+        findings = self.check(edited)
         with self._store.write() as session:
             draft = find_draft(session, id)
             edit = DraftPlan(
                 id=draft.edit_id(original),
                 text=plan.text,
-                rationale=f"Edited by {editor}, from {original.id}.",
+                rationale=f"Edited by {editor}, from {plan_name(original.id)}.",
                 findings=tuple(findings),
+                uncovered=tuple(gap.instruction for gap in edited.gaps),
+                coverage=edited.coverage,
                 edited_from=original.id,
                 editors=tuple(dict.fromkeys([*original.editors, editor])),
             )
@@ -112,3 +130,18 @@ class Drafting(Sources):
     def _triggered(self, tenant: str, wording: str) -> Flow | None:
         with self._store.read() as session:
             return session.triggered(tenant, wording)
+
+
+def _answered(draft: Draft, key: str, answer: str, catalog: Catalog) -> tuple[str, str]:
+    questions = {name: one for at, one in enumerate(draft.questions, 1) for name in (str(at), one.id)}
+    if not (question := questions.get(key)):
+        fix = f"Its questions are numbered 1 to {len(draft.questions)}." if questions else "It has none."
+        raise InputError(f"The draft {draft.id} has no question `{key[:80]}`.", fix)
+    if question.kind == "instruction" and answer.strip().casefold() in ("none", NONE_OF_THESE):
+        return question.id, NONE_OF_THESE
+    if question.kind == "instruction" and answer not in catalog.by_id:
+        raise InputError(
+            f"The catalog has no capability `{answer[:80]}`.", suggest(answer, catalog.by_id, "Or answer `none`.")
+        )
+    # An answer is part of the request, so the same limits hold.
+    return question.id, Request(answer).goal.strip()

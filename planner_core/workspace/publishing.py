@@ -56,6 +56,18 @@ class Publishing(Base):
             "Give the public key of the workspace that approved the flow. `plandesk key` prints it there.",
         )
 
+    def standing(self, flow: Flow) -> str:
+        """What this workspace knows against a flow that verifies, if anything. A file alone cannot know it."""
+        with self._store.read() as session:
+            versions = session.versions(flow.name)
+        if all(known.signature != flow.signature for known in versions):
+            return ""
+        if versions[-1].version != flow.version:
+            return f"It has since been replaced by version {versions[-1].version}."
+        return (
+            "The catalog has since changed what it uses, so it needs a new review." if flow.drift(self.catalog) else ""
+        )
+
     def public_key(self) -> str:
         """As PEM. With it, anyone can verify this workspace's flows."""
         with self._store.write() as session:

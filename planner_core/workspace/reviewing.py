@@ -13,7 +13,7 @@ from planner_core.errors import InputError, RefusedError
 from planner_core.findings import errors
 from planner_core.flows import Decision, Definition, Event, Flow, Gap, Review, Trigger
 from planner_core.flows.contracts import contracts
-from planner_core.flows.names import flow_name, folded, person
+from planner_core.flows.names import flow_name, folded, people, person
 from planner_core.flows.review import MAX_COMMENT, State
 from planner_core.language import show_line
 from planner_core.request import DEFAULT_TENANT, Request
@@ -21,7 +21,8 @@ from planner_core.store import Session
 from planner_core.store.ledger import Kind
 from planner_core.values import is_unicode
 from planner_core.workspace.keys import signing_key
-from planner_core.workspace.sources import PlanLike, Source, Sources, find_review
+from planner_core.workspace.sources import PlanLike, Source, find_review
+from planner_core.workspace.tracing import Tracing
 
 _ENTRIES: dict[State, Kind] = {
     "submitted": "SUBMITTED",
@@ -31,7 +32,7 @@ _ENTRIES: dict[State, Kind] = {
 }
 
 
-class Reviewing(Sources):
+class Reviewing(Tracing):
     def submit(
         self,
         plan: PlanLike,
@@ -52,30 +53,28 @@ class Reviewing(Sources):
         source, catalog, who, name = self.source(plan, context, tenant), self.catalog, person(by), flow_name(name)
         with self._store.read() as session:
             earlier = session.review(name)
+        source = self._ready(source, catalog)
         if earlier and not source.goal and not source.definition and triggers is None:
             # A plan from a file is a new way to meet the same request.
+            request = self.revised(Source.of(earlier), source.plan)
             source = replace(
-                Source.of(earlier),
-                ref=source.ref,
-                plan=source.plan,
-                context=source.context,
-                authors=(),
-                tenant=source.tenant,
+                source, goal=request.goal, gaps=request.gaps, coverage=request.coverage, definition=earlier.definition
             )
-        source = self._ready(source, catalog)
         definition = _define(source, catalog, earlier.name if earlier else name, triggers, _text(waive))
         with self._store.write() as session:
             last = session.review(name)
             _refuse_other_tenant(definition, last, session)
             _refuse_collisions(definition, session)
-            authors = {who, *source.authors, *_authors_of_same(definition, session)}
+            authors = people([*_authors_of_same(definition, session), *source.authors, who])
             event = _event("submitted", who, definition.revision, comment)
-            # Only an approval ends a review, so that a rejection cannot be used to swap a plan that others have read.
-            if last and last.state != "approved":
-                review = last.resubmitted(definition, source.ref, authors, event)
-            else:
-                id, everyone = f"r{secrets.token_hex(5)}", tuple(sorted(authors))
-                review = Review(id=id, definition=definition, source=source.ref, authors=everyone, events=(event,))
+            review = Review(
+                id=f"r{secrets.token_hex(5)}",
+                definition=definition,
+                source=source.ref,
+                coverage=source.coverage,
+                authors=authors,
+                events=(event,),
+            ).following(last)
             _record(session, review, definition=definition.model_dump(exclude_defaults=True), source=source.ref)
         return review
 
@@ -87,12 +86,7 @@ class Reviewing(Sources):
         with self._store.write() as session:
             review = find_review(session, name)
             event = _event("approved", by, review.revision, comment)
-            review = review.decided(event, revision, waivers_confirmed=confirm_waivers)
-            if drift := review.definition.drift(catalog):
-                raise RefusedError(
-                    f"The catalog is not the one that `{review.name}` was submitted with. {' '.join(drift)}",
-                    "Use that catalog, or have the plan submitted again.",
-                )
+            review = review.approved(event, revision, catalog, waivers_confirmed=confirm_waivers)
             _refuse_collisions(review.definition, session)
             version, key = len(session.versions(review.name)) + 1, signing_key(self.folder, session)
             flow = Flow.frozen_from(review, version, _record(session, review, version=version), key)
@@ -115,10 +109,12 @@ class Reviewing(Sources):
             live = session.triggered(source.tenant or DEFAULT_TENANT, source.goal)
             return next(waiting, live.name if live else "")
 
-    def review(self, name: str) -> Review:
-        """The flow's open review, else its last."""
+    def review(self, name: str, revision: str | None = None) -> Review:
+        """The flow's open review, else its last; or the one that ended at `revision`."""
         with self._store.read() as session:
-            return find_review(session, name)
+            last = find_review(session, name)
+            every = session.reviews_of(name) if revision else ()
+        return next((review for review in every if review.revision.startswith(revision or "")), last)
 
     def reviews(self, closed: int = 0) -> list[Review]:
         """The open reviews, oldest first, and then the last `closed` that were decided."""
@@ -130,8 +126,9 @@ class Reviewing(Sources):
         frozen = replace(source, plan=declared(source.plan, source.context, catalog))
         for form in (source, replace(frozen, context={})):
             if wrong := errors(self._validate(form, catalog)):
+                more = f" (and {len(wrong) - 1} more)" * (len(wrong) > 1)
                 raise RefusedError(
-                    " ".join(["The plan is not valid, so it cannot be submitted.", *map(str, wrong[:5])])
+                    "The plan is not valid, so it cannot be submitted.", f"Mend it first: {wrong[0]}{more}"
                 )
         return frozen
 
@@ -172,10 +169,10 @@ def _refuse_other_tenant(definition: Definition, last: Review | None, session: S
         )
 
 
-def _authors_of_same(definition: Definition, session: Session) -> set[str]:
+def _authors_of_same(definition: Definition, session: Session) -> list[str]:
     """Who wrote this very plan as an earlier version, or as the flow that answered its request."""
     flows = [*session.versions(definition.name), session.triggered(definition.tenant, definition.request)]
-    return {author for flow in flows if flow and flow.plan_hash == definition.plan_hash for author in flow.authors}
+    return [author for flow in flows if flow and flow.plan_hash == definition.plan_hash for author in flow.authors]
 
 
 def _refuse_collisions(definition: Definition, session: Session) -> None:

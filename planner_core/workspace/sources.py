@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
+from planner_core.analysis.coverage import Coverage
 from planner_core.analysis.diff import diff
 from planner_core.analysis.inputs import declared, misfits
 from planner_core.analysis.validation import validate
@@ -40,19 +41,21 @@ class Source:
     context: Mapping[str, Shape] = field(default_factory=dict)
     authors: tuple[str, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    coverage: Coverage | None = None
     definition: Definition | None = None
     """What was submitted or approved, where it was."""
 
     @classmethod
     def of_draft(cls, draft: Draft, plan: DraftPlan) -> Source:
-        authors = (*filter(None, [draft.author]), *plan.editors)
-        gaps = tuple(Gap(instruction=text) for text in draft.uncovered)
-        return cls(draft.ref(plan), plan.plan, draft.tenant, draft.goal, draft.context, authors, gaps)
+        authors = draft.contributors + plan.editors
+        gaps = tuple(Gap(instruction=text) for text in plan.uncovered)
+        return cls(draft.ref(plan), plan.plan, draft.tenant, draft.goal, draft.context, authors, gaps, plan.coverage)
 
     @classmethod
     def of(cls, kept: Flow | Review) -> Source:
         ref, frozen = (kept.ref, kept) if isinstance(kept, Flow) else (f"{kept.name}@{IN_REVIEW}", kept.definition)
-        return cls(ref, frozen.plan, frozen.tenant, frozen.request, {}, kept.authors, frozen.gaps, frozen)
+        coverage = None if isinstance(kept, Flow) else kept.coverage
+        return cls(ref, frozen.plan, frozen.tenant, frozen.request, {}, kept.authors, frozen.gaps, coverage, frozen)
 
     def narrator(self, catalog: Catalog) -> Narrator:
         """A submitted plan is told with the capabilities as they were signed for, if `catalog` departs from those."""
@@ -100,6 +103,7 @@ class Sources(Base):
         return [
             *self._validate(source, catalog),
             *misfits(source.plan, context or {}, catalog),
+            *(source.coverage.findings if source.coverage else ()),
             *(Finding(code="DRIFT", message=change, fix="Submit the plan again for review.") for change in drift),
         ]
 

@@ -50,7 +50,7 @@ def test_from_a_typed_request_to_a_verified_file(visit, served, tmp_path):
     button(page, "Submit").first.click()
     page.get_by_role("textbox", name="Flow name").fill("offboard")
     button(page.get_by_role("dialog"), "Submit").click()
-    expect(page.get_by_text("ann wrote, edited or submitted this plan")).to_be_visible()
+    expect(page.get_by_text("Ann wrote, edited or submitted this plan")).to_be_visible()
     expect(button(page, "Approve")).to_be_disabled()
 
     reviewer = visit(page.url)
@@ -62,7 +62,7 @@ def test_from_a_typed_request_to_a_verified_file(visit, served, tmp_path):
         button(reviewer, "Download YAML").click()
     download.value.save_as(file := tmp_path / download.value.suggested_filename)
     flow = workspace.verify(file)
-    assert (flow.ref, flow.authors, flow.approvals[0].by, flow.request) == ("offboard@1", ("ann",), "bob", OFFBOARD)
+    assert (flow.ref, flow.authors, flow.approvals[0].by, flow.request) == ("offboard@1", ("Ann",), "Bob", OFFBOARD)
 
     reviewer.locator("input[type=file]").set_input_files(file)
     expect(reviewer.get_by_text("The signature holds")).to_be_visible()
@@ -71,7 +71,7 @@ def test_from_a_typed_request_to_a_verified_file(visit, served, tmp_path):
     expect(reviewer.get_by_text("forged.yaml was changed after it was approved.")).to_be_visible()
 
     go(reviewer, "Telemetry")
-    expect(reviewer.get_by_role("row").filter(has_text=OFFBOARD)).to_contain_text("offline")
+    expect(reviewer.get_by_role("row").filter(has_text=OFFBOARD)).to_contain_text("Offline planner")
     reviewer.get_by_role("link", name=OFFBOARD).click()
     expect(reviewer.get_by_role("heading", name="Plan A")).to_be_visible()
 
@@ -85,7 +85,7 @@ def test_a_plan_that_changes_while_it_is_on_screen_is_not_approved(visit, served
     workspace.submit(Plan.parse(text.replace("50", "5000")), "swap", by="ann")
     button(page, "Approve").click()
     expect(page.get_by_role("alert")).to_contain_text("is not at revision")
-    expect(page.get_by_role("definition").filter(has_text="5000 dollars")).to_be_visible()
+    expect(page.get_by_role("definition").filter(has_text="5000 dollars").last).to_be_visible()
     assert workspace.versions("swap") == []
 
 
@@ -169,3 +169,33 @@ def test_a_catalog_is_searched_and_a_bad_upload_changes_nothing(visit, served):
     expect(page.get_by_text("The catalog is now version")).to_be_visible()
     assert list(served[1].catalog.by_id) == ["ping"]
     served[1].import_catalog(samples)
+
+
+def test_the_request_is_marked_and_questions_are_answered_in_one_step(visit):
+    page = visit()
+    page.get_by_label("What should happen?").fill("Cancel the order and frobnicate ticket TCK-100.")
+    button(page, "Draft plans").click()
+    button(page, "None of these").click()
+    expect(button(page, "None of these")).to_have_count(0)
+    settle(page)
+    expect(page.locator(".pd-typed .pd-is-uncovered").first).to_have_text("frobnicate ticket TCK-100")
+    expect(page.locator(".pd-typed .pd-is-covered").first).to_have_text("Cancel the order")
+    page.get_by_role("textbox", name="Answer").fill("ORD-42")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("definition").filter(has_text="“ORD-42”").first).to_be_visible()
+
+
+def test_a_name_that_is_taken_needs_a_second_click(visit, served):
+    workspace = served[1]
+    first = workspace.submit(Plan.parse('c = close_ticket(ticketId="TCK-1")'), "taken", by="olga")
+    page = visit(f"/?draft={workspace.draft('Put order ORD-77 on hold.').id}")
+    act_as(page, "Carl")
+    button(page, "Submit").first.click()
+    page.get_by_role("textbox", name="Flow name").fill("Taken")
+    button(page.get_by_role("dialog"), "Submit").click()
+    expect(page.get_by_role("dialog")).to_contain_text("“taken” is taken.")
+    assert workspace.review("taken") == first
+    button(page.get_by_role("dialog"), "Submit").click()
+    expect(page.get_by_role("heading", name="Changes from the revision before")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("What should happen?")).to_have_value("Put order ORD-77 on hold.")

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -161,3 +162,59 @@ def test_help_loads_no_library_code():
     code = "import sys, workbench.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pydantic", "duckdb", "streamlit", "lark"} & set(loaded)
+
+
+def test_a_question_is_answered_by_its_number():
+    shown = run("draft", "Cancel the order.").stdout
+    (id,) = set(re.findall(r"plandesk answer (\w+) 1=VALUE", shown))
+    assert 'orderId="ORD-42"' in data("answer", id, "1=ORD-42")["plans"][0]["text"]
+    assert "1=ORD-42" in run("answer", id, "ORD-42", status=2).stderr
+
+
+def test_an_import_can_be_undone_and_verify_tells_of_a_newer_version():
+    run("catalog", "restore", status=1)
+    run("catalog", "import", "shop.yaml")
+    for plan in ("refund.plan", "stricter.plan"):
+        run("submit", plan, "--name", "refund", "--as", "ann")
+        run("approve", "refund", "--as", "bob")
+    run("export", "refund@1", "--out", "old.json")
+    assert "replaced by version 2" in run("verify", "old.json").stdout
+    assert data("catalog", "restore")["driftedFlows"] == ["refund@2"]
+
+
+CANCEL = {"id": "s", "capability": "cancel_order", "inputs": {"orderId": {"literal": "ORD-42"}}}
+CASES = [
+    {"id": "right", "request": "Cancel order ORD-42.", "steps": [CANCEL], "edges": []},
+    {"id": "not offered", "request": "Cancel order ORD-42.", "capabilities": ["get_latency"], "steps": []},
+    {"id": "wrong", "request": "Close ticket TCK-100.", "steps": [CANCEL]},
+    {"id": "unscored", "request": "Cancel the order.", "context": {"orderId": "ORD-1"}},
+]
+
+
+def test_eval_writes_predictions_scores_them_and_stores_nothing():
+    Path("cases.jsonl").write_text("\r\n\r\n".join(map(json.dumps, CASES)), encoding="utf-8-sig")
+    figures = data("eval", "cases.jsonl", "--out", "out.jsonl")
+    assert (
+        figures.items()
+        >= {"cases": 3, "predictions": 4, "nodeF1": 0.5, "exactMatch": 0.667, "refusalRecall": 1}.items()
+    )
+    last = json.loads(Path("out.jsonl").read_text().splitlines()[-1])
+    assert (last["id"], last["steps"][0]["inputs"]) == ("unscored", {"orderId": {"context": "orderId"}})
+    assert not Path("workspace").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("{", "not valid JSON"),
+        ('{"id": "x"}', "needs an `id` and a `request`"),
+        ('{"id": "x", "request": ""}', "empty"),
+        ('{"id": "right", "request": "x"}', "used twice"),
+        ('{"id": "x", "request": "x", "steps": [1]}', "cannot be read"),
+        ('{"id": "x", "request": "x", "capabilities": ["other"]}', "--catalog"),
+    ],
+)
+def test_a_bad_case_is_named_by_its_line(line, says):
+    Path("cases.jsonl").write_text(f"{json.dumps(CASES[0])}\n{line}")
+    error = run("eval", "cases.jsonl", status=2).stderr
+    assert "cases.jsonl, line 2" in error and says in error

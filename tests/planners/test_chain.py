@@ -9,7 +9,7 @@ from planner_core.errors import InputError
 from tests.model_server import ModelServer, answer, error, says
 from tests.shop import ORDER, REFUND, SHOP, Scripted, changed
 
-GOAL = "Refund order ORD-1."
+GOAL = "Refund the charge on order ORD-1."
 
 
 def desk(*planners, **options):
@@ -95,7 +95,7 @@ def test_each_draft_writes_a_planner_summary():
     workspace = desk(Scripted((REFUND, ORDER)))
     draft = workspace.draft(GOAL, by=" Ann")
     (entry,) = workspace.ledger(draft.id)
-    assert (entry.kind, entry.actor) == ("PLANNER_SUMMARY", "ann")
+    assert (entry.kind, entry.actor) == ("PLANNER_SUMMARY", "Ann")
     assert (
         entry.body.items()
         >= {
@@ -170,9 +170,9 @@ def approved():
 @pytest.mark.parametrize(
     ("goal", "tenant", "planner"),
     [
-        ("  refund   ORDER ord-1.\n", "default", "rules"),
+        (GOAL.upper().replace(" ", "  ") + "\n", "default", "rules"),
         (GOAL + " Then delete it.", "default", "scripted"),
-        ("Refund order ORD-12.", "default", "scripted"),
+        (GOAL.replace("1", "12"), "default", "scripted"),
         (GOAL, "bank", "scripted"),
     ],
 )

@@ -43,10 +43,10 @@ def test_conditions(guard, sentence):
     assert told(f"a = note() if {guard}").timing == [f"Only if {sentence}."]
 
 
-def test_the_worst_comes_first_and_repeats_are_numbered():
+def test_the_worst_comes_first_and_repeats_are_counted():
     plan = Plan.parse(REFUND + '\nw = wire_money()\nn = note()\nm = send_email(to="x")')
     assert Narrator(plan, SHOP).worst() == [
-        ("irreversible", ["Refund charge", "Send email #1", "Send email #2"]),
+        ("irreversible", ["Refund charge", "Send email (2 times)"]),
         ("unknown", ["Wire money"]),
         ("write", ["Note"]),
     ]

@@ -10,17 +10,23 @@ from typing import Literal, TypeVar
 import streamlit as st
 from markupsafe import Markup
 
+from planner_core.analysis.coverage import Coverage
 from planner_core.errors import PlandeskError
 from planner_core.findings import Finding, errors
 from planner_core.flows import Definition
+from planner_core.plan import Plan
 from planner_core.render import html
-from planner_core.render.graph import draw_plan
+from planner_core.render.changes import ChangeNarrator
+from planner_core.render.graph import draw_diff, draw_plan
 from planner_core.render.html import tag
 from planner_core.render.sentences import Narrator
+from planner_core.request import DEFAULT_TENANT
 from workbench.app import session
 from workbench.app.viewer import view
 
 Item = TypeVar("Item")
+
+_TO_TOP = """<script>document.querySelector("[data-testid=stMain]").scrollTo(0, 0)</script>"""
 
 
 def show(*parts: Markup | None) -> None:
@@ -44,6 +50,7 @@ def flash(kind: Literal["success", "error"], headline: str, more: str = "") -> N
 def show_flash() -> None:
     if message := st.session_state.pop("flash", None):
         show(message)
+        st.html(_TO_TOP, unsafe_allow_javascript=True)
 
 
 @contextmanager
@@ -93,7 +100,30 @@ def plan_in_full(narrator: Narrator, key: str, findings: Sequence[Finding] = (),
             st.code(narrator.plan.text, language="python", wrap_lines=True, line_numbers=True)
 
 
-def terms(definition: Definition) -> Markup:
+def changes_in_full(changes: ChangeNarrator, key: str, *more: Markup) -> None:
+    words, picture = st.columns([5, 6], gap="medium")
+    with words:
+        show(html.changes(changes), *more)
+        with st.expander("Plan texts", type="compact"):
+            for side, plan in (("Was", changes.diff.before), ("Now", changes.diff.after)):
+                st.caption(side)
+                st.code(plan.text, language="python", wrap_lines=True)
+    with picture:
+        view(draw_diff(changes), key)
+
+
+def link_to_draft(source: str) -> None:
+    """Where a submitted plan can be edited, if it came from a draft."""
+    if "/" in source:
+        session.link("Draft", "Edit in its draft", "edit", draft=source.partition("/")[0])
+
+
+def given(plan: Plan) -> list[tuple[object, object]]:
+    inputs = [plan.inputs[name].named(name) for name in plan.input_types]
+    return [("Given each run", html.fields(inputs))] if inputs else []
+
+
+def terms(definition: Definition, narrator: Narrator, coverage: Coverage | None = None) -> Markup:
     """What an approval binds beside the plan itself."""
     wordings = [tag("div", f"“{trigger.wording}”", kind="typed") for trigger in definition.triggers]
     own = [trigger.wording for trigger in definition.triggers] == [definition.request.strip()]
@@ -104,12 +134,11 @@ def terms(definition: Definition) -> Markup:
         if wordings
         else "No wording. It is run by name."
     )
-    inputs = [definition.plan.inputs[name].named(name) for name in definition.plan.input_types]
     rows: list[tuple[object, object]] = [
-        ("Request", tag("div", definition.request or "None. The plan was written by hand.", kind="typed")),
+        ("Request", html.request(definition.request or "None. The plan was written by hand.", coverage, narrator)),
         ("It answers", answers),
-        *([("It is given", html.fields(inputs))] if inputs else []),
-        ("Tenant", definition.tenant),
+        *given(definition.plan),
+        *([("Only for tenant", definition.tenant)] if definition.tenant != DEFAULT_TENANT else []),
         ("Catalog", f"version {definition.capability_map_version}"),
     ]
     gaps = (

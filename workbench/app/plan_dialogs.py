@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import streamlit as st
 
-from planner_core import Plan
+from planner_core import Catalog, Plan
 from planner_core.findings import errors
-from planner_core.flows.names import MAX_NAME
+from planner_core.flows.names import MAX_NAME, folded
 from planner_core.planners.draft import Draft, DraftPlan
 from planner_core.render import html
-from planner_core.render.records import plan_name
+from planner_core.render.html import tag
+from planner_core.render.records import event_sentence, plan_name
 from planner_core.workspace import Source
 from workbench.app import session
 from workbench.app.parts import explained, flash, show
+
+_FORM = 'One step a line: `name = capability(input="text", other=step.field) if condition after step`'
 
 
 def _name_field() -> str:
@@ -24,48 +25,83 @@ def _name_field() -> str:
 
 @st.dialog("Edit the plan", width="large")
 def edit(draft: Draft, plan: DraftPlan) -> None:
-    st.caption('One step a line: `name = capability(input="text", other=step.field) if condition after step`')
-    text = st.text_area("Plan text", plan.text, height=260, key=f"plan-text-{draft.id}-{plan.id}")
-    who = _name_field()
-    with explained():
-        findings = session.workspace().check(replace(Source.of_draft(draft, plan), plan=Plan.parse(text)))
-        show(html.findings(findings), None if errors(findings) else html.notice("success", "The plan is valid."))
+    workspace = session.workspace()
+    editor, reference = st.columns([2, 1], gap="medium")
+    with reference, explained():
+        _reference(workspace.catalog.for_tenant(draft.tenant))
+    with editor, explained():
+        show(tag("div", html.prose(_FORM), kind="quiet"))
+        text = st.text_area(
+            "Plan text", plan.text, height=260, key=f"plan-text-{draft.id}-{plan.id}", label_visibility="collapsed"
+        )
+        who = _name_field()
         with st.container(horizontal=True):
-            save = st.button("Save as a new revision", type="primary")
-            st.button("Check")
+            save, checked = st.button("Save as a new revision", type="primary"), st.button("Check")
         if save:
-            session.workspace().edit(draft.ref(plan), text, by=who)
+            workspace.edit(draft.ref(plan), text, by=who)
             session.remember(who)
-            flash("success", "Your edit is saved.", f"{plan_name(plan.id)} is kept as it was.")
+            flash("success", "Your edit is saved as a new revision.", "“Changes” compares it with the one before.")
             st.rerun()
+        edited = workspace.revised(Source.of_draft(draft, plan), Plan.parse(text))
+        findings = workspace.check(edited)
+        show(
+            html.notice("success", "The plan was valid when you checked.")
+            if checked and not errors(findings)
+            else None,
+            html.findings(findings),
+            html.request(draft.goal, edited.coverage, edited.narrator(workspace.catalog)),
+        )
+        if errors(findings):
+            st.code(text, language="python", line_numbers=True, wrap_lines=True)
+
+
+def _reference(catalog: Catalog) -> None:
+    if id := st.selectbox("Look up a capability", catalog.by_id, None, placeholder="Type part of its name"):
+        one = catalog.by_id[id]
+        inputs = ", ".join(f"{field.name}=…" for field in one.inputs)
+        st.code(f"step = {id}({inputs})", language="python", wrap_lines=True)
+        show(tag("div", one.description), tag("h6", "It takes"), html.fields(one.inputs, inputs=True, as_code=True))
+        show(tag("h6", "It gives"), html.fields(one.outputs, as_code=True))
 
 
 @st.dialog("Submit for review")
 def submit(draft: Draft, plan: DraftPlan) -> None:
-    workspace, ref = session.workspace(), draft.ref(plan)
-    with explained():
-        source = workspace.source(ref)
-        with st.form("submit", border=False):
-            hint = "To propose a new version of a flow, use its name."
-            name = st.text_input(
-                "Flow name", workspace.name_for(ref), MAX_NAME, placeholder="double-charge-refund", help=hint
+    workspace, source = session.workspace(), Source.of_draft(draft, plan)
+    with explained(), st.form("submit", border=False):
+        show(tag("div", tag("strong", plan_name(plan.id)), f" for “{draft.goal}”", kind="clamp"))
+        usual, hint = workspace.name_for(source), "To propose a new version of a flow, use its name."
+        name = st.text_input("Flow name", usual, MAX_NAME, placeholder="double-charge-refund", help=hint)
+        who = _name_field()
+        answers = st.checkbox("Once approved, answer this exact request with it", value=True)
+        waive = ""
+        if source.gaps:
+            missing = (f"“{gap.instruction}”" for gap in source.gaps)
+            show(
+                html.notice(
+                    "warning", "It cannot be approved while this is not covered, unless you waive it:", *missing
+                )
             )
-            who = _name_field()
-            answers = st.checkbox("Once approved, answer this exact request with it", value=True)
-            waive = ""
-            if source.gaps:
-                missing = (f"“{gap.instruction}”" for gap in source.gaps)
-                show(
-                    html.notice(
-                        "warning", "It cannot be approved while this is not covered, unless you waive it:", *missing
-                    )
-                )
-                waive = st.text_input("Why it may be left out")
-            comment = st.text_area("A note for the reviewer", height=80)
-            if st.form_submit_button("Submit", type="primary"):
-                review = workspace.submit(
-                    source, name, by=who, triggers=None if answers else [], waive=waive, comment=comment
-                )
-                session.remember(who)
-                flash("success", "Submitted for review.", "Send this page's address to whoever should decide on it.")
-                session.go("Review", flow=review.name)
+            waive = st.text_input("Why it may be left out")
+        comment = st.text_area("A note for the reviewer", height=80)
+        if st.form_submit_button("Submit", type="primary") and (folded(name) == folded(usual) or _may_use(name)):
+            review = workspace.submit(
+                source, name, by=who, triggers=None if answers else [], waive=waive, comment=comment
+            )
+            session.remember(who)
+            flash("success", "Submitted for review.", "Send this page's address to whoever should decide on it.")
+            session.go("Review", flow=review.name)
+
+
+def _may_use(name: str) -> bool:
+    """A name that another request has takes a second click."""
+    workspace = session.workspace()
+    if not workspace.has_name(name) or st.session_state.pop("warned_of", None) == name:
+        return True
+    st.session_state["warned_of"], taken = name, workspace.review(name)
+    advice = "Submit again to propose this plan in its place, or choose another name."
+    show(
+        html.notice(
+            "warning", f"“{taken.name}” is taken.", taken.definition.request, event_sentence(taken.events[-1]), advice
+        )
+    )
+    return False

@@ -31,13 +31,17 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
             asked = st.form_submit_button("Draft plans", type="primary", icon=":material/auto_awesome:")
             with st.popover("Context and options", type="tertiary", icon=":material/tune:"):
                 hint = "Values that the flow is given, one a line. Only their names and types are stored."
-                context = st.text_area("Context", key="context", placeholder="region: EU\nlimit: 500", help=hint)
+                context = st.text_area(
+                    "Context", key="context", persist_state="session", placeholder="region: EU\nlimit: 500", help=hint
+                )
                 tenants = dict.fromkeys([DEFAULT_TENANT, *catalog.tenants, state.get("tenant") or DEFAULT_TENANT])
                 tenant = st.selectbox("Tenant", list(tenants), key="tenant", accept_new_options=True)
                 plans = st.slider("Most plans", 1, MAX_PLANS, DEFAULT_PLANS)
                 planner = st.selectbox(
                     "Planner", session.workspace().planners, None, placeholder="The first that accepts"
                 )
+    if shown and shown.context and not context.strip():
+        st.caption("This draft had a context. Its values are not stored, so enter them again to draft or answer anew.")
     if catalog.requests:
         _examples(catalog.requests)
     if not (asked or state.pop("example_chosen", False)):
@@ -46,7 +50,7 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
         status = st.empty()
         draft = session.workspace().draft(
             goal,
-            _values(context),
+            context_values(context),
             tenant=tenant,
             plans=plans,
             planner=planner,
@@ -75,6 +79,7 @@ def _examples(examples: tuple[Example, ...]) -> None:
             args=(examples,),
             label_visibility="collapsed",
             size="small",
+            wrap=True,
         )
 
 
@@ -84,7 +89,7 @@ def _fill(examples: tuple[Example, ...]) -> None:
     st.session_state.update(goal=example.goal, context=context, example=None, example_chosen=True)
 
 
-def _values(text: str) -> dict[str, object]:
+def context_values(text: str) -> dict[str, object]:
     """`name: value` lines. A value that JSON can read is a number, true, false or a list; any other is text."""
     values: dict[str, object] = {}
     for line in filter(str.strip, text.splitlines()):

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli import catalogs, flows, plans, records, reviews
+from workbench.cli import catalogs, evaluation, flows, plans, records, reviews
 from workbench.cli.command import Action, CatalogOption, Desk, WorkspaceOption, command
 
 PortOption = Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next that is free.")]
@@ -42,18 +42,22 @@ def _open_app(desk: Desk, port: int | None, browser: bool) -> None:
 
 
 _COMMANDS: tuple[Action, ...] = (
-    *(plans.draft, plans.show, plans.edit, plans.check, plans.diff),
+    *(plans.draft, plans.answer, plans.show, plans.edit, plans.check, plans.diff),
     *(reviews.submit, reviews.reviews, reviews.approve, reviews.request_changes, reviews.reject),
     *(flows.flows, flows.export, flows.verify, flows.key),
     records.telemetry,
 )
 _GROUPS: dict[str, tuple[str, dict[str, Action]]] = {
-    "catalog": ("See or replace the capabilities.", {"list": catalogs.list_, "import": catalogs.import_}),
+    "catalog": (
+        "See or replace the capabilities.",
+        {"list": catalogs.list_, "import": catalogs.import_, "restore": catalogs.restore},
+    ),
     "ledger": ("Read the record of all that was done.", {"list": records.ledger}),
 }
 
 for action in _COMMANDS:
     app.command()(command(action))
+app.command("eval")(command(evaluation.evaluate))
 for name, (about, functions) in _GROUPS.items():
     app.add_typer(group := typer.Typer(no_args_is_help=True), name=name, help=about)
     for verb, action in functions.items():

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from planner_core.errors import RefusedError
 from workbench.cli.command import Desk, MaybeWho, TenantOption
+
+if TYPE_CHECKING:
+    from planner_core import Catalog
 
 
 def list_(desk: Desk, tenant: TenantOption = None) -> None:
@@ -33,9 +37,20 @@ def import_(
     who: MaybeWho = None,
 ) -> None:
     """Make a file the workspace's catalog."""
+    _use(desk, file, who)
+
+
+def restore(desk: Desk, who: MaybeWho = None) -> None:
+    """Go back to the catalog that the last import replaced."""
+    if not (previous := desk.workspace.previous_catalog):
+        raise RefusedError("No catalog has been imported, so there is none to go back to.")
+    _use(desk, previous, who)
+
+
+def _use(desk: Desk, source: Path | Catalog, who: str | None) -> None:
     from planner_core.render.words import counted
 
-    catalog = desk.workspace.import_catalog(file, by=who)
+    catalog = desk.workspace.import_catalog(source, by=who)
     drifted = [flow.ref for flow in desk.workspace.flows() if flow.drift(catalog)]
     message = f"The catalog is now version {catalog.version}: {counted(len(catalog.capabilities), 'capability')}."
     desk.answer(

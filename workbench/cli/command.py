@@ -28,6 +28,7 @@ CatalogOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Answer in JSON.")]
 ContextOption = Annotated[str | None, typer.Option(metavar="JSON", help='Named values, such as {"region": "EU"}.')]
 TenantOption = Annotated[str | None, typer.Option(help="Whose capabilities may be used.")]
+PlannerOption = Annotated[str | None, typer.Option(help="Ask only this one: rules, model or offline.")]
 Who = Annotated[str, typer.Option("--as", metavar="WHO", help="Who is acting.")]
 MaybeWho = Annotated[str | None, typer.Option("--as", metavar="WHO", help="Who is acting.")]
 PlanArgument = Annotated[str, typer.Argument(metavar="PLAN", help="A .plan file, DRAFT/plan-a, or FLOW[@VERSION].")]
@@ -49,6 +50,17 @@ class Desk:
         path = Path(argument)
         is_file = path.suffix[1:2].isalpha() or isdir(dirname(argument))
         return path if is_file or (isfile(path) and not self.workspace.has_name(argument)) else argument
+
+    def write(self, out: Path, text: str) -> None:
+        if self.workspace.owns(out):
+            raise InputError(f"{out} is one of the workspace's own files.", "Choose another path.")
+        try:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            out.write_bytes(text.encode())
+        except OSError as error:
+            raise InputError(
+                f"Cannot write {out}: {error.strerror}.", "Name a file in a folder that you may write to."
+            ) from None
 
     def answer(self, data: object, tell: Callable[[Terminal], object], *, failed: bool = False) -> None:
         if self.as_json:

@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from planner_core.errors import InputError
 from workbench.cli.command import Desk, MaybeWho
 
 Out = Annotated[Path | None, typer.Option(metavar="PATH", help="The file to write. By default, standard output.")]
@@ -52,7 +51,12 @@ def verify(
     from workbench.cli.reports import flow_report
 
     flow = desk.workspace.verify(file, key)
-    desk.answer({"verified": True, **flow_report(flow)}, lambda out: out.say(verdict(flow), "green"))
+    # With a key of its own, a check does not depend on any workspace.
+    standing = "" if key else desk.workspace.standing(flow)
+    desk.answer(
+        {"verified": True, "standing": standing, **flow_report(flow)},
+        lambda out: out.say(f"{verdict(flow)} {standing}".strip(), "yellow" if standing else "green"),
+    )
 
 
 def key(desk: Desk, out: Out = None) -> None:
@@ -64,13 +68,5 @@ def _deliver(desk: Desk, text: str, out: Path | None, about: dict[str, str]) -> 
     if not out:
         desk.answer({**about, "text": text}, lambda _: sys.stdout.buffer.write(text.encode()))
         return
-    if desk.workspace.owns(out):
-        raise InputError(f"{out} is one of the workspace's own files.", "Choose another path.")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(text.encode())
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {out}: {error.strerror}.", "Name a file in a folder that you may write to."
-        ) from None
+    desk.write(out, text)
     desk.answer({**about, "out": str(out)}, lambda terminal: terminal.say(f"Wrote {out}.", "green"))

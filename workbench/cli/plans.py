@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.command import ContextOption, Desk, MaybeWho, PlanArgument, TenantOption, Who, context_of
+from planner_core.errors import InputError
+from workbench.cli.command import (
+    ContextOption,
+    Desk,
+    MaybeWho,
+    PlanArgument,
+    PlannerOption,
+    TenantOption,
+    Who,
+    context_of,
+)
 
 if TYPE_CHECKING:
     from planner_core.planners.draft import Draft
@@ -19,20 +29,41 @@ def draft(
     text: Annotated[str, typer.Argument(help="What should happen, in plain words.")],
     context: ContextOption = None,
     plans: Annotated[int, typer.Option(help="The most plans to draft, from 1 to 5.")] = 2,
-    planner: Annotated[str | None, typer.Option(help="Ask only this one: rules, model or offline.")] = None,
+    planner: PlannerOption = None,
     tenant: TenantOption = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Reuse no earlier draft. None is reused at present.")] = False,
     who: MaybeWho = None,
 ) -> None:
     """Draft plans for a request."""
-    from workbench.cli.reports import draft_report
     from workbench.cli.terminal import Terminal
 
     with Terminal(stderr=True).progress("Drafting") as progress:
         made = desk.workspace.draft(
             text, context_of(context), tenant=tenant, plans=plans, planner=planner, by=who, progress=progress
         )
-    desk.answer(draft_report(made), lambda out: _tell_draft(out, made), failed=not any(p.is_valid for p in made.plans))
+    _give(desk, made)
+
+
+def answer(
+    desk: Desk,
+    draft: Annotated[str, typer.Argument(help="The draft's id.")],
+    answers: Annotated[list[str], typer.Argument(metavar="NUMBER=ANSWER...", help="A capability, `none`, or a value.")],
+    context: ContextOption = None,
+    who: MaybeWho = None,
+) -> None:
+    """Answer a draft's questions, which drafts it again."""
+    given = {number: text for number, _, text in (one.partition("=") for one in answers)}
+    if wrong := next((one for one in answers if "=" not in one), None):
+        raise InputError(f"`{wrong}` does not say which question it answers.", f"Write it like 1={wrong}.")
+    _give(desk, desk.workspace.answer(draft, given, context_of(context), by=who))
+
+
+def _give(desk: Desk, draft: Draft) -> None:
+    from workbench.cli.reports import draft_report
+
+    desk.answer(
+        draft_report(draft), lambda out: _tell_draft(out, draft), failed=not any(p.is_valid for p in draft.plans)
+    )
 
 
 def _tell_draft(out: Terminal, draft: Draft) -> None:
@@ -46,8 +77,15 @@ def _tell_draft(out: Terminal, draft: Draft) -> None:
         out.say(plan.rationale, "italic")
         out.say("\n".join(f"  {line}" for line in plan.text.split("\n")), "cyan")
         out.findings(plan.findings)
-    for instruction in draft.uncovered:
-        out.say(f"\nNot covered: {instruction}", "bold yellow")
+        out.gaps(plan.uncovered)
+        background = [one.text for one in plan.coverage.passages if one.kind == "background"] if plan.coverage else []
+        if background:
+            out.say(f"Read as background: {' … '.join(background)}", "dim")
+    out.gaps(() if draft.plans else draft.uncovered)
+    for number, question in enumerate(draft.questions, 1):
+        choices = [one.answer for one in question.suggestions] + ["none"] * (question.kind == "instruction")
+        out.say(f"\nQuestion {number}: {question.text}", "bold")
+        out.say(f"  plandesk answer {draft.id} {number}=" + (" | ".join(choices) or "VALUE"))
     if draft.plans:
         out.say(f"\nNext: plandesk submit {draft.ref()} --name FLOW --as WHO", "dim")
 

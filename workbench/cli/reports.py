@@ -26,12 +26,13 @@ def plan_report(plan: Plan) -> Report:
 
 def draft_report(draft: Draft) -> Report:
     def report(plan: DraftPlan) -> Report:
-        about = {"id": plan.id, "ref": draft.ref(plan), "rationale": plan.rationale, "findings": plan.findings}
+        about: Report = {"id": plan.id, "ref": draft.ref(plan), "rationale": plan.rationale, "findings": plan.findings}
+        about |= {"uncovered": plan.uncovered, "coverage": plan.coverage and plan.coverage.passages}
         return {**about, **plan_report(plan.plan)}
 
     return {
         **draft.model_dump(include={"id", "planner", "tenant", "context_ref", "capability_map_version"}),
-        **draft.model_dump(include={"uncovered", "notes", "milliseconds"}),
+        **draft.model_dump(include={"uncovered", "questions", "notes", "milliseconds"}),
         "declines": [{**dict(decline), "invalid": list(map(report, decline.invalid))} for decline in draft.declines],
         "plans": list(map(report, draft.plans)),
     }

@@ -111,6 +111,8 @@ def _answer(desk: Desk, review: Review, *, in_full: bool = False) -> None:
 
     def tell(out: Terminal) -> None:
         out.say(f"{review.name}: {review.state}, at revision {short}.", "bold")
+        if review.previous and review.state == "submitted":
+            out.say(f"It takes the place of revision {review.previous.revision[:SHORT_HASH]}.", "yellow")
         if in_full:
             out.say(f"Request: {definition.request or 'none; the plan was written by hand'}")
             out.say(f"Tenant: {definition.tenant}")

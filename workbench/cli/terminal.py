@@ -49,6 +49,10 @@ class Terminal:
                 f"{finding.severity} {finding.code}: {finding}", "red" if finding.severity == "error" else "yellow"
             )
 
+    def gaps(self, uncovered: Iterable[str]) -> None:
+        for instruction in uncovered:
+            self.say(f"Not covered: {instruction}", "bold yellow")
+
     def story(self, narrator: Narrator) -> None:
         from planner_core.render.words import EFFECTS
 

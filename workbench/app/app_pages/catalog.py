@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
-from planner_core.catalog import parse_catalog
+from planner_core.catalog import Catalog, parse_catalog
 from planner_core.flows.names import folded
 from planner_core.render import html
 from planner_core.render.html import tag
@@ -51,19 +51,39 @@ def page() -> None:
 def _import() -> None:
     workspace = session.workspace()
     st.caption("It takes the place of the present catalog. Python modules are imported with `plandesk catalog import`.")
-    if not (file := st.file_uploader("A JSON or YAML catalog")):
-        return
+    file, previous = st.file_uploader("A JSON or YAML catalog"), workspace.previous_catalog
     with explained():
-        new = parse_catalog(file.getvalue(), file.name)
-        drifted = [flow.name for flow in workspace.flows() if flow.drift(new)]
-        rest = len(new.capabilities) - _PREVIEW
-        show(
-            html.notice("success", f"Read {counted(len(new.capabilities), 'capability')}, version {new.version}."),
-            html.notice("warning", "These flows would need a new review:", listed(drifted)) if drifted else None,
-            *map(html.capability, new.capabilities[:_PREVIEW]),
-            tag("div", f"And {rest:,} more.", kind="quiet") if rest > 0 else None,
+        if file:
+            _offer(parse_catalog(file.getvalue(), file.name))
+        elif previous and st.toggle("Or go back to the previous catalog"):
+            _offer(previous)
+
+
+def _offer(new: Catalog) -> None:
+    workspace = session.workspace()
+    lost = [f"`{id}`" for id in workspace.catalog.by_id if id not in new.by_id]
+    drifted = [one.name for one in (*workspace.flows(), *(r.definition for r in workspace.reviews())) if one.drift(new)]
+    rest = len(new.capabilities) - _PREVIEW
+    show(
+        html.notice("success", f"Read {counted(len(new.capabilities), 'capability')}, version {new.version}."),
+        html.notice("warning", f"It lacks {counted(len(lost), 'capability')} that you have now:", _some(lost))
+        if lost
+        else None,
+        html.notice("warning", "These flows would need a new review:", _some(list(dict.fromkeys(drifted))))
+        if drifted
+        else None,
+        *map(html.capability, new.capabilities[:_PREVIEW]),
+        tag("div", f"And {rest:,} more.", kind="quiet") if rest > 0 else None,
+    )
+    if st.button("Use this catalog", type="primary"):
+        workspace.import_catalog(new, by=session.maybe_who())
+        flash(
+            "success",
+            f"The catalog is now version {new.version}.",
+            "“Import a catalog” can go back to the previous one.",
         )
-        if st.button("Use this catalog", type="primary"):
-            workspace.import_catalog(new, by=session.maybe_who())
-            flash("success", f"The catalog is now version {new.version}.")
-            st.rerun()
+        st.rerun()
+
+
+def _some(names: list[str]) -> str:
+    return listed(names if len(names) <= _PREVIEW else [*names[:_PREVIEW], f"{len(names) - _PREVIEW:,} more"])

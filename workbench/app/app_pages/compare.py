@@ -5,13 +5,11 @@ from __future__ import annotations
 import streamlit as st
 
 from planner_core.render import html
-from planner_core.render.graph import draw_diff
 from planner_core.render.records import plan_name
 from planner_core.render.words import counted
 from planner_core.workspace.sources import Source
 from workbench.app import session
-from workbench.app.parts import empty, heading, show
-from workbench.app.viewer import view
+from workbench.app.parts import changes_in_full, empty, heading, show
 
 
 def page() -> None:
@@ -22,31 +20,33 @@ def page() -> None:
         empty("Nothing to compare yet", "Draft a request first. Any two plans can then be compared here.")
         return
     refs = list(choices)
-    before = linked[0] or next(ref for ref in refs if ref != linked[1])
-    after = linked[1] or next(ref for ref in refs if ref != before)
+    siblings = "/" in refs[0] and refs[0].partition("/")[0] == refs[1].partition("/")[0]
+    before, after = refs[:2] if siblings and not any(linked) else linked
     left, middle, right = st.columns([10, 1, 10], vertical_alignment="bottom")
-    picked = (
-        left.selectbox("From", refs, refs.index(before), choices.__getitem__, key=f"before-{before}"),
-        right.selectbox("To", refs, refs.index(after), choices.__getitem__, key=f"after-{after}"),
-    )
+    picked = [
+        column.selectbox(
+            label,
+            refs,
+            refs.index(ref) if ref else None,
+            choices.__getitem__,
+            key=f"{label}-{ref}",
+            placeholder="Choose a plan",
+        )
+        for column, label, ref in ((left, "From", before), (right, "To", after))
+    ]
     if middle.button("Swap", type="tertiary", width="stretch"):
-        picked = (after, before)
-    if list(picked) != linked:
-        st.query_params.update(before=picked[0], after=picked[1])
-    if picked != (before, after):
+        picked = [after, before]
+    if picked != linked:
+        st.query_params.from_dict({side: ref for side, ref in zip(("before", "after"), picked, strict=True) if ref})
+    if picked != [before, after]:
         st.rerun()
+    if not before or not after:
+        show(html.notice("info", "Choose two plans.", "They can be of one draft or of two, in review, or approved."))
+        return
 
     changes = session.workspace().diff(before, after)
-    words, picture = st.columns([5, 6], gap="medium")
-    with words:
-        heading(counted(len(changes.diff.changes), "change") if changes.diff else "No change")
-        show(html.changes(changes))
-        with st.expander("Plan texts", type="compact"):
-            for side, plan in (("From", changes.diff.before), ("To", changes.diff.after)):
-                st.caption(side)
-                st.code(plan.text, language="python", wrap_lines=True)
-    with picture:
-        view(draw_diff(changes), "diff")
+    heading(counted(len(changes.diff.changes), "change") if changes.diff else "No change")
+    changes_in_full(changes, "diff")
 
 
 def _start(goal: str) -> str:

@@ -8,30 +8,32 @@ from planner_core.catalog import Catalog
 from planner_core.planners.draft import Draft, DraftPlan
 from planner_core.render import html
 from planner_core.render.html import tag
-from planner_core.render.records import origin, plan_name, when
+from planner_core.render.records import event_sentence, origin, plan_name, when
 from planner_core.render.sentences import Narrator
 from planner_core.render.words import counted
 from planner_core.workspace import Source
 from workbench.app import plan_dialogs, session
-from workbench.app.parts import heading, plan_in_full, row, show
+from workbench.app.parts import given, heading, plan_in_full, row, show
+from workbench.app.questions import ask_questions
 from workbench.app.request_form import request_form
 
 
 def page() -> None:
     workspace = session.workspace()
     catalog = workspace.catalog
-    draft = workspace.get_draft(st.query_params["draft"]) if "draft" in st.query_params else None
-    if made := request_form(catalog, draft):
-        draft, st.query_params["draft"] = made, made.id
+    id = st.query_params.get("draft") or st.session_state.get("last_draft")
+    draft = workspace.get_draft(id) if id else None
+    draft = request_form(catalog, draft) or draft
     if draft:
+        st.session_state["last_draft"] = draft.id
+        if st.query_params.to_dict() != {"draft": draft.id}:
+            st.query_params.from_dict({"draft": draft.id})
         _draft(draft, catalog)
-    elif recent := workspace.drafts(5):
+    if recent := [one for one in workspace.drafts(6) if not draft or one.id != draft.id]:
         heading("Recent drafts")
-        for one in recent:
-            about = tag(
-                "div", f"{when(one.at)} · {counted(len(one.plans), 'plan') if one.plans else 'no plan'}", kind="quiet"
-            )
-            row("Draft", [tag("div", one.goal, kind="line"), about], draft=one.id)
+    for one in recent:
+        about = f"{when(one.at)} · {counted(len(one.plans), 'plan') if one.plans else 'no plan'}"
+        row("Draft", [tag("div", one.goal, kind="line"), tag("div", about, kind="quiet")], draft=one.id)
 
 
 def _draft(draft: Draft, catalog: Catalog) -> None:
@@ -39,11 +41,20 @@ def _draft(draft: Draft, catalog: Catalog) -> None:
     headline = counted(len(draft.plans), "plan") if draft.plans else "No plan"
     heading(headline, tag("span", "" if draft.declines else origin(draft), kind="quiet"))
     show(
-        tag("div", draft.goal, kind="request typed"),
-        html.notice("warning", "The first choice of planner gave no plan.", origin(draft)) if draft.declines else None,
-        *(html.notice("warning", f"Not covered: “{text}”", "No step carries this out.") for text in draft.uncovered),
+        html.notice("warning", "", origin(draft)) if draft.declines else None,
+        *(
+            html.notice(
+                "warning",
+                f"{plan_name(review.source.partition('/')[2])} was sent back.",
+                event_sentence(review.events[-1]),
+            )
+            for review in session.workspace().reviews()
+            if review.state == "changes requested" and review.source.startswith(f"{draft.id}/")
+        ),
         *(html.notice("info", note) for note in draft.notes),
+        None if plans else tag("div", draft.goal, kind="request typed"),
     )
+    ask_questions(draft, catalog)
     if not plans:
         session.link("Catalog", "See what the catalog can do, then reword the request")
     for start in range(0, len(plans), 2):
@@ -60,10 +71,28 @@ def _plan(draft: Draft, plan: DraftPlan, catalog: Catalog, other: DraftPlan | No
         heading(plan_name(plan.id), state)
         if against := plan.edited_from or (other and other.id):
             before, after = (against, plan.id) if plan.edited_from else sorted([against, plan.id])
-            session.link("Compare", "Compare", "difference", before=draft.ref(before), after=draft.ref(after))
-        if st.button("Edit", key=f"edit-{plan.id}", icon=":material/edit:"):
+            session.link(
+                "Compare",
+                "Changes" if plan.edited_from else "Compare",
+                "difference",
+                before=draft.ref(before),
+                after=draft.ref(after),
+            )
+        if st.button("Edit", key=f"edit-{plan.id}", size="small"):
             plan_dialogs.edit(draft, plan)
-        if st.button("Submit", key=f"submit-{plan.id}", type="primary", icon=":material/send:", disabled=not valid):
+        if st.button("Submit", key=f"submit-{plan.id}", type="primary", size="small", disabled=not valid):
             plan_dialogs.submit(draft, plan)
-    show(tag("div", html.prose(plan.rationale), kind="rationale"))
-    plan_in_full(Narrator(plan.plan, catalog), f"{draft.id}-{plan.id}", findings, wide=other is None)
+    narrator = Narrator(plan.plan, catalog)
+    show(
+        tag("div", html.prose(plan.rationale), kind="rationale" if other else ""),
+        html.request(draft.goal, plan.coverage, narrator),
+        html.pairs(inputs) if (inputs := given(plan.plan)) else None,
+        html.notice("error", "The catalog has changed since this was drafted.")
+        if plan.is_valid and not valid
+        else None,
+        *(
+            html.notice("warning", f"Not covered: “{text}”", "Edit the plan, or waive this when you submit.")
+            for text in plan.uncovered
+        ),
+    )
+    plan_in_full(narrator, f"{draft.id}-{plan.id}", findings, wide=other is None)

@@ -7,15 +7,17 @@ from functools import partial
 import streamlit as st
 
 from planner_core.export import FORMATS
+from planner_core.findings import errors
 from planner_core.flows import Flow
 from planner_core.flows.names import folded
+from planner_core.flows.review import SHORT_HASH
 from planner_core.render import html
 from planner_core.render.html import tag
 from planner_core.render.records import event_sentence, verdict
 from planner_core.render.words import listed
 from planner_core.workspace import Source
 from workbench.app import session
-from workbench.app.parts import empty, explained, heading, paged, plan_in_full, row, show, terms
+from workbench.app.parts import empty, explained, heading, link_to_draft, paged, plan_in_full, row, show, terms
 
 
 def page() -> None:
@@ -64,15 +66,22 @@ def _flow(flow: Flow) -> None:
                 on_click="ignore",
                 icon=":material/download:",
             )
+        link_to_draft(flow.source)
         session.link("Flows", "All flows", "list")
     if drift and live:
         _drifted(flow, drift)
     facts, side = st.columns([3, 2], border=True)
     with facts:
-        show(tag("h6", "The most that it can do"), html.worst(narrator), tag("h6", "What it is for"), terms(flow))
+        show(
+            tag("h6", "The most that it can do"),
+            html.worst(narrator),
+            tag("h6", "What it is for"),
+            terms(flow, narrator),
+        )
         approvals = (tag("div", event_sentence(event), kind="typed") for event in flow.approvals)
         show(tag("h6", "Who signed"), tag("div", f"Written by {listed(flow.authors)}."), *approvals)
         with st.container(horizontal=True):
+            session.link("Review", "Its review", "fact_check", flow=flow.name, revision=flow.revision[:SHORT_HASH])
             for other in versions[-8:]:
                 if other.version != flow.version:
                     session.link("Flows", f"Version {other.version}", "history", flow=other.ref)
@@ -92,7 +101,9 @@ def _drifted(flow: Flow, drift: list[str]) -> None:
             "error", "The catalog has changed, so this flow answers no request until it is reviewed again.", *drift
         )
     )
-    if st.button("Submit it again"):
+    if errors(session.workspace().check(flow.plan, tenant=flow.tenant)):
+        st.caption("Edit it in its draft to fit the catalog, or go back to the previous catalog on the Catalog page.")
+    elif st.button("Submit it again"):
         with explained():
             session.go("Review", flow=session.workspace().submit(flow.ref, flow.name, by=session.who()).name)
 
@@ -104,7 +115,9 @@ def _verify() -> None:
     )
     if file := st.file_uploader("Flow file", label_visibility="collapsed"):
         with explained():
-            show(html.notice("success", "Verified.", verdict(workspace.verify(file.getvalue(), name=file.name))))
+            flow = workspace.verify(file.getvalue(), name=file.name)
+            standing = workspace.standing(flow)
+            show(html.notice("warning" if standing else "success", f"Verified. {standing}", verdict(flow)))
     hint = "With it, `plandesk verify FILE --key plandesk.pub` checks a flow on any machine."
     st.download_button(
         "Public key",

@@ -1,115 +1,80 @@
-"""The queue of submissions, and the decision on one."""
+"""The queue of submissions, and one of them in full."""
 
 from __future__ import annotations
 
 import streamlit as st
 
-from planner_core import PlandeskError
-from planner_core.flows import Decision, Review
-from planner_core.flows.names import person
+from planner_core.flows import Definition, Review
+from planner_core.flows.review import SHORT_HASH
 from planner_core.render import html
-from planner_core.render.graph import draw_diff
 from planner_core.render.html import tag
 from planner_core.render.records import event_sentence
 from planner_core.render.sentences import Narrator
 from planner_core.workspace import Source
 from workbench.app import session
-from workbench.app.parts import empty, flash, heading, paged, plan_in_full, row, show, terms
-from workbench.app.viewer import view
+from workbench.app.decision import decide
+from workbench.app.parts import changes_in_full, empty, heading, link_to_draft, paged, plan_in_full, row, show, terms
 
 _STATES = {"submitted": "changed", "changes requested": "write", "approved": "added", "rejected": "removed"}
 
 
 def page() -> None:
+    workspace = session.workspace()
     if "flow" in st.query_params:
-        _review(session.workspace().review(st.query_params["flow"]))
+        _review(workspace.review(st.query_params["flow"], st.query_params.get("revision")))
         return
-    reviews = session.workspace().reviews(closed=5)
+    reviews, catalog = workspace.reviews(closed=5), workspace.catalog
     if not any(review.is_open for review in reviews):
         empty("Nothing is waiting for review", "A plan appears here when someone submits it.")
     for title, is_open in (("Waiting", True), ("Recently decided", False)):
         if group := [review for review in reviews if review.is_open == is_open]:
             heading(title)
         for review in paged(group, 10, title):
-            gravest = [
-                html.effect(effect)
-                for effect, _ in Narrator(review.definition.plan, review.definition.catalog).worst()[:1]
+            signed = review.definition
+            chips = [
+                html.chip(review.state, _STATES[review.state]),
+                *(html.effect(effect) for effect, _ in Narrator(signed.plan, signed.catalog).worst()[:1]),
+                html.chip("the catalog has changed", "removed") if is_open and signed.drift(catalog) else None,
             ]
-            head = tag(
-                "div", tag("strong", review.name), html.chip(review.state, _STATES[review.state]), *gravest, kind="head"
-            )
+            head = tag("div", tag("strong", review.name), *chips, kind="head")
             about = tag("div", event_sentence(review.events[-1]), kind="quiet line")
-            row("Review", [head, tag("div", review.definition.request, kind="line"), about], flow=review.name)
+            which = {} if is_open else {"revision": review.revision[:SHORT_HASH]}
+            row("Review", [head, tag("div", signed.request, kind="line"), about], flow=review.name, **which)
 
 
 def _review(review: Review) -> None:
     workspace, source = session.workspace(), Source.of(review)
-    narrator = source.narrator(workspace.catalog)
+    catalog, versions = workspace.catalog, workspace.versions(review.name)
+    narrator = source.narrator(catalog)
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(review.name, html.chip(review.state, _STATES[review.state]))
-        if review.state == "approved":
-            session.link("Flows", "Open the flow", flow=review.name)
-        elif "/" in review.source:
-            session.link("Draft", "Edit in its draft", "edit", draft=review.source.partition("/")[0])
-        session.link("Review", "The queue", "list")
-    facts, decision = st.columns([3, 2], border=True)
-    with facts:
-        show(
-            tag("h6", "The most that it can do"),
-            html.worst(narrator),
-            tag("h6", "What it is for"),
-            terms(review.definition),
-        )
-    with decision:
-        show(tag("h6", "History"), *(tag("div", event_sentence(event), kind="typed") for event in review.events))
-        if review.is_open:
-            _decide(review)
-    if review.is_open and (versions := workspace.versions(review.name)):
-        changes = workspace.diff(Source.of(versions[-1]), source)
-        heading(f"Changes from version {versions[-1].version}, which is live")
-        words, picture = st.columns([5, 6], gap="medium")
-        with words:
-            dropped = [trigger for trigger in versions[-1].triggers if trigger not in review.definition.triggers]
-            show(
-                html.changes(changes),
-                *(html.notice("warning", "It will no longer answer:", t.wording) for t in dropped),
-            )
-        with picture:
-            view(draw_diff(changes), "live-diff")
-    heading("Step by step")
-    plan_in_full(narrator, "review", workspace.check(source) if review.is_open else ())
-
-
-def _decide(review: Review) -> None:
-    who = session.maybe_who()
-    obstacle = review.obstacle(person(who) if who else "")
-    if obstacle:
-        show(html.notice("info", obstacle.message, obstacle.fix))
-    st.text_area("Comment", key=f"comment-{review.id}", height=70, placeholder="Needed if you ask for changes")
-    if review.definition.gaps and not obstacle:
-        st.checkbox("I accept that the waived instructions are not carried out", key=f"confirm-{review.revision}")
-    # The callback gets the review as it was drawn, so a decision names the revision that was on screen.
-    with st.container(horizontal=True):
-        st.button("Approve", type="primary", disabled=bool(obstacle), on_click=_send, args=(review, "approved"))
-        st.button(
-            "Request changes", disabled=review.state != "submitted", on_click=_send, args=(review, "changes requested")
-        )
-        st.button("Reject", on_click=_send, args=(review, "rejected"))
-
-
-def _send(review: Review, decision: Decision) -> None:
-    workspace, state = session.workspace(), st.session_state
-    comment, confirmed = state[f"comment-{review.id}"], state.get(f"confirm-{review.revision}", False)
-    try:
-        if decision == "approved":
-            flow = workspace.approve(
-                review.name, by=session.who(), revision=review.revision, comment=comment, confirm_waivers=confirmed
-            )
-            flash("success", f"Approved. Version {flow.version} of {flow.name} is frozen, signed and live.")
+        if flow := next((flow for flow in versions if flow.approvals[-1] == review.events[-1]), None):
+            session.link("Flows", "Open the flow", flow=flow.ref)
         else:
-            turn_down = workspace.reject if decision == "rejected" else workspace.request_changes
-            turn_down(review.name, by=session.who(), revision=review.revision, comment=comment)
-            flash("success", f"{decision.capitalize()}.", "The author sees your decision on this page.")
-        state[f"comment-{review.id}"] = ""
-    except PlandeskError as error:
-        flash("error", error.message, error.fix)
+            link_to_draft(review.source)
+        session.link("Review", "The queue", "list")
+    facts, history = st.columns([3, 2], border=True)
+    with facts:
+        show(tag("h6", "The most that it can do"), html.worst(narrator))
+        show(tag("h6", "What it is for"), terms(review.definition, narrator, review.coverage))
+    with history:
+        show(tag("h6", "History"), *(tag("div", event_sentence(event), kind="typed") for event in review.events))
+    if review.is_open and review.previous:
+        _changes("Changes from the revision before", review.previous, review.definition)
+    if review.is_open and versions:
+        _changes(f"Changes from version {versions[-1].version}, which is live", versions[-1], review.definition)
+    heading("Step by step")
+    # Drift is told once, where the decision is made, and not again as each of its effects.
+    plan_in_full(
+        narrator, "review", workspace.check(source) if review.is_open and not review.definition.drift(catalog) else ()
+    )
+    if review.is_open:
+        with st.container(border=True):
+            decide(review, catalog)
+
+
+def _changes(title: str, was: Definition, now: Definition) -> None:
+    heading(title)
+    changes = session.workspace().diff(Source("", was.plan, definition=was), Source("", now.plan, definition=now))
+    dropped = (trigger.wording for trigger in was.triggers if trigger not in now.triggers)
+    changes_in_full(changes, title, *(html.notice("warning", "It will no longer answer:", text) for text in dropped))

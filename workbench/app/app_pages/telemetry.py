@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from planner_core.render import html
 from planner_core.render.html import tag
-from planner_core.render.records import when
+from planner_core.render.records import ANSWERERS, when
 from planner_core.store.telemetry import Telemetry
 from workbench.app import session
 from workbench.app.parts import empty, heading, paged, show
@@ -40,7 +40,7 @@ def page() -> None:
         heading("How fast, and at what cost?")
         rows = (
             (
-                one["answered_by"],
+                _who(one["answered_by"]),
                 f"{one['drafts']:,}",
                 _time(one["median_ms"]),
                 _time(one["p95_ms"]),
@@ -60,7 +60,7 @@ def page() -> None:
     recent = (
         (
             _link(one["draft"], one["goal"]),
-            one["answered_by"],
+            _who(one["answered_by"]),
             one["plans"],
             _time(one["milliseconds"]),
             one["author"],
@@ -88,12 +88,14 @@ def _by_day(days: DataFrame) -> None:
     import altair as alt
 
     names = sorted(set(days["answered_by"]))
-    colours = alt.Scale(domain=names, range=[_COLOURS.get(name, "#3aa6b0") for name in names])
+    colours = alt.Scale(domain=list(map(_who, names)), range=[_COLOURS.get(name, "#3aa6b0") for name in names])
     # At least a fortnight, so that a first day is not drawn as one wall.
     end = days["day"].max() + timedelta(1)
     span = [day.date().isoformat() for day in (min(days["day"].min(), end - timedelta(14)), end)]
     st.altair_chart(
-        alt.Chart(days.assign(day=days["day"].dt.strftime("%Y-%m-%d")), height=210)
+        alt.Chart(
+            days.assign(day=days["day"].dt.strftime("%Y-%m-%d"), answered_by=days["answered_by"].map(_who)), height=210
+        )
         .mark_bar()
         .encode(
             alt.X("utcyearmonthdate(day):T", title=None).scale(domain=span).axis(format="%-d %b", tickCount=7),
@@ -114,6 +116,10 @@ def _rows(frame: DataFrame) -> list[dict[Any, Any]]:
 
 def _link(draft: str, text: str) -> Markup:
     return tag("a", text, href=f"./?draft={draft}", kind="clamp")
+
+
+def _who(planner: str) -> str:
+    return ANSWERERS.get(planner, planner)
 
 
 def _time(milliseconds: int) -> str:

@@ -1,4 +1,6 @@
 // Pan, zoom and click over an SVG that the server made, with all of its text escaped.
+const READABLE = 0.5;
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const canvas = parentElement.querySelector(".canvas");
   if (canvas.source !== data.svg) {
@@ -12,24 +14,27 @@ export default function ({ data, parentElement, setTriggerValue }) {
     step.setAttribute("tabindex", 0);
     step.setAttribute("role", "button");
     step.setAttribute("aria-label", `Open step ${data.titles[step.id]}`);
-    step.onkeydown = (event) => event.key === "Enter" && setTriggerValue("step", step.id);
+    step.onkeydown = (event) => event.key === "Enter" && open(step);
   }
 
   const place = (view) => {
     canvas.view = view;
     svg.style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.scale})`;
   };
-  const fit = () => {
+  const fit = (least) => {
     // The server measured the text in its own fonts, which are not the browser's.
     for (const text of svg.querySelectorAll(".step text")) {
       const shape = text.parentNode.querySelector("path, polygon").getBBox();
       text.setAttribute("x", shape.x + shape.width / 2);
       text.setAttribute("text-anchor", "middle");
     }
-    const across = Math.min(1, (canvas.clientWidth - 16) / width);
-    canvas.style.height = `${Math.min(data.tallest, Math.max(200, height * across + 24))}px`;
-    const scale = Math.min(across, (canvas.clientHeight - 12) / height);
-    place({ scale, x: (canvas.clientWidth - width * scale) / 2, y: (canvas.clientHeight - height * scale) / 2 + 4 });
+    const across = Math.max(least, Math.min(1, (canvas.clientWidth - 16) / width));
+    if (least) canvas.style.height = `${Math.min(data.tallest, Math.max(200, height * across + 24))}px`;
+    const scale = Math.max(least, Math.min(across, (canvas.clientHeight - 12) / height));
+    // A graph too large to read whole opens at its start.
+    const start = svg.querySelector(".start").getBBox().x / svg.viewBox.baseVal.width;
+    const x = canvas.clientWidth / 2 - width * scale * (width * scale > canvas.clientWidth ? start : 0.5);
+    place({ scale, x, y: Math.max(4, (canvas.clientHeight - height * scale) / 2 + 4), moved: !least });
   };
   const zoom = (factor, atX = canvas.clientWidth / 2, atY = canvas.clientHeight / 2) => {
     const { scale, x, y } = canvas.view;
@@ -37,8 +42,17 @@ export default function ({ data, parentElement, setTriggerValue }) {
     place({ scale: scale * by, x: atX - (atX - x) * by, y: atY - (atY - y) * by, moved: true });
   };
 
+  const screen = () => {
+    canvas.view.moved = false;
+    return document.fullscreenElement ? document.exitFullscreen() : canvas.parentNode.requestFullscreen();
+  };
+  const open = (step) => {
+    if (document.fullscreenElement) document.exitFullscreen();
+    setTriggerValue("step", step.id);
+  };
+
   for (const button of parentElement.querySelectorAll("button")) {
-    button.onclick = () => (button.dataset.zoom === "fit" ? fit() : zoom(Number(button.dataset.zoom)));
+    button.onclick = { fit: () => fit(0), screen }[button.dataset.zoom] ?? (() => zoom(Number(button.dataset.zoom)));
   }
   // A plain wheel keeps scrolling the page. A pinch arrives as a wheel with Ctrl held.
   canvas.onwheel = (event) => {
@@ -59,12 +73,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
     };
     canvas.onpointerup = canvas.onpointercancel = (up) => {
       canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
-      if (step && !dragged && up.type === "pointerup") setTriggerValue("step", step.id);
+      if (step && !dragged && up.type === "pointerup") open(step);
     };
   };
 
-  const watcher = new ResizeObserver(() => canvas.view?.moved || requestAnimationFrame(fit));
+  const watcher = new ResizeObserver(() => canvas.view?.moved || requestAnimationFrame(() => fit(READABLE)));
   watcher.observe(canvas);
-  if (!canvas.view) fit();
+  if (!canvas.view) fit(READABLE);
   return () => watcher.disconnect();
 }
