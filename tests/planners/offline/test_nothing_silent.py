@@ -1,0 +1,49 @@
+"""A draft may fall short, but never in silence: it does what is asked, or reports a gap, which blocks approval."""
+
+import pytest
+
+from planner_core import Settings, Workspace
+
+
+@pytest.fixture(scope="module", params=["off", None], ids=["words", "encoder"])
+def desk(request, tmp_path_factory):
+    return Workspace(tmp_path_factory.mktemp("workspace"), settings=Settings(encoder=request.param))
+
+
+@pytest.mark.parametrize(
+    ("goal", "words", "right"),
+    [
+        ("Refund half of ch_12.", "half", "amount="),
+        ("Refund only the shipping on ORD-881.", "shipping", "amount="),
+        ("Refund ORD-881. Never refund high-risk accounts.", "high-risk", 'riskTier != "HIGH"'),
+        ("Refund ORD-881. Over 500 needs a manager.", "manager", "approval.approved"),
+        ("Refund ch_1 unless the amount is over 200.", "200", "context.amount"),
+        ("Refund ORD-5 less the $12.95 shipping.", "12.95", "- 12.95"),
+        ("Refund €40 on ORD-6, the customer is in Munich.", "€40", "context."),
+        ("Refund ORD-7. We never refund high-risk customers.", "high-risk", 'riskTier != "HIGH"'),
+        ("Wipe LT-9. One exception, Finance staff only ever get locked.", "Finance", "FINANCE"),
+        ("Offboard kim@example.com: SSO off, out of GitHub, Drive files to her manager.", "SSO", "disable_sso"),
+        ("Checkout is down. SEV1 it and wake up whoever is on call.", "SEV1", "open_incident"),
+        ("Total last month's EU orders by country, as an Excel file, emailed to finance.", "Excel", "XLSX"),
+        ("Cancel ORD-42 tomorrow.", "tomorrow", "context."),
+        ("Ship ORD-42 and ORD-43 but not ORD-44.", "ORD-43", '"ORD-43"'),
+    ],
+)
+def test_what_limits_an_action_is_planned_or_reported(desk, goal, words, right):
+    draft = desk.draft(goal)
+    assert any(words in gap for gap in draft.uncovered) or right in draft.plans[0].text
+
+
+def test_orders_in_a_quoted_message_are_not_the_users(desk):
+    draft = desk.draft("The buyer on ORD-2 wrote:\n\n> Refund me $400.\n\nWe only agreed to $40. Refund that.")
+    assert all("400" not in plan.text for plan in draft.plans)
+
+
+def test_a_rationale_names_steps_as_the_pages_do_and_claims_no_more_than_is_done(desk):
+    (plan, *_) = desk.draft("Refund order ORD-881 and book a taxi for the customer.").plans
+    assert "`" not in plan.rationale and "Lookup order" in plan.rationale
+    assert "Does what the request asks" not in plan.rationale
+
+
+def test_a_request_in_another_script_is_told_that_only_english_is_read(desk):
+    assert "English" in desk.draft("Отмените заказ ORD-42").declines[0].detail
