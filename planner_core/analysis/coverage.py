@@ -12,6 +12,7 @@ from planner_core.language import Step, show_value, walk
 from planner_core.plan import Plan
 from planner_core.reading import Clause, read
 from planner_core.reading.guarding import is_guarded
+from planner_core.reading.restrictions import narrowed, unkept
 from planner_core.reading.tracing import Trace
 from planner_core.records import Record
 
@@ -92,6 +93,7 @@ class _Audit:
         ]
         if clause.each and not trace.repeats(clause, steps[0]):
             lacked.append(clause.each)
+        lacked += unkept(reading, trace.index, clause, trace.action(steps[0]))
         for span in lacked:
             self._lacks(steps[0], span)
         for at in sorted(unheld) if not lacked else ():
@@ -113,7 +115,9 @@ class _Audit:
             if step is steps[0] or trace.index.profiles[step.capability].changes
         ]
         # A step that the condition is about, as a charge is in "charge it and ship it if that works", cannot wait for it.
-        tested = {id for step, _ in governed if step.guard for id in Step("", "", guard=step.guard).reads}
+        tested = {
+            id for step, _ in governed if step.guard for id in Step("", "", guard=step.guard).reads if id != step.id
+        }
         lacking = [
             step
             for step, holds in governed
@@ -121,13 +125,20 @@ class _Audit:
         ]
         for step in lacking:
             self._lacks(step, self.reading.shown(condition))
-        if lacking or not self.reading.governs(condition):
+        bans = any(other is condition for clause in trace.forbidden for other, _ in clause.provisos)
+        if lacking or not (governed or bans):
             return "uncovered", lacking
         return "condition", [step for step, _ in governed]
 
     def _prohibition(self, clause: Clause) -> tuple[Kind, list[Step]]:
         # One that holds only under a condition is judged with that condition.
-        breaking = [] if clause.provisos else self.trace.forbidden.get(clause, [])
+        trace = self.trace
+        breaking = [
+            step
+            for step in trace.forbidden.get(clause, [])
+            for cases in [narrowed(self.reading, trace.index, clause, trace.action(step))]
+            if not clause.provisos and not (cases and is_guarded(trace, step, cases, holds=False))
+        ]
         for step in breaking:
             message = f"The request says “{self.reading.quote(self.reading.shown(clause))}”, but `{step.id}` does that."
             self._warn("EXCLUDED_ACTION", step, message, "Remove the step.")

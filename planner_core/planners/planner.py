@@ -68,6 +68,8 @@ class Brief:
     precedents: Sequence[Precedent] = ()
     policies: Sequence[Policy] = ()
     """Standing rules that the plans will be held to."""
+    fresh: bool = False
+    """No earlier answer may be reused."""
     progress: Callable[[str], None] = lambda _: None
     """Tells the waiting user what is happening."""
     answers: Mapping[str, str] = field(default_factory=dict)

@@ -54,12 +54,12 @@ def has_comparison(words: Sequence[str]) -> bool:
 
 def limits(tokens: Sequence[Token], span: range) -> list[range]:
     """Each comparison with a number, such as "over $500"."""
-    words = [token.word for token in tokens[: span.stop]]
+    words = [token.word for token in tokens[span.start : span.stop]]
     found = []
     for at in span:
-        if comparison := _comparison(words, at):
+        if comparison := _comparison(words, at - span.start):
             stop = at + comparison[1]
-            if words[at] in ("or", "and") and at > span.start and tokens[at - 1].sort in NUMERIC:
+            if tokens[at].word in ("or", "and") and at > span.start and tokens[at - 1].sort in NUMERIC:
                 found.append(range(at - 1, stop))
             elif stop < span.stop and tokens[stop].sort in NUMERIC:
                 found.append(range(at, stop + 1))

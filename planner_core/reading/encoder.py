@@ -73,9 +73,11 @@ class Encoder:
 
 
 def _download(name: str, folder: Path) -> None:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     try:
+        # The download alone would retry an unreachable hub for 20 seconds.
+        get_hf_file_metadata(hf_hub_url(MODEL, name), token=False, timeout=4)
         hf_hub_download(MODEL, name, local_dir=folder, token=False)
     except Exception as error:  # The hub raises its own errors, its HTTP client's and the file system's.
         raise EncoderError("The embedding model could not be downloaded.", _SUPPLY) from error

@@ -84,7 +84,7 @@ ACTS = {
     ),
     "disable": listed(
         """disable deactivate turn_off switch_off shut_off shut_down suspend block kill cut cut_off revoke withdraw
-        terminate stop lock remove take_off take_out end"""
+        terminate stop lock ban bar blacklist remove take_off take_out end"""
     ),
     "pause": listed("hold pause freeze suspend park halt quarantine snooze"),
     "cancel": listed("cancel void abort call_off scrap annul terminate bin kill axe scratch rescind strike nix"),
@@ -124,6 +124,8 @@ ACTS = {
 OPPOSITE_ACTS = [
     ("enable", "disable"),
     ("enable", "pause"),
+    ("enable", "cancel"),
+    ("enable", "delete"),
     ("enable", "close"),
     ("create", "delete"),
     ("create", "cancel"),

@@ -23,7 +23,7 @@ from planner_core.reading.english import (
     verb_of,
 )
 from planner_core.reading.idioms import LIGHT_VERBS
-from planner_core.reading.tokens import Token
+from planner_core.reading.tokens import NUMERIC, Token
 
 Form = Literal["command", "wish", "question", "duty", "participle", "present", "fragment", "statement", "courtesy"]
 """`duty` is "it should be closed", `participle` is "grouped by day", and `present` is "it goes to billing"."""
@@ -58,6 +58,14 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
         return "command", "look"
     if first == "have" and len(words) > 2 and words[1] in OBJECTS and is_verb(words[2]):
         return "command", phrasal(words[2], words[3:])
+    if (
+        first == "have"
+        and len(words) > 3
+        and words[1] in ("a", "an", "the")
+        and is_verb(words[3])
+        and "question" not in cues
+    ):
+        return "command", "get"
     if first in ("have", "get") and (done := _wanted_done(words, known=first == "have")):
         return "duty", done
     if _commands(tokens, asked=bool(cues & {"asks", "to"}) or ("not" in cues and is_verb(first)), joined=joined):
@@ -115,7 +123,13 @@ def _commands(tokens: Sequence[Token], *, asked: bool, joined: bool) -> bool:
     if not is_verb(first.word):
         # New verbs are coined all the time, and nouns are used as verbs: "Offboard her", "Slack the team".
         coined = not parts and not first.text.isupper() and not first.word.endswith(("s", "ed", "ing"))
-        verbed = parts.get("NOUN") == first.word and bool(rest) and has_object and not rest[0].is_value
+        verbed = (
+            parts.get("NOUN") == first.word
+            and not is_gerund(first.word)
+            and bool(rest)
+            and has_object
+            and not rest[0].is_value
+        )
         if not (verbed or (coined and (has_object or asked or first.word.startswith(("re", "un", "de"))))):
             return False
     if asked:
@@ -127,6 +141,8 @@ def _commands(tokens: Sequence[Token], *, asked: bool, joined: bool) -> bool:
             return False
         if token.word in FUNCTION_WORDS:
             break
+    if joined and len(rest) == 2 and rest[0].word == "to" and rest[1].sort in NUMERIC:
+        return False  # "Scale checkout to 40 and search to 6."
     if has_object or not parts.keys() & {"NOUN", "ADJ"}:
         return not (joined and first.text[0].isupper() and rest and rest[0].is_value)
     if rest and (

@@ -46,6 +46,8 @@ class Query:
 
     whole: str = ""
     """Their text, if any do."""
+    kinds: Words = ()
+    """What its ids are the ids of."""
 
     @property
     def texts(self) -> Words:
@@ -148,9 +150,14 @@ class Index:
         tokens = list(without_speech(verb, tokens))
         spent = {stem(word) for word in (*written.split(), verb)} | ({*map(stem, TELLING)} if tells(verb) else set())
         named = [tuple(term for term in self._terms(token) if stem(term) not in spent) for token in tokens]
-        places = [at for at, own in enumerate(named) if own]
+        # An id says what is acted on, but the capability may well reach it through a look-up: "refund ORD-1".
+        ids = {at for at, token in enumerate(tokens) if prefix_of(token.text) in self.kinds}
+        places = [at for at, own in enumerate(named) if own and at not in ids]
         run = [at for turn, at in enumerate(places) if at - places[0] == turn]
-        plain = (" ".join(own) if token.is_value else token.text for token, own in zip(tokens, named, strict=True))
+        plain = (
+            " ".join(("the", *own) * bool(own)) if token.is_value else token.text
+            for token, own in zip(tokens, named, strict=True)
+        )
         borrowed = [verb] if clause.head or verb != written else []
         return Query(
             verb,
@@ -160,6 +167,7 @@ class Index:
             " ".join(filter(None, [*borrowed, *plain])),
             reading.terms(reading.whole(clause)[:80])[:_MOST_TERMS],
             reading.quote(reading.whole(clause)[:80]) if reading.whole(clause) != clause.span else "",
+            tuple(dict.fromkeys(term for at in sorted(ids) for term in named[at])),
         )
 
     def search(
@@ -177,6 +185,12 @@ class Index:
         topic = self._topic([*(query.text for query in queries), *filter(None, [background])])
         return [self._search(query, topic, limit, lessons, learned) for query in queries]
 
+    def forbids(self, matches: Sequence[Match]) -> set[str]:
+        """The ids of the capabilities that a prohibition with these matches is about."""
+        named = [match for match in matches if match.signs["same verb"] == 1]
+        pool = named or [match for match in matches if match.score > (0.3 if self.meanings.encoder else 0.2)]
+        return {match.profile.id for match in pool if match.score > pool[0].score - 0.08}
+
     def best_match(self, query: Query, profile: Profile, taught: Sequence[str] = ()) -> Match:
         """By whichever of its wordings is nearest."""
         phrases = map(Wording.of_phrase, (*profile.capability.examples, *taught))
@@ -190,7 +204,7 @@ class Index:
         text, plain, title, described, full = meanings.vectors(
             [query.text, query.plain, wording.title, wording.text, wording.full]
         )
-        asked = (*query.terms, query.verb) if query.verb else query.terms
+        asked = (*query.terms, *query.kinds, *filter(None, [query.verb]))
         things = tuple(word for word in wording.name if word not in wording.verbs and stem(word) in self._postings)
         things = tuple(word for word in things or wording.name if len(word) < 15)
         everything = (*wording.about, *profile.field_terms)
@@ -203,6 +217,8 @@ class Index:
             "title meaning": float(plain @ title),
             "full meaning": float(text @ full),
             "topic meaning": float((text if topic is None else topic) @ full),
+            "meaning of the act": self._beyond(profile.thing, plain, full),
+            "meaning of the act by name": self._beyond(profile.thing, plain, title),
             "whole meaning": float(meanings.vectors([query.whole or query.text])[0] @ full),
             "called by its id": float(
                 profile.id in query.text.replace("'", " ").replace("`", " ").split() and len(wording.name) > 1
@@ -235,6 +251,8 @@ class Index:
             + 0.6 * signs["topic meaning"]
         )
         score = (by_words + by_meaning) / 6 if meanings.encoder else by_words / 3
+        if profile.thing and meanings.encoder:
+            score += (signs["meaning of the act"] - signs["plain meaning"] + 0.15) / 3
         return Match(profile, score - 0.2 * signs["opposed"], signs, _is_possible(query, profile, signs))
 
     def _search(
@@ -243,7 +261,7 @@ class Index:
         if not self._rows:
             return []
         rough = np.zeros(len(self._rows))
-        asked = [*query.terms, *filter(None, [query.verb])]
+        asked = [*query.terms, *query.kinds, *filter(None, [query.verb])]
         for term in asked:
             found: dict[int, float] = {}
             for key in (*(f"~{sense}" for sense in sorted(senses(term))), stem(term)):
@@ -260,6 +278,13 @@ class Index:
         for match in sorted((self.compare(query, *row, topic) for row in rows), key=lambda match: -match.score):
             best.setdefault(match.profile.id, match)
         return list(best.values())[:limit]
+
+    def _beyond(self, thing: Words, one: Vectors, other: Vectors) -> float:
+        """The cosine of two texts apart from what they are both about: "print invoice" is unlike "approve invoice"."""
+        if thing:
+            shared = self.meanings.vectors(thing)[0]
+            one, other = one - (one @ shared) * shared, other - (other @ shared) * shared
+        return float(one @ other) / max(math.sqrt(float(one @ one) * float(other @ other)), 1e-6)
 
     def _topic(self, texts: Sequence[str]) -> Vectors:
         total: Vectors = self.meanings.vectors(texts).sum(axis=0)

@@ -13,6 +13,7 @@ from planner_core.reading.english import (
     Words,
     acts,
     is_verb,
+    lemmas,
     listed,
     split_words,
     stem,
@@ -96,6 +97,13 @@ class Profile:
     @cached_property
     def output_choices(self) -> Words:
         return tuple(term for slot in self.outputs for choice in slot.shape.enum[:12] for term in terms(str(choice)))
+
+    @cached_property
+    def thing(self) -> Words:
+        """What it is done to, where it takes that by its id and its effect is declared."""
+        ids = (slot for slot in self.inputs if slot.sort == "code" and slot.required)
+        words = (word for slot in ids for word in slot.thing if lemmas(word))
+        return tuple(words)[:1] if self.capability.effect != "unknown" else ()
 
     @cached_property
     def act_terms(self) -> Words:

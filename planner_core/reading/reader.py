@@ -12,7 +12,7 @@ from planner_core.reading.mentions import Mention, mentions
 from planner_core.reading.scope import govern, order, repeat
 from planner_core.reading.tokens import Token, tokenize
 
-MOST_TASKS = 60
+MOST_TASKS = 40
 """Clauses past this many are not searched for, and count as uncovered."""
 
 _PRO_VERBS = ("sort", "handle", "do", "help", "deal", "advise")
@@ -40,20 +40,30 @@ class Reading:
         return [homes.get(at) for at in range(len(self.tokens))]
 
     @cached_property
-    def _limits(self) -> dict[Clause, list[Clause]]:
-        return {task: [self._limit(task, span) for span in limits(self.tokens, task.span)] for task in self.tasks}
+    def _conditions(self) -> dict[range, Clause]:
+        return {}
+
+    def condition(self, span: range) -> Clause:
+        """Some tokens as a condition. The same tokens always give the same clause."""
+        home = self.clause_at[span.start]
+        made = Clause("condition", "fragment", "", home.sentence if home else 0, span.start, span.start, span.stop)
+        return self._conditions.setdefault(span, made)
 
     def limits_in(self, clause: Clause) -> list[Clause]:
         """Each comparison inside an instruction, such as "orders over $500", as a condition."""
-        return self._limits.get(clause, [])
-
-    def _limit(self, task: Clause, span: range) -> Clause:
-        first, stop = span.start, span.stop
-        while first > task.first + (task.form == "command") and span.start - first < 4 and self._describes(first - 1):
-            first -= 1
-        while stop < task.stop and stop - span.stop < 3 and self._describes(stop):
-            stop += 1
-        return Clause("condition", "fragment", "", task.sentence, first, first, stop)
+        found = []
+        for span in limits(self.tokens, clause.span)[:5]:
+            first, stop = span.start, span.stop
+            while (
+                first > clause.first + (clause.form == "command")
+                and span.start - first < 4
+                and self._describes(first - 1)
+            ):
+                first -= 1
+            while stop < clause.stop and stop - span.stop < 3 and self._describes(stop):
+                stop += 1
+            found.append(self.condition(range(first, stop)))
+        return found
 
     def _describes(self, at: int) -> bool:
         return self.tokens[at].sort == "word" and (bool(self.tokens[at].terms) or self.tokens[at].word in ("of", "is"))
@@ -70,10 +80,6 @@ class Reading:
         if clause.kind == "instruction" or clause.provisos or clause.head or clause.verb:
             return True
         return clause.form == "fragment" and any(self.tokens[at].sort in _POINTED for at in unused)
-
-    def governs(self, condition: Clause) -> bool:
-        """A condition that governs nothing was misread, and what it was meant for would run unguarded."""
-        return any(other is condition for c in self.clauses if c.kind != "background" for other, _ in c.provisos)
 
     def shown(self, clause: Clause) -> range:
         """Its tokens as a person would quote it: with its "if" or "do not", and without its "and then"."""
@@ -98,7 +104,11 @@ class Reading:
     def whole(self, clause: Clause) -> range:
         """A clause together with those that share its verb."""
         head = clause.head or clause
-        return range(head.first, max([head.stop, *(other.stop for other in self.clauses if other.head is head)]))
+        return range(head.first, self._stops.get(head, head.stop))
+
+    @cached_property
+    def _stops(self) -> dict[Clause, int]:
+        return {clause.head: clause.stop for clause in self.clauses if clause.head}
 
 
 def read(text: str) -> Reading:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from planner_core.language import Expression, Literal, Step, Template, walk
@@ -13,6 +13,7 @@ from planner_core.reading.clauses import Clause
 from planner_core.reading.english import acts, split_words, terms
 from planner_core.reading.idioms import only_looks, tells
 from planner_core.reading.reader import MOST_TASKS, Reading
+from planner_core.reading.restrictions import Action, is_about_another
 from planner_core.reading.units import equivalents
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 _LEAST = 0.3
 """The plan is itself evidence, so a step is matched on less likeness than it would take to choose it."""
-_FORBIDDEN = 0.45
 _MOST_STEPS = 80
 
 
@@ -31,6 +31,7 @@ class Trace:
         excluded = [clause for clause in reading.clauses if clause.kind == "excluded"]
         self._queries = {c: index.query(reading, c) for c in (*reading.tasks[:MOST_TASKS], *excluded[:10])}
         index.meanings.vectors([text for query in self._queries.values() for text in query.texts])
+        self.action = cache(self._action)
         self._likeness = {
             (clause, step.id): self._like(clause, step) for clause in self._queries for step in self._steps
         }
@@ -58,20 +59,32 @@ class Trace:
 
     @cached_property
     def forbidden(self) -> dict[Clause, list[Step]]:
-        """The steps that do what each prohibition names, unless another clause asks for them more plainly."""
-        return {
-            clause: [
+        """The steps that do what each prohibition names."""
+        queries = {clause: query for clause, query in self._queries.items() if clause.kind == "excluded"}
+        found = {}
+        for clause, matches in zip(queries, self.index.search(list(queries.values())), strict=True):
+            ids = self.index.forbids(matches)
+            steps = (step for step in self._steps if step.capability in ids)
+            found[clause] = [
                 step
-                for step in self._steps
-                if (likeness := self._likeness[clause, step.id]) >= _FORBIDDEN
+                for step in steps
+                if not is_about_another(self.reading, clause, self.action(step))
+                # "Email finance. Do not email the customer" is about two messages.
                 if clause.provisos
-                or all(self._likeness[c, step.id] < likeness - 0.15 for c, s in self.asked.items() if step in s)
-                if likeness >= max(self._likeness[clause, other.id] for other in self._steps)
-                and self._is_nearest(clause, step)
+                or not (self.action(step).profile.message and any(step in s for s in self.asked.values()))
             ]
-            for clause in self._queries
-            if clause.kind == "excluded"
-        }
+        return found
+
+    def _action(self, step: Step) -> Action:
+        steps = [step, *(other for other in self.suppliers(step) if other.capability in self.index.profiles)]
+        words = [
+            word for each in steps for value in constants(each) for word in (str(value).lower(), *terms(str(value)))
+        ]
+        words += (
+            word for each in steps for ref in each.refs for word in terms(" ".join(map(str, (ref.name, *ref.path))))
+        )
+        words += (word for each in steps[1:] for word in self.index.profiles[each.capability].wording.name)
+        return Action(self.index.profiles[step.capability], step.inputs, tuple(words))
 
     def wordings(self) -> list[tuple[str, str]]:
         """Each capability with the words that asked for it, for a plan that is known to be right."""
@@ -141,9 +154,10 @@ class Trace:
         named = self.index.meanings.best(tuple(chosen), query.terms) >= 0.75
         sends = profile.message is not None and (tells(query.verb) or "tell" in acts(query.verb))
         # A like verb is not enough: "cancel her card" is not carried out by cancelling an order.
-        stray = bool(query.object) and signs["explained by all"] < 0.3 and not (sends or held or named)
+        reached = self.index.meanings.overlap(query.terms, self.action(step).words)
+        stray = bool(query.object) and max(signs["explained by all"], reached) < 0.3 and not (sends or held or named)
         act = max(signs["same verb"], signs["verb described"], signs["act said"])
-        by_verb = 0.25 * signs["same verb"] * (not query.terms) + 0.1 * (signs["same verb"] == 1)
+        by_verb = 0.25 * signs["same verb"] * (not query.terms or reached >= 0.7) + 0.1 * (signs["same verb"] == 1)
         idle = act < 0.4 and not sends and profile.capability.effect in ("write", "irreversible")
         return match.score + by_verb + 0.15 * held + 0.12 * named + 0.3 * sends - 0.25 * stray - 0.2 * idle
 
@@ -175,6 +189,9 @@ class Trace:
                 if isinstance(value, str) and " " not in value
             )
         linked = step in self.suppliers(main) or main in self.suppliers(step)
+        product = self.index.profiles[step.capability].product
+        if linked and self.index.meanings.best(product, self._queries[clause].terms) >= 0.75:
+            return True
         return self._likeness[clause, step.id] >= (_LEAST if linked else 0.55)
 
     def _only_describes(self, clause: Clause, step: Step) -> bool:
@@ -191,11 +208,6 @@ class Trace:
             return False  # Where effects are declared, each verb has a step of its own.
         has_content = bool(words) or any(tokens[at].is_value for at in clause.span)
         return has_content and all(self.index.meanings.nearest(word, known) >= 0.7 for word in words)
-
-    def _is_nearest(self, clause: Clause, step: Step) -> bool:
-        """ "Do not wipe the laptop" is not about locking it, where the catalog can also wipe it."""
-        nearest = self.index.search([self._queries[clause]], limit=16)[0]
-        return any(match.profile.id == step.capability and match.score > nearest[0].score - 0.05 for match in nearest)
 
 
 def constants(step: Step) -> Iterator[object]:

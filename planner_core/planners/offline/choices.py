@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from planner_core.language import Literal
 from planner_core.planners.offline.calls import Source
@@ -10,9 +12,18 @@ from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features
 from planner_core.planners.offline.spelled import lead_of, placing
 from planner_core.reading import Clause
-from planner_core.reading.english import FUNCTION_WORDS, NEGATIONS, PREPOSITIONS, acts, split_words, stem, verb_of
+from planner_core.reading.english import (
+    FUNCTION_WORDS,
+    NEGATIONS,
+    PREPOSITIONS,
+    Words,
+    acts,
+    split_words,
+    stem,
+    verb_of,
+)
+from planner_core.reading.meanings import Meanings
 from planner_core.reading.slots import Slot
-from planner_core.reading.tokens import Token
 from planner_core.values import Scalar
 
 _ALIKE = 0.7
@@ -32,11 +43,14 @@ _SPANS = {"morning": "am", "afternoon": "pm"} | {
 def named_choices(scene: Scene, slot: Slot, places: Sequence[int]) -> list[Source]:
     """Each choice of `slot` that these tokens name, with how surely as its `chance`."""
     tokens = scene.reading.tokens
-    found = []
-    for choice in slot.shape.enum[:_MOST_CHOICES]:
-        for at in places:
-            if named := _named(scene, choice, tokens[at : at + 4]):
-                found.append(Source(Literal(choice), range(at, at + named[0]), chance=named[1]))
+    found = [
+        Source(Literal(choice), range(at, at + length), chance=sureness)
+        for at in places
+        if tokens[at].sort not in ("mark", "bullet", "email", "channel", "url")
+        for choice, length, sureness in _named_by(
+            scene.meanings, slot.shape.enum[:_MOST_CHOICES], tuple(token.text for token in tokens[at : at + 4])
+        )
+    ]
     # "High" names HIGH, and so is no sign of MEDIUM, which it is a little like.
     return [
         source
@@ -45,29 +59,35 @@ def named_choices(scene: Scene, slot: Slot, places: Sequence[int]) -> list[Sourc
     ]
 
 
-def _named(scene: Scene, choice: Scalar, tokens: Sequence[Token]) -> tuple[int, float] | None:
-    """How many of the first tokens name the choice, and how surely."""
-    words = split_words(str(choice))
-    if not words or tokens[0].sort in ("mark", "bullet", "email", "channel", "url"):
-        return None
-    for length in range(1, len(tokens) + 1):
-        written = "".join(part for token in tokens[:length] for part in split_words(token.text))
+@lru_cache(maxsize=20_000)
+def _named_by(meanings: Meanings, choices: tuple[Scalar, ...], texts: Words) -> list[tuple[Scalar, int, float]]:
+    """Each choice that the first of these tokens name, with how many of them do and how surely."""
+    written = list(itertools.accumulate("".join(split_words(text)) for text in texts))
+    lengths = {_SPANS.get(text, text): at + 1 for at, text in reversed(list(enumerate(written)))}
+    said = [text.lower().removesuffix("'s") for text in texts]
+    found: list[tuple[Scalar, int, float]] = []
+    for choice in choices:
+        words = split_words(str(choice))
+        length = lengths.get("".join(words), 0) if words else 0
         # "US" is a region, and "us" is not.
-        if "".join(words) in (written, _SPANS.get(written)) and (
-            written not in FUNCTION_WORDS or tokens[0].text == choice
-        ):
-            return length, 1.0
-    words = tuple(word for word in words if word not in PREPOSITIONS) or words
-    said = [token.word.removesuffix("'s") for token in tokens[: len(words)] if token.sort == "word"]
-    if len(said) < len(words) or (len(words) == 1 and not tokens[0].terms):
-        return None
+        if length and (written[length - 1] not in FUNCTION_WORDS or texts[0] == choice):
+            found.append((choice, length, 1.0))
+            continue
+        words = tuple(word for word in words if word not in PREPOSITIONS)
+        if (sureness := _likeness(meanings, said, words)) >= _ALIKE:
+            found.append((choice, len(words), sureness * 0.95))
+    return found
+
+
+def _likeness(meanings: Meanings, said: Sequence[str], words: Words) -> float:
+    if not words or len(said) < len(words) or (len(words) == 1 and said[0] in FUNCTION_WORDS):
+        return 0
+    if not all(word.replace("-", "").isalpha() for word in said[: len(words)]):
+        return 0
     if acts(verb_of(said[0])) & {"read", "create", "tell", "move", "update"} and stem(said[0]) != stem(words[0]):
-        return None  # Such verbs have many synonyms, and "get" does not name a service called "search".
-    sureness = min(
-        float(ours == theirs) if {ours, theirs} & FUNCTION_WORDS else scene.meanings.like(ours, theirs)
-        for ours, theirs in zip(said, words, strict=True)
-    )
-    return (len(words), sureness * 0.95) if sureness >= _ALIKE else None
+        return 0  # Such verbs have many synonyms, and "get" does not name a service called "search".
+    pairs = zip(said, words, strict=False)
+    return min(float(a == b) if {a, b} & FUNCTION_WORDS else meanings.like(a, b) for a, b in pairs)
 
 
 def choice_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[Source, Features]]:

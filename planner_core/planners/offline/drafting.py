@@ -11,12 +11,18 @@ from planner_core.planners.offline.search import Search, Sketch
 from planner_core.planners.offline.writing import Writer, value_question
 from planner_core.planners.planner import Brief, Candidate, Decline, Proposal, Question, Suggestion
 from planner_core.reading import Clause
+from planner_core.reading.english import split_words
+from planner_core.reading.profiles import Profile
+from planner_core.render.sentences import title
 
 _SURE = 0.7
 
 
 def draft(scene: Scene, brief: Brief, notes: Sequence[str]) -> Proposal | Decline:
     reading = scene.reading
+    letters = [character for character in reading.text if character.isalpha()]
+    if sum(character.isascii() for character in letters) < len(letters) * 0.7:
+        notes = [*notes, "Without a language model, only English is read."]
     asked = {_question_id(scene, clause): clause for clause in scene.queries if clause.may_ask}
     picks = {
         asked[id]: answer or None
@@ -46,14 +52,14 @@ def draft(scene: Scene, brief: Brief, notes: Sequence[str]) -> Proposal | Declin
 def _candidates(writer: Writer, others: Sequence[Sketch], brief: Brief) -> Iterator[Candidate]:
     """A second reading is offered only if it covers just as much, since a draft has one list of what is uncovered."""
     scene, best = writer.scene, writer.sketch
-    yield Candidate(writer.plan("free"), _rationale(writer))
+    yield Candidate(writer.plan("free"), _rationale(writer, whole=not left_out(scene, best)))
     for other in others:
         differing = (
             c for c, decision in other.decisions.items() if _ids(decision.calls) != _ids(best.decisions[c].calls)
         )
         if (clause := next(differing, None)) and (ids := _ids(other.decisions[clause].calls)):
             said = scene.reading.quote(clause.span)
-            why = f"A close second reading: it takes “{said}” to mean `{ids[0]}`."
+            why = f"A close second reading: it takes “{said}” to mean {_titled(scene.index.profiles[ids[0]])}."
             yield Candidate(Writer(scene, other, brief.answers).plan("free"), why)
     why = "The careful order: what cannot be undone waits until the other steps have succeeded."
     yield Candidate(writer.plan("careful"), why)
@@ -67,15 +73,18 @@ def _ids(calls: Sequence[Call]) -> list[str]:
     return [call.profile.id for call in calls]
 
 
-def _rationale(writer: Writer) -> str:
+def _rationale(writer: Writer, *, whole: bool) -> str:
     calls = writer.calls
-    first = "Does what the request asks" + (", and each step starts as soon as it can." if len(calls) > 1 else ".")
-    added = [f"`{writer.ids[call.id]}`" for call in calls if call.implied]
+    does = "Does what the request asks" if whole else "Does only part of what the request asks"
+    first = does + (", and each step starts as soon as it can." if len(calls) > 1 else ".")
+    added = dict.fromkeys(_titled(call.profile) for call in calls if call.implied)
     if writer.sketch.unplaced:
         return f"{first} A condition that no step can test is left as an input, to be answered for each run."
-    if added:
-        return f"{first} It adds {' and '.join(added)} to supply what the request does not give."
-    return first
+    return f"{first} It adds {' and '.join(added)} to supply what the request does not give." if added else first
+
+
+def _titled(profile: Profile) -> str:
+    return f"“{title(profile.capability)}”"
 
 
 def _question_id(scene: Scene, clause: Clause) -> str:
@@ -109,7 +118,7 @@ def _values(writer: Writer) -> Iterator[Question]:
         yield Question(
             id=value_question(gap.name),
             kind="value",
-            text=f"What is `{gap.slot.label}` for “{reading.quote(gap.call.clause.span)}”?"
+            text=f"What is the {' '.join(split_words(gap.slot.label))} for “{reading.quote(gap.call.clause.span)}”?"
             + (f" ({about})" if about else ""),
             start=start,
             end=end,
@@ -119,6 +128,6 @@ def _values(writer: Writer) -> Iterator[Question]:
 
 
 def _nearest(scene: Scene) -> str:
-    ids = scene.index.shortlist(scene.reading.text[:1000], 3)
+    ids = scene.index.shortlist(scene.reading.text[:600], 3)
     nearest = f" The nearest capabilities are {', '.join(f'`{id}`' for id in ids)}." if ids else ""
     return f"Nothing in the catalog does what is asked.{nearest} Reword the request, or add a capability."

@@ -8,12 +8,15 @@ from planner_core.planners.offline.options import exact_values, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch
 from planner_core.reading import Clause
+from planner_core.reading.restrictions import unkept
 
 
 def left_out(scene: Scene, sketch: Sketch) -> list[range]:
     """The tokens of each instruction, condition or repetition that no call carries out."""
     reading, used = scene.reading, spelled_by(sketch.calls)
-    idle = (clause for clause in reading.clauses if clause.kind == "condition" and not reading.governs(clause))
+    # A condition that guards no call must be seen, since it may have been meant for one that now runs unguarded.
+    bans = {condition for clause in reading.clauses if clause.kind == "excluded" for condition, _ in clause.provisos}
+    idle = (c for c in reading.clauses if c.kind == "condition" and c not in sketch.guards and c not in bans)
     spans = [reading.shown(condition) for condition in (*sketch.unplaced, *idle)]
     for clause in reading.tasks:
         decision = sketch.decisions.get(clause)
@@ -22,6 +25,7 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
             if reading.must_be_covered(clause, unused) and (unused or not _only_gives_values(scene, sketch, clause)):
                 spans.append(reading.shown(clause))
             continue
+        spans += unkept(reading, scene.index, clause, scene.action(decision.calls[0]))
         if all(call.profile.capability.effect != "unknown" for call in decision.calls):
             # An address or a sum that no step takes is likely to be a part of the instruction that was not understood.
             sorts = ("email", "channel", "phone") + ("money", "percent") * (not decision.calls[0].profile.message)

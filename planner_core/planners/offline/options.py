@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call, sources
@@ -41,7 +41,7 @@ def options(binder: Binder, setting: Setting, without: Profile | None = None) ->
         if match.score > allowed[0].score - _FAR_BEHIND
     ]
     # A capability that alone takes one of the clause's values is weighed however it is worded.
-    near += [match for match in allowed if match not in near and _takes_a_value(scene, clause, match.profile)][:3]
+    near += [match for match in allowed if match not in near and _takes_a_value(scene, clause, match.profile)][:5]
     if _is_told(scene, clause):
         near += [match for match in allowed if match not in near and match.profile.message][:3]
     found = []
@@ -52,17 +52,41 @@ def options(binder: Binder, setting: Setting, without: Profile | None = None) ->
         standing["lead"] = 0.1 if rival is None else max(-0.2, min(match.score - rival, 0.2))
         features = {**match.signs, **standing, **_of_clause(scene, clause), **_of_call(scene, setting, call, match)}
         found.append(Option(call, match, features))
-    return found
+    return [replace(option, features={**option.features, **_among_ready(option, found)}) for option in found]
+
+
+def _among_ready(option: Option, found: Sequence[Option]) -> Features:
+    """How it stands among the calls that have all their inputs, which are often far fewer than those worded alike."""
+    ready = [other for other in found if not other.call.missing and other is not option]
+    leads = {
+        f"{sign}, lead among the ready": max(-0.3, min(0.3, option.features[sign] - best)) * 3
+        for sign in ("score", "meaning of the act", "values used")
+        for best in [max((other.features[sign] for other in ready), default=option.features[sign] - 0.1)]
+    }
+    return {} if option.call.missing else {"ready": 1, **leads}
 
 
 def likelihoods(scene: Scene, found: Sequence[Option]) -> list[float]:
     """The probability of each option. What they leave of 1 is that none is meant."""
     scores = scene.scorers.choice(Table.of([option.features for option in found])).tolist()
     complete = [option.features["rest explained"] for option in found if not option.call.missing]
+    ready = any(option.features["same verb"] >= 0.7 for option in found if not option.call.missing)
     for at, option in enumerate(found):
         if option.features["effect known"] and not option.call.missing:
             scores[at] += 3 * (option.features["rest explained"] - max(complete)) + _prior(scene, option)
+        elif (
+            option.features["effect known"] and len(option.call.missing) == 1 and not ready and _is_named(scene, option)
+        ):
+            scores[at] += 5  # The examples never lack a value, and people often do.
     return chances(scores)
+
+
+def _is_named(scene: Scene, option: Option) -> bool:
+    """Whether the clause's verb is the capability's own, with nothing else in the clause unexplained."""
+    features = option.features
+    broad = acts(scene.queries[option.call.clause].verb) & {"read", "create", "update"}
+    named = features["same verb"] == 1 and (not broad or features["name found"] >= 0.75)
+    return bool(named and features["rest explained"] >= 0.6 and not features["address left"])
 
 
 def _prior(scene: Scene, option: Option) -> float:
@@ -84,6 +108,9 @@ def _prior(scene: Scene, option: Option) -> float:
         1.5 * (features["verb and thing"] >= 0.7)
         + 1.5 * (particular and not acts(verb) & {"read", "create"} and features["rest explained"] >= 0.3)
         + 2 * (features["light verb"] and (features["object is its own"] or features["all it names is used"]))
+        + 2 * (features["same verb"] == 1 and not acts(verb) & _BROAD_ACTS and features["rest explained"] >= 0.5)
+        + 1.5 * features["meaning of the act, lead among the ready"]
+        + 2 * min(0, features["values used, lead among the ready"])
         + 2.5 * (features.get("form question", 0) and features["values used"] == 1)
     )
 
@@ -99,22 +126,20 @@ def spelled_by(calls: Sequence[Call]) -> set[int]:
 
 def _may(scene: Scene, clause: Clause, match: Match) -> bool:
     """No score lets a change be made that the clause does not speak of, or where its verb names another."""
-    if not match.possible or match.profile.capability.effect in ("read", "unknown"):
+    profile, signs, verb = match.profile, match.signs, scene.queries[clause].verb
+    if not match.possible or profile.capability.effect in ("read", "unknown"):
         return match.possible
-    verb, signs = scene.queries[clause].verb, match.signs
     if clause.kind == "possible" and not verb and min(signs["act said"], signs["name found most"]) < 0.75:
         return False  # It is more likely a remark.
-    if acts(verb) and acts(verb) <= {"read", "verify"} and max(signs["name found most"], signs["same verb"]) < 0.7:
-        return match.profile.message is not None and _is_told(scene, clause)
-    if max(signs["same verb"], signs["verb described"]) >= 0.7 or (match.profile.message and _is_told(scene, clause)):
+    if signs["same verb"] >= 0.7 or signs["verb named"] == 1 or (profile.message and _is_told(scene, clause)):
         return True
-    names_another = any(
-        max(o.signs["same verb"], o.signs["verb named"]) == 1 and o.profile.changes for o in scene.matches[clause]
-    )
-    vague = verb in LIGHT_VERBS or acts(verb) & {"create", "move", "update"}
-    if match.profile.message and verb and not vague and "note" not in acts(verb):
-        return False
-    return signs["act said"] >= 0.3 and (bool(vague) or not names_another)
+    if acts(verb) and acts(verb) <= {"read", "verify"}:
+        return signs["name found most"] >= 0.7
+    if verb and verb not in LIGHT_VERBS and not acts(verb) & {"create", "move", "update"}:
+        rivals = (other for other in scene.matches[clause] if other.profile.changes)
+        if profile.message or any(max(other.signs["same verb"], other.signs["verb named"]) == 1 for other in rivals):
+            return False
+    return signs["act said"] >= 0.5 or signs["meaning of the act"] + signs["act said"] / 2 >= 0.3
 
 
 def _is_told(scene: Scene, clause: Clause) -> bool:

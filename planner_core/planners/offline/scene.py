@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from planner_core.language import Literal, Ref, shape_of
-from planner_core.planners.offline.calls import Source
+from planner_core.planners.offline.calls import Call, Source
 from planner_core.planners.offline.scorer import Scorers
 from planner_core.reading import Clause, Reading
-from planner_core.reading.english import Words, acts
+from planner_core.reading.english import Words, acts, terms
 from planner_core.reading.index import Index, Match, Query, Taught
 from planner_core.reading.meanings import Meanings
 from planner_core.reading.profiles import Profile
 from planner_core.reading.reader import MOST_TASKS
+from planner_core.reading.restrictions import Action
 from planner_core.reading.slots import slots
 from planner_core.reading.tokens import prefix_of, sort_of
 from planner_core.values import Value
@@ -65,15 +66,18 @@ class Scene:
         return [Source(Ref("context", str(s.path[0]), s.path[1:]), slot=s) for s in named[:_MOST_CONTEXT]]
 
     @cached_property
-    def forbidden(self) -> dict[Clause, str]:
-        """The id of the capability that each prohibition means."""
-        excluded = ((clause, matches) for clause, matches in self.matches.items() if clause.kind == "excluded")
-        return {clause: matches[0].profile.id for clause, matches in excluded if matches and matches[0].score > 0.3}
+    def forbidden(self) -> dict[str, list[Clause]]:
+        """The prohibitions that are about each capability, by its id."""
+        found: dict[str, list[Clause]] = {}
+        for clause, matches in self.matches.items():
+            for id in sorted(self.index.forbids(matches)) if clause.kind == "excluded" else ():
+                found.setdefault(id, []).append(clause)
+        return found
 
     @cached_property
     def helpers(self) -> list[Profile]:
         """The capabilities that may be added unasked to supply a value: look-ups, and makers of a file."""
-        found = [profile for profile in self.index.suppliers if profile.id not in self.forbidden.values()]
+        found = [profile for profile in self.index.suppliers if profile.id not in self.forbidden]
         if len(found) > _MOST_HELPERS:
             asked = {*self.terms, *(word for source in self.context if source.slot for word in source.slot.name)}
             found.sort(key=lambda profile: -self.index.shared(asked, profile))
@@ -81,6 +85,14 @@ class Scene:
 
     def acts(self, clause: Clause) -> frozenset[str]:
         return acts(self.queries[clause].verb)
+
+    def action(self, call: Call) -> Action:
+        given = [source for each in (call, *call.suppliers) for source in each.bound.values()]
+        spelled = (str(source.value.value) for source in given if isinstance(source.value, Literal))
+        words = [word for text in spelled for word in (text.lower(), *terms(text))]
+        words += (word for source in given if source.slot for word in source.slot.name)
+        words += (word for supplier in call.suppliers for word in supplier.profile.wording.name)
+        return Action(call.profile, [*call.bound, *(slot.label for slot in call.missing)], tuple(words))
 
     def value_of(self, source: Source) -> Value:
         """What a literal or a context value is, or None."""

@@ -16,13 +16,18 @@ from planner_core.planners.offline.options import Option, exact_values, likeliho
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.twins import repeated_for, sent_on, twins
 from planner_core.reading import Clause
+from planner_core.reading.idioms import tells
 from planner_core.reading.reader import MOST_TASKS
+from planner_core.reading.restrictions import is_about_another, narrowed
 
 _WIDTH = 3
 _CLOSE = 1.2
 """How far behind, in log odds, a reading may fall and still be kept."""
 _WIRED = 0.4
 """What it is worth that a call uses the output of an earlier one, which speaks for both."""
+_IRREVERSIBLE = 0.5
+"""What cannot be undone is planned only if it is likelier than all else together. Otherwise it is asked about."""
+_MOST_GUARDS = 12
 _LONG = 12
 """Past this many clauses only the best reading is followed."""
 
@@ -89,7 +94,8 @@ class Search:
         # Capabilities that are much alike share their odds, so whether to plan at all goes by their sum.
         something = sum(odds)
         for chance, option in weighed[:2]:
-            if self._is_forbidden(option.call) or chance <= 0:
+            is_a_guess = chance < _IRREVERSIBLE and option.call.profile.capability.effect == "irreversible"
+            if self._is_forbidden(option.call) or chance <= 0 or (is_a_guess and not option.call.profile.message):
                 continue
             if self._restates(option, sketch):
                 grown = self.decided(sketch, setting, Decision("restated", self._same(option, sketch), chance, ranked))
@@ -127,7 +133,8 @@ class Search:
                 between = any(call.clause.first < task.first < condition.first for task in self.scene.reading.tasks)
                 known = joined(sketch.calls, [call] if between else call.suppliers)
                 earlier = next((guard.reads for guard in reversed(list(sketch.guards.values()))), ())
-                found = guard_for(self.binder, Setting(condition, known, setting.loop), call, earlier)
+                within = Setting(condition, known, setting.loop)
+                found = guard_for(self.binder, within, call, earlier) if len(sketch.guards) < _MOST_GUARDS else None
                 unplaced = sketch.unplaced if found else (*sketch.unplaced, condition)
                 guards = {**sketch.guards, condition: found or Guard(condition_input(condition))}
                 sketch = replace(sketch, guards=guards, unplaced=unplaced)
@@ -147,22 +154,26 @@ class Search:
         return [(limit, True) for limit in found if not used.intersection(exact_values(self.scene, limit.span))]
 
     def _prohibitions(self, call: Call) -> list[tuple[Clause, bool]]:
-        """ "Do not ship it if it is unpaid" guards the shipping that is asked for elsewhere."""
-        return [
-            (condition, not holds)
-            for clause in self._forbidding(call)
-            for condition, holds in clause.provisos[-1:]
-            if not any(condition is other for other, _ in call.clause.provisos)
-        ]
+        """A prohibition that holds only in some cases guards the action, where that is asked for elsewhere."""
+        found = [self._cases(clause, call) for clause in self._forbidding(call)]
+        own = {condition for condition, _ in call.clause.provisos}
+        return [(condition, not holds) for cases in found for condition, holds in cases if condition not in own]
 
     def _is_forbidden(self, call: Call) -> bool:
-        """A clause that names its verb outright is a request of its own; any other gives way to a prohibition."""
-        signs = next(m.signs for m in self.scene.matches[call.clause] if m.profile is call.profile)
-        outright = call.clause.kind == "instruction" and max(signs["same verb"], signs["verb named"]) >= 0.75
-        return not outright and any(not clause.provisos for clause in self._forbidding(call))
+        return any(not self._cases(clause, call) for clause in self._forbidding(call))
 
     def _forbidding(self, call: Call) -> list[Clause]:
-        return [clause for clause, id in self.scene.forbidden.items() if id == call.profile.id]
+        scene = self.scene
+        about = scene.forbidden.get(call.profile.id, [])
+        if call.profile.message and tells(scene.queries[call.clause].verb):
+            # "Email finance. Do not email the customer" is about two messages.
+            about = [clause for clause in about if clause.provisos]
+        return [clause for clause in about if not is_about_another(scene.reading, clause, scene.action(call))]
+
+    def _cases(self, prohibition: Clause, call: Call) -> tuple[tuple[Clause, bool], ...]:
+        """The conditions under which a prohibition holds. With none, it always does."""
+        cases = narrowed(self.scene.reading, self.scene.index, prohibition, self.scene.action(call))
+        return prohibition.provisos[-1:] or (((cases, True),) if cases else ())
 
     def _same(self, option: Option, sketch: Sketch) -> Calls:
         same = (call for call in sketch.calls if call.profile is option.call.profile)

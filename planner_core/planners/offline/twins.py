@@ -89,7 +89,7 @@ def sent_on(binder: Binder, setting: Setting, call: Call) -> Calls:
     unused = exact_values(binder.scene, call.clause.span) - spelled_by(calls)
     if call.profile.message or not any(tokens[at].sort in ("email", "channel", "phone") for at in unused):
         return ()
-    senders = (profile for profile in binder.scene.index.senders if profile.id not in binder.scene.forbidden.values())
+    senders = (profile for profile in binder.scene.index.senders if profile.id not in binder.scene.forbidden)
     messages = (binder.bind(replace(setting, calls=calls), profile) for profile in senders)
     return tuple(
         m for m in messages if not m.missing and unused & spelled_by([m]) and call.id in {s.id for s in m.suppliers}

@@ -11,7 +11,7 @@ from typing import Literal as Among
 from planner_core.language import Binary, Expression, Function, Input, Literal, Loop, Ref, Shape, Step, Unary, show_name
 from planner_core.plan import Plan
 from planner_core.planners.offline import messages
-from planner_core.planners.offline.calls import Call, Source
+from planner_core.planners.offline.calls import Call, Calls, Source, joined
 from planner_core.planners.offline.named import ITEM
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch, condition_input
@@ -41,7 +41,7 @@ class Writer:
         """With `checked`, every step that answers yes or no holds back the changes after it, as an approval does."""
         self.checked = checked
         self.scene, self.sketch, self.answers = scene, sketch, answers
-        self.calls = sketch.calls
+        self.calls = _approvals_first(sketch.calls)
         self.gaps: list[Gap] = []
         self.ids: dict[str, str] = {}
         for call in self.calls:
@@ -246,6 +246,13 @@ class Writer:
         if isinstance(node, Ref) and node.source != "context":
             return replace(node, name=self.ids[node.name] if node.source == "step" else self._item(call))
         return self._conditions.get(node, node) if isinstance(node, Ref) else node
+
+
+def _approvals_first(calls: Calls) -> Calls:
+    """ "Refund it. Anything over $500 needs approval" names the approval last, and means it to come first."""
+    changes = {call.id for call in calls if call.profile.changes and not call.profile.asks_approval}
+    approvals = (call for call in calls if call.profile.asks_approval and call.clause.form != "command")
+    return joined(joined((), (call for call in approvals if changes.isdisjoint(s.id for s in call.suppliers))), calls)
 
 
 def _ran(call: Call) -> Expression:
