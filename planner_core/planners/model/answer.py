@@ -12,6 +12,7 @@ from pydantic import JsonValue, ValidationError
 from planner_core.errors import InputError
 from planner_core.language import parse_lines
 from planner_core.plan import Plan
+from planner_core.planners.model.revision import applied, removal
 from planner_core.planners.planner import Candidate
 from planner_core.records import Record
 
@@ -58,17 +59,25 @@ def without_reasoning(text: str) -> str:
     return text
 
 
-def read_answer(text: str) -> Answer:
-    """Code fences and prose round the one JSON object are passed over."""
+def read_answer(text: str, base: Plan | None = None) -> Answer:
+    """Code fences and prose round the one JSON object are passed over. With `base`, the lines are changes to it."""
     try:
         given = _Answer.model_validate_json(_only_object(text))
-        plans = (Candidate(Plan.parse("\n".join(map(_line, plan.steps))), plan.rationale) for plan in given.plans)
+        plans = (Candidate(_plan(plan.steps, base), plan.rationale) for plan in given.plans)
         return Answer(tuple(plans), tuple(filter(None, map(str.strip, given.unsupported))))
     except InputError as error:
         return Answer(problem=error.message)
     except ValidationError as error:
         first = error.errors()[0]
         return Answer(problem=f"The JSON is wrong at `{'.'.join(map(str, first['loc']))[:80]}`: {first['msg']}.")
+
+
+def _plan(entries: list[JsonValue], base: Plan | None) -> Plan:
+    if base is None:
+        return Plan.parse("\n".join(map(_line, entries)))
+    names = [removal(entry.strip()) if isinstance(entry, str) else None for entry in entries]
+    changes = _plan([entry for entry, name in zip(entries, names, strict=True) if not name], None)
+    return applied(base, changes.lines, list(filter(None, names)))
 
 
 def _only_object(text: str) -> str:

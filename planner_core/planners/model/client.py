@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from planner_core.planners.model.providers import Endpoint
-from planner_core.planners.model.reply import Fault, Reply
+from planner_core.planners.model.reply import Fault, Feature, Reply
+from planner_core.planners.model.status import Status
+from planner_core.planners.model.tokens import fewest
 from planner_core.planners.planner import ModelCall
 
 Message = dict[str, str]
@@ -17,8 +18,10 @@ Message = dict[str, str]
 PAUSES = (0.25, 1.0)
 """Seconds before each retry, unless the server names its own."""
 
-# Tokenizers split text about here before they merge anything, so these pieces are a floor on the tokens.
-_PIECE = re.compile(r"[^\w\n]?[^\W\d]+|\d{1,3}|[^\w\s]+")
+_WITHOUT: dict[Feature, str] = {
+    "schema": "The server refused the answer's schema, so the model was asked by prompt alone.",
+    "stream": "The server refused to stream, so the answer was asked for in one piece.",
+}
 _FULL_WINDOWS = {2**power - spare for power in range(11, 19) for spare in (0, 1)}
 
 
@@ -31,7 +34,11 @@ class Client:
     progress: Callable[[str], None]
     calls: list[ModelCall] = field(default_factory=list)
     """One for each `ask`, however often it had to be sent."""
-    schema_refused: bool = False
+    refused: set[Feature] = field(default_factory=set)
+
+    @property
+    def notes(self) -> list[str]:
+        return [_WITHOUT[feature] for feature in sorted(self.refused)]
 
     def ask(self, messages: Sequence[Message]) -> str | Fault:
         """The model's words. The key is in nothing that is sent, returned or recorded."""
@@ -54,9 +61,9 @@ class Client:
     def _persist(self, messages: Sequence[Message]) -> Reply:
         pauses = list(PAUSES)
         while fault := (reply := self._send(messages)).fault:
-            if fault.blames_schema and not self.schema_refused:
-                self.schema_refused = True
-                self.progress("The server refused the answer's schema. Asking again without it.")
+            if feature := min(fault.blames - self.refused, default=None):
+                self.refused.add(feature)
+                self.progress(f"The server refused the {feature}. Asking again without it.")
                 continue
             if not fault.passing or not pauses:
                 break
@@ -73,23 +80,32 @@ class Client:
         from planner_core.planners.model.transport import exchange
 
         body: dict[str, Any] = {"model": self.endpoint.model, "messages": messages}
-        if not self.schema_refused:
+        if "schema" not in self.refused:
             strict = {"name": "plans", "strict": True, "schema": self.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": strict}
-        reply = Reply(self.endpoint)
+        if "stream" not in self.refused:
+            body |= {"stream": True, "stream_options": {"include_usage": True}}
+        reply, status = Reply(self.endpoint), Status(self.progress)
         for piece in exchange(self.endpoint, body | self.endpoint.provider.token_limit, self.deadline):
             reply.add(piece)
+            status.show(reply)
         return reply
 
     def _cut(self, messages: Sequence[Message], read: int | None) -> Fault | None:
         """A prompt was cut if fewer tokens were read than it must hold, or just as many as fill a usual window."""
         if not self.endpoint.provider.cuts_prompts or not read:
             return None
-        floor = 0.9 * sum(len(_PIECE.findall(message["content"])) for message in messages)
+        # A chat that is too long loses whole messages, the request first. The count of its opening exposes that.
+        known = [(0, 0)] + [
+            (len(call.messages), call.prompt_tokens or 0)
+            for call in self.calls[:-1]
+            if call.messages == tuple(messages[: len(call.messages)])
+        ]
+        floor = max(count + 0.9 * sum(fewest(one["content"]) for one in messages[at:]) for at, count in known)
         if read >= floor and read not in _FULL_WINDOWS:
             return None
         return Fault(
             "TRUNCATED",
             f"{self.endpoint.name} read only {read:,} tokens of the prompt, so its answer cannot be trusted. "
-            "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH, or use a smaller catalog.",
+            "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH, or lower `prompt_budget`.",
         )

@@ -1,24 +1,27 @@
-"""The model planner: ask, check, send the findings back, and keep what is valid."""
+"""The model planner: ask, check, send the findings back, and search again for what is said to be missing."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from planner_core.errors import InputError
-from planner_core.findings import Finding, errors
-from planner_core.language import show_line
 from planner_core.plan import Plan
 from planner_core.planners.model import prompt
 from planner_core.planners.model.answer import SCHEMA, Answer, read_answer, without_reasoning
 from planner_core.planners.model.client import Client
+from planner_core.planners.model.prompt import Opening, Task
 from planner_core.planners.model.providers import locate
 from planner_core.planners.model.reply import Fault
-from planner_core.planners.planner import Brief, Candidate, Decline, Proposal
+from planner_core.planners.model.revision import is_unchanged
+from planner_core.planners.model.shortlist import in_turns, ranked
+from planner_core.planners.model.tally import Tally
+from planner_core.planners.planner import Brief, Decline, Proposal
+from planner_core.reading import Indexes
 from planner_core.settings import Settings
 
-_CHECK = "Check that it is not needed."
+_MOST_GAPS, _MOST_FINDS = 6, 20
 
 
 class ModelPlanner:
@@ -27,100 +30,131 @@ class ModelPlanner:
     name = "model"
     priority = 100
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, indexes: Indexes | None = None) -> None:
         self._settings = settings
+        self._indexes = indexes or Indexes(settings)
 
     def plan(self, brief: Brief) -> Proposal | Decline:
-        deadline = time.monotonic() + self._settings.deadline
+        return self._answer(Task(brief))
+
+    def revise(self, brief: Brief, plan: Plan, instruction: str) -> Proposal | Decline:
+        """One candidate, in which each line of `plan` that the model does not name is as it was."""
+        if not instruction.strip():
+            return Decline("EMPTY", "The instruction is empty. Say in words what should change.")
+        return self._answer(Task(replace(brief, count=1), plan, instruction))
+
+    def opening(self, task: Task, first: Sequence[str] = ()) -> Opening:
+        """What the model is first sent. If the catalog must be searched, `first` goes ahead of what is found."""
+        brief = task.brief
+
+        def search() -> list[str]:
+            called = [step.capability for step in task.base.steps] if task.base else []
+            found = self._search(brief, task.instruction or brief.request.goal)
+            return [id for id in dict.fromkeys([*called, *first, *found]) if id in brief.catalog.by_id]
+
+        return prompt.opening(task, self._settings.prompt_budget, search)
+
+    def _search(self, brief: Brief, text: str) -> list[str]:
+        return ranked(self._indexes.of(brief.catalog, brief.progress), text, brief.policies)
+
+    def _answer(self, task: Task) -> Proposal | Decline:
         try:
-            client = Client(locate(self._settings), SCHEMA, deadline, brief.progress)
+            endpoint = locate(self._settings)
         except InputError as error:
             return Decline("REJECTED", str(error))
-        tally = _Tally(brief)
-        fault = self._converse(client, brief, tally)
+        try:
+            opening = self.opening(task)
+        except InputError as error:
+            return Decline("TRUNCATED", str(error))
+        # The clock starts here because indexing a new catalog, once, can take longer than the whole deadline.
+        client = Client(endpoint, SCHEMA, time.monotonic() + self._settings.deadline, task.brief.progress)
+        talk = _Talk(client, task, self._settings.repairs)
+        tally, notes = talk.hold(opening), []
+        if len(opening.shown) < (size := len(task.brief.catalog.capabilities)):
+            notes.append(f"The model was shown the {len(opening.shown)} likeliest of {size:,} capabilities.")
+            tally = self._look_again(talk, opening, tally)
+        count, fault = task.brief.count, tally.fault
         if not tally.valid:
             assert fault
-            return Decline(fault.reason, fault.detail, tally.uncovered, tally.invalid[: brief.count], client.calls)
-        candidates = [*tally.valid.values(), *tally.invalid][: brief.count]
-        notes = list(tally.notes)
-        if fault:
-            notes.append(f"Not every plan could be mended. {fault.detail}")
-        if client.schema_refused:
-            notes.append("The server refused the answer's schema, so the model was asked by prompt alone.")
-        return Proposal(candidates, tally.uncovered, notes, client.calls)
+            return Decline(fault.reason, fault.detail, tally.uncovered, tally.invalid[:count], client.calls)
+        unmended = [f"Not every plan could be mended. {fault.detail}"] if fault else []
+        notes = [*tally.notes, *unmended, *client.notes, *notes]
+        return Proposal([*tally.valid.values(), *tally.invalid][:count], tally.uncovered, notes, client.calls)
 
-    def _converse(self, client: Client, brief: Brief, tally: _Tally) -> Fault | None:
-        """Fills `tally`. Returns why it stopped, unless it has all the valid plans that it is going to get."""
-        name, repairs = client.endpoint.name, self._settings.repairs
-        messages = opening = prompt.opening(brief)
-        for attempt in range(repairs + 1):
-            brief.progress(
-                f"Asking {name} to mend its answer ({attempt} of {repairs})." if attempt else f"Asking {name}."
-            )
-            said = client.ask(messages)
-            if isinstance(said, Fault):
-                return said
+    def _look_again(self, talk: _Talk, opening: Opening, first: Tally) -> Tally:
+        """A part that the model calls unsupported may only have been missed by the search."""
+        brief = talk.task.brief
+        if not first.uncovered or (first.fault and first.fault.reason not in ("NOT_COVERED", "INVALID_PLAN")):
+            return first
+        brief.progress("Searching the catalog again for what is missing.")
+        finds = {
+            gap: [id for id in self._search(brief, gap) if id not in opening.shown][:_MOST_FINDS]
+            for gap in first.uncovered[:_MOST_GAPS]
+        }
+        if not (unseen := in_turns(finds.values())):
+            return first
+        try:
+            second = talk.hold(self.opening(talk.task, [*first.used, *unseen[:_MOST_FINDS]]))
+        except InputError as error:
+            second = Tally(brief, fault=Fault("TRUNCATED", str(error)))
+        # A gap is closed by a step that was found for it, in every plan, and never by the model's silence.
+        plans = [{step.capability for step in one.plan.steps} for one in second.valid.values()]
+        still = [gap for gap in first.uncovered if not plans or not all(own & {*finds.get(gap, ())} for own in plans)]
+        if first.valid and still == first.uncovered:
+            if second.fault and second.fault.reason != "NOT_COVERED":
+                first.notes.append(f"A second search for what is not covered came to nothing. {second.fault.detail}")
+            return first
+        second.uncovered = list(dict.fromkeys([*still, *second.uncovered]))
+        second.invalid = second.invalid or ([] if plans else first.invalid)
+        return second
+
+
+@dataclass
+class _Talk:
+    client: Client
+    task: Task
+    repairs: int
+    """For the whole draft."""
+    repaired: int = 0
+
+    def hold(self, opening: Opening) -> Tally:
+        tally = Tally(self.task.brief)
+        tally.fault = self._converse(opening, tally)
+        return tally
+
+    def _converse(self, opening: Opening, tally: Tally) -> Fault | None:
+        name, brief, messages = self.client.endpoint.name, self.task.brief, opening.messages
+        brief.progress(f"Asking {name}.")
+        while not isinstance(said := self.client.ask(messages), Fault):
             if not (words := without_reasoning(said)):
                 return Fault("EMPTY", f"{name} gave an empty answer. Try again, or choose another model.")
             brief.progress("Checking the answer.")
-            answer = read_answer(words)
+            answer = self._read(words)
             findings = tally.add(answer)
             if len(tally.valid) >= brief.count or (tally.valid and not findings and not answer.problem):
                 return None
             if not answer.candidates and not answer.problem:
-                if answer.unsupported:
-                    return Fault("NOT_COVERED", f"{name} found no capability for this. Add one, or reword the request.")
-                return Fault("EMPTY", f"{name} gave no plan and no reason. Try again, or reword the request.")
+                return self._nothing(answer)
+            if self.repaired == self.repairs:
+                first = answer.problem or next(iter(findings.values()))[0].message
+                detail = f"The answer of {name} did not pass. {first} Mend the plan, or draft again."
+                return Fault("INVALID_PLAN", detail)
+            self.repaired += 1
+            brief.progress(f"Asking {name} to mend its answer ({self.repaired} of {self.repairs}).")
             # Only the last answer goes back, so that the prompt does not outgrow a small context.
-            messages = [*opening, *prompt.repair(words, answer.problem, findings)]
-        first = answer.problem or next(iter(findings.values()))[0].message
-        return Fault("INVALID_PLAN", f"The answer of {name} did not pass. {first} Mend the plan, or draft again.")
+            messages = [*opening.messages, *prompt.repair(words, answer.problem, findings)]
+        return said
 
+    def _read(self, words: str) -> Answer:
+        answer = read_answer(words, base := self.task.base)
+        if base is None:
+            return answer
+        return replace(answer, candidates=tuple(c for c in answer.candidates[:1] if not is_unchanged(base, c.plan)))
 
-@dataclass
-class _Tally:
-    """What the rounds have given so far. A later round cannot take back a valid plan or an admitted gap."""
-
-    brief: Brief
-    valid: dict[str, Candidate] = field(default_factory=dict)
-    invalid: list[Candidate] = field(default_factory=list)
-    uncovered: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    def add(self, answer: Answer) -> dict[int, list[Finding]]:
-        """Returns the errors of each invalid plan, by its number in the answer."""
-        findings, invalid, fresh = {}, [], []
-        for number, candidate in enumerate(answer.candidates, 1):
-            if found := errors(self.brief.check(candidate.plan)):
-                findings[number] = found
-                invalid.append(candidate)
-            elif candidate.plan.hash not in self.valid:
-                self.valid[candidate.plan.hash] = candidate
-            else:
-                continue
-            fresh.append(candidate.plan)
-        if fresh:
-            losses = (loss for old in self.invalid for loss in _losses(old.plan, fresh))
-            self.notes = list(dict.fromkeys([*self.notes, *losses]))
-            self.invalid = invalid
-        self.uncovered = list(dict.fromkeys([*self.uncovered, *answer.unsupported]))
-        return findings
-
-
-def _losses(old: Plan, mended: Sequence[Plan]) -> Iterator[str]:
-    """The easiest way to pass is to delete what was wrong, and the result looks right. So the user is told."""
-    before = _parts(old)
-    after = max(map(_parts, mended), key=lambda parts: len(parts.keys() & before.keys()))
-    gone = [text for id, text in before.items() if id not in after]
-    if len(after) < len(before):
-        yield from (f"While mending a plan, the model left out `{text}`. {_CHECK}" for text in gone)
-    for step in old.steps:
-        heirs = [plan.by_id[step.id] for plan in mended if step.id in plan.by_id]
-        if step.guard and any(heir.guard is None for heir in heirs):
-            yield f"While mending a plan, the model took the condition off `{show_line(step)}`. {_CHECK}"
-
-
-def _parts(plan: Plan) -> dict[str, str]:
-    """Each step, readable or not, by its id."""
-    unreadable = {line.finding.place.step or line.text: line.text for line in plan.unreadable}
-    return {step.id: show_line(step) for step in plan.steps} | unreadable
+    def _nothing(self, answer: Answer) -> Fault:
+        name = self.client.endpoint.name
+        if answer.unsupported:
+            return Fault("NOT_COVERED", f"{name} found no capability for this. Add one, or reword the request.")
+        if self.task.base is None:
+            return Fault("EMPTY", f"{name} gave no plan and no reason. Try again, or reword the request.")
+        return Fault("EMPTY", f"{name} changed nothing. Say which step should change, and how.")

@@ -5,19 +5,24 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
 
 from planner_core.planners.model.providers import SET_MODEL, SET_URL, Endpoint
 from planner_core.planners.planner import Reason
 
+Feature = Literal["schema", "stream"]
+
 _CREDIT = re.compile(r"insufficient.(quota|credit)|credit balance", re.I)
 _KEY = re.compile(r"api.?key|authenticat", re.I)
 _FILTERED = re.compile(r"content.?(filter|policy|management)|flagged", re.I)
 _OVERLONG = re.compile(r"context.(length|size|window)|(prompt|input) is too long|exceeds the maximum number of", re.I)
 _INVALID = re.compile(r"invalid.request|not.found", re.I)
-_SCHEMA = re.compile(r"response.?format|schema|structured.output|grammar|guided", re.I)
+_FEATURES: dict[Feature, re.Pattern[str]] = {
+    "schema": re.compile(r"response.?format|schema|structured.output|grammar|guided", re.I),
+    "stream": re.compile(r"\bstream", re.I),
+}
 _LONGEST_QUOTE = 300
 
 
@@ -38,14 +43,15 @@ class Fault:
     passing: bool = False
     """The same request may succeed later."""
     retry_after: float | None = None
-    blames_schema: bool = False
+    blames: frozenset[Feature] = frozenset()
+    """What the server may have refused, so that the request can be sent without it."""
 
 
 class _Message(BaseModel):
-    """Reasoning that comes in a field of its own is left unread."""
-
     content: str | None = None
     refusal: str | None = None
+    reasoning: JsonValue = None
+    reasoning_content: JsonValue = None
 
 
 class _Choice(BaseModel):
@@ -76,6 +82,8 @@ class Reply:
 
     endpoint: Endpoint
     text: str = ""
+    thinking: int = 0
+    """The length of the reasoning that came in a field of its own, which is left unread."""
     prompt_tokens: int | None = None
     answer_tokens: int | None = None
     _refusal: str = ""
@@ -118,6 +126,7 @@ class Reply:
             return self._foreign()
         message = choice.message or choice.delta or _Message()
         self.text += message.content or ""
+        self.thinking += len(str(message.reasoning or message.reasoning_content or ""))
         self._refusal += message.refusal or ""
         self._finish = (choice.finish_reason or self._finish).lower()
         self._whole = bool(self._finish) or not piece.streamed
@@ -129,13 +138,13 @@ class Reply:
         """The status alone misleads: spent credit is a 429 or a 400, and so are a bad key and a filtered prompt."""
         name, whole, words = self.endpoint.name, str(error), _words(error)
         said = f"{status}: {self._quote(words)}"
-        blames_schema = bool(_SCHEMA.search(whole))
+        blames = frozenset(feature for feature, named in _FEATURES.items() if named.search(whole))
         if status == 402 or _CREDIT.search(whole):
             return Fault("REJECTED", f"The account for {name} has no credit ({said}). Add credit, or change the key.")
         if status in (408, 429) or status >= 500:
             reason: Reason = "NETWORK" if status == 408 else "UNAVAILABLE"
             detail = f"{name} is busy or failing ({said}). Try again later."
-            return Fault(reason, detail, passing=True, retry_after=retry_after, blames_schema=blames_schema)
+            return Fault(reason, detail, passing=True, retry_after=retry_after, blames=blames - {"stream"})
         if status < 400:
             return Fault("REJECTED", f"{self.endpoint.url} redirects elsewhere. Set {SET_URL} to the final address.")
         if status == 401 or _KEY.search(words):
@@ -143,10 +152,10 @@ class Reply:
         if _FILTERED.search(whole):
             return self._refused(words)
         if status == 413 or _OVERLONG.search(whole):
-            detail = f"The prompt is too long for {name} ({said}). Give it a larger context, or use a smaller catalog."
+            detail = f"The prompt is too long for {name} ({said}). Give it a larger context, or lower `prompt_budget`."
             return Fault("TRUNCATED", detail)
         detail = f"{name} rejected the request ({said}). Check {SET_MODEL}, the base URL and what the key may use."
-        return Fault("REJECTED", detail, blames_schema=blames_schema)
+        return Fault("REJECTED", detail, blames=blames)
 
     def _refused(self, words: str) -> Fault:
         detail = f"{self.endpoint.name} refused to answer ({self._quote(words)}). Reword the request."

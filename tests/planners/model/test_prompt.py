@@ -1,15 +1,20 @@
 """What the model is shown, and what it is not."""
 
 from planner_core.plan import Plan
-from planner_core.planners.model.prompt import RULES, opening
+from planner_core.planners.model import ModelPlanner
+from planner_core.planners.model.prompt import RULES, Task
+from planner_core.settings import Settings
 from tests.model_server import answer, says
+
+
+def opening(brief, **settings):
+    return ModelPlanner(Settings(encoder="off", **settings)).opening(Task(brief)).messages
 
 
 def test_capabilities_are_shown_with_their_types_units_and_choices(brief):
     system = opening(brief())[0]["content"]
-    assert "out: email: string, total: number (in cents), charges: [{id: string}]" in system
-    assert "refund_charge [irreversible] Refunds a charge.\n" in system
-    assert 'in: chargeId: string, reason?: "DUPLICATE"|"FRAUD" (Why)' in system
+    assert "lookup_order(orderId) -> email, total: number (cents), charges: [{id}] # read: Fetches an order\n" in system
+    assert "refund_charge(chargeId, reason?: DUPLICATE|FRAUD (Why)) # irreversible: Refunds a charge\n" in system
 
 
 def test_requests_on_one_catalog_share_their_first_message(brief):

@@ -57,7 +57,7 @@ def test_only_the_model_the_messages_a_schema_and_a_limit_are_sent(every_key, dr
     [request] = server.requests
     assert request.path == "/v1/chat/completions"
     assert request.headers["authorization"] == f"Bearer secret-{variable}"
-    assert set(request.body) == {"model", "messages", "response_format", *limit}
+    assert set(request.body) == {"model", "messages", "response_format", "stream", "stream_options", *limit}
     assert request.body["model"] == "name"
     assert request.body["response_format"]["json_schema"]["strict"] is True
 
