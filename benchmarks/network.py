@@ -11,8 +11,8 @@ import numpy as np
 
 from planner_core.planners.offline.scorer import Column, Table
 
-_HIDDEN, _MEMBERS = 20, 3
-_STEPS, _BATCH, _RATE = 1200, 48, 0.012
+_HIDDEN, _MEMBERS = 20, 5
+_STEPS, _BATCH, _RATE = 1800, 48, 0.01
 _DECAY, _DROPOUT = 6e-4, 0.06
 _RARE = 4
 

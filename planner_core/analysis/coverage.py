@@ -29,7 +29,7 @@ class Passage(Record):
     end: int
     text: str
     kind: Kind
-    """`uncovered` is an instruction with no step, a condition that a step lacks, or a prohibition that a step breaks."""
+    """`uncovered` is an instruction with no step, a condition that a step lacks, or a prohibition that one breaks."""
     steps: tuple[str, ...] = ()
     """The ids of the steps that carry it out, that it governs, or that break it."""
 
@@ -114,7 +114,7 @@ class _Audit:
             for step in steps
             if step is steps[0] or trace.index.profiles[step.capability].changes
         ]
-        # A step that the condition is about, as a charge is in "charge it and ship it if that works", cannot wait for it.
+        # In "charge it and ship it if that works", the condition is about the charge, which cannot wait for it.
         tested = {
             id for step, _ in governed if step.guard for id in Step("", "", guard=step.guard).reads if id != step.id
         }

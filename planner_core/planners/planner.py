@@ -73,7 +73,7 @@ class Brief:
     progress: Callable[[str], None] = lambda _: None
     """Tells the waiting user what is happening."""
     answers: Mapping[str, str] = field(default_factory=dict)
-    """Answers to an earlier draft's questions, by `Question.id`, as chosen or typed. One that does not fit is asked again."""
+    """Answers to an earlier draft's questions, by `Question.id`. One that does not fit is asked again."""
 
     def check(self, plan: Plan) -> list[Finding]:
         return validate(plan, self.catalog, self.request.shapes, self.request.tenant, self.step_limit)

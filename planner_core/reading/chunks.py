@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from planner_core.reading.conditions import has_comparison
-from planner_core.reading.english import AUXILIARIES, DETERMINERS, OBJECTS, is_gerund, is_verb, listed
+from planner_core.reading.english import AUXILIARIES, DETERMINERS, OBJECTS, acts, is_gerund, is_verb, listed
 from planner_core.reading.tokens import Token
 
 # These start a new piece wherever they stand.
@@ -24,37 +24,41 @@ _CUTS = {
     "else": "otherwise else or_else failing_that if_not until_then",
     "same": "in_which_case if_so in_that_case if_yes if_that_is_the_case if_that's_the_case",
     "before": "before prior_to",
-    "earlier": "before_that before_this before_you_do before_you_do_that before_you_do_so before_doing_so "
-    "before_doing_that beforehand but_first",
+    "earlier": """before_that before_this before_you_do before_you_do_that before_you_do_so before_doing_so
+        before_doing_that beforehand but_first""",
     "earliest": "before_any_of_that before_all_that before_anything_else before_any_of_this before_all_of_that",
     "after": "after once as_soon_as",
     "then later": "after_that after_this after_all_that",
     "not": "instead_of rather_than",
     "without": "without",
     "asks": "go_ahead_and",
-    "closing": """let_me_know_if_you let_us_know_if_you let_me_know_if_there let_me_know_if_there's let_me_know_if_anything
-        let_me_know_if_that shout_if any_questions any_problems no_rush no_hurry no_worries""",
-    "filler": "if_possible when_possible as_soon_as_possible as_soon_as_you_can if_you_can if_you_could when_you_can when_you_get_a_chance at_once for_once",
+    "closing": """let_me_know_if_you let_us_know_if_you let_me_know_if_there let_me_know_if_there's
+        let_me_know_if_anything let_me_know_if_that shout_if any_questions any_problems no_rush no_hurry no_worries""",
+    "filler": """if_possible when_possible as_soon_as_possible as_soon_as_you_can if_you_can if_you_could when_you_can
+        when_you_get_a_chance at_once for_once""",
 }
 # These count only at the start of a piece.
 _LEADS = {
-    "then": "next afterwards afterward finally lastly subsequently later last_of_all following_this following_that "
-    "eventually ultimately in_conclusion thereafter secondly thirdly",
+    "then": """next afterwards afterward finally lastly subsequently later last_of_all following_this
+        following_that eventually ultimately in_conclusion thereafter secondly thirdly""",
     "if": "provided providing where wherever should_the should_there should_this should_it should_they",
-    "else": "anything_else anything_lower anything_higher anything_less anything_more for_anything_else "
-    "for_everyone_else everyone_else below_that above_that under_that over_that less_than_that more_than_that any_later_than_that any_more_than_that any_less_than_that for_everything_else anything_bigger anything_smaller anything_larger the_rest for_the_rest all_others everything_else anyone_else "
-    "bigger_ones larger_ones smaller_ones higher_ones lower_ones older_ones newer_ones in_all_other_cases any_other_case",
-    "always": "either_way in_every_case in_any_case in_all_cases in_both_cases in_either_case regardless always "
-    "whatever_happens no_matter_what whatever_the_result whatever_the_outcome",
+    "else": """anything_else anything_lower anything_higher anything_less anything_more for_anything_else
+        for_everyone_else everyone_else below_that above_that under_that over_that less_than_that more_than_that
+        any_later_than_that any_more_than_that any_less_than_that for_everything_else anything_bigger
+        anything_smaller anything_larger the_rest for_the_rest all_others everything_else anyone_else bigger_ones
+        larger_ones smaller_ones higher_ones lower_ones older_ones newer_ones in_all_other_cases any_other_case""",
+    "always": """either_way in_every_case in_any_case in_all_cases in_both_cases in_either_case regardless always
+        whatever_happens no_matter_what whatever_the_result whatever_the_outcome""",
     "together": "at_the_same_time meanwhile in_parallel simultaneously in_the_meantime",
     "or": "or nor",
     "asks": """please pls plz kindly can_you could_you would_you will_you can_we could_we can_someone could_someone
         can_i let's lets help_me help_us help help_me_to assist_me_in assist_in assist_me_with go_ahead_and
-        make_sure_to make_sure_you be_sure_to remember_to don't_forget_to do_not_forget_to dont_forget_to proceed_to
-        i_need_you_to i_want_you_to i'd_like_you_to i_would_like_you_to you_should you_must you_need_to we_should
-        we_must we_have_to try_to would_you_mind would_you_be_able_to are_you_able_to would_it_be_possible_to is_it_possible_to i_will_need_to i_will_then_need_to i_am_trying_to
-        i_am_looking_to i'd_appreciate_if_you_could i_would_appreciate_it_if_you_could i_would_be_grateful_if_you_could
-        begin_by start_by conclude_by finish_by continue_by follow_this_by move_on_to assist_us_in help_us_to
+        make_sure_to make_sure_you be_sure_to remember_to don't_forget_to do_not_forget_to dont_forget_to
+        proceed_to i_need_you_to i_want_you_to i'd_like_you_to i_would_like_you_to you_should you_must you_need_to
+        we_should we_must we_have_to try_to would_you_mind would_you_be_able_to are_you_able_to
+        would_it_be_possible_to is_it_possible_to i_will_need_to i_will_then_need_to i_am_trying_to i_am_looking_to
+        i'd_appreciate_if_you_could i_would_appreciate_it_if_you_could i_would_be_grateful_if_you_could begin_by
+        start_by conclude_by finish_by continue_by follow_this_by move_on_to assist_us_in help_us_to
         i_need_your_help_to i_need_your_assistance_in i_need_help_to""",
     "wish": """i_need we_need need i_want we_want i'd_like we'd_like i_would_like we_would_like i_also_need i_also_want
         i_would_also_like i'd_also_like i'd_love i_am_interested_in i'm_interested_in i_am_also_interested_in
@@ -62,6 +66,7 @@ _LEADS = {
     "not": """don't dont do_not never no_need_to no_need_for there's_no_need_to there_is_no_need_to skip avoid not no
         hold_off_on hold_off refrain_from i_don't_want we_don't_want i_do_not_want we_do_not_want i_don't_need
         we_don't_need you_don't_need_to don't_bother under_no_circumstances on_no_account omit leave_out forget""",
+    "not to": "we_never we_don't we_do_not we_can't we_cannot we_won't we_must_not you_can't you_must_not you_may_not",
     "also": "also additionally in_addition furthermore moreover",
     "filler": """just now first firstly though however ok okay simply
         immediately quickly instead maybe still too actually first_of_all to_start""",
@@ -155,6 +160,8 @@ def _cue(words: list[str], at: int, table: dict[tuple[str, ...], str], *, inside
             and before
             and before[-1][-1].isdigit()
         ):
+            return None
+        if name == "not to" and not acts(after) - {"read"}:
             return None
         if word in ("ok", "okay") and after in DETERMINERS | OBJECTS:
             return None

@@ -33,6 +33,7 @@ _DETAILS = listed("including with between like such using based both given regar
 _SPEECH = listed("that saying say says explaining stating")
 _FINISHED = listed("done complete completed finished ready that this successful successfully obtained found")
 _NO_CASE = listed("example instance now reference context info information today safety background starters once good")
+_FORMATS = (["as", "a"], ["as", "an"])
 _VERDICTS = listed("approved approves passes passed clears cleared valid verified accepted accepts")
 _LEFT_ALONE = re.compile(
     r"(leave|keep) .*\b(alone|be$|as (it is|they are|is)|where (it is|they are)|untouched|unchanged|intact|open|active"
@@ -78,6 +79,8 @@ def clauses(tokens: Sequence[Token]) -> list[Clause]:
             last = found[-1] if found and found[-1].sentence == chunk.sentence else None
             clause = _clause(chunk, tokens, last, found)
             if last and _continues(last, clause, tokens):
+                if _opens_the_subject(last, clause, tokens):
+                    last.kind, last.form, last.verb = clause.kind, clause.form, clause.verb
                 last.stop, last.closer = clause.stop, clause.closer
             else:
                 found.append(clause)
@@ -135,7 +138,7 @@ def _is_case(clause: Clause, tokens: Sequence[Token], last: Clause | None) -> bo
         return has_comparison(words) or (
             clause.closer != ":" and not any(t.is_value for t in tokens[clause.first : clause.stop])
         )
-    if opens and clause.form == "fragment" and clause.closer == "," and words[0] != "before":
+    if opens and clause.form == "fragment" and clause.closer in (",", "") and words[0] != "before":
         kind_of_thing = words[0] == "for" and len(words) > 1 and words[1] not in DETERMINERS | OBJECTS | _NO_CASE
         kind_of_thing = kind_of_thing or (words[:2] in (["for", "a"], ["for", "an"]) and len(words) < 5)
         plain = not any(token.is_value for token in tokens[clause.first : clause.stop])
@@ -167,7 +170,7 @@ def _forbids(clause: Clause, words: list[str], last: Clause | None) -> bool:
 
 
 def _read_before(clause: Clause, tokens: Sequence[Token], earlier: list[Clause]) -> None:
-    """ "Before you ship it" asks for the shipping too, unless it only points back at what was asked."""
+    """A clause like "before you ship it" asks for the shipping too, unless it only points back."""
     if tokens[clause.first].word in ("you", "we") and clause.first + 1 < clause.stop:
         clause.first += 1
         clause.form, clause.verb = form_of(tokens[clause.first : clause.stop], {"asks"}, joined=False)
@@ -186,6 +189,8 @@ def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause])
     )
     if clause.form == "participle" and last and last.form in ("duty", "participle"):
         clause.kind = last.kind
+    elif last and last.kind == "excluded" and clause.cues == {","} and not clause.verb:
+        clause.kind = "background"  # It gives the reason.
     elif last and last.form == "statement" and not governed and not clause.cues & _HARD and clause.form != "present":
         clause.kind = "background"
     elif clause.form == "fragment" and not clause.verb and asked:
@@ -204,15 +209,8 @@ def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
         more = cues & {"and", "or"} and clause.form not in ("command", "duty", "wish") and clause.kind != "condition"
         choice = cues == {","} and clause.form == "fragment" and (len(words) == 1 or words[1] == "or")
         return bool(opens or more or choice) and not cues & {"else", "then"}
-    if last.form == "fragment" and not last.head and last.stop - last.first <= 2 and cues in ({"and"}, {","}):
-        # "A and B are late" has one subject in two parts.
-        if (
-            clause.form in ("statement", "duty")
-            and tokens[last.stop - 1].is_value
-            and any(t.is_value for t in tokens[clause.first : clause.first + 2])
-        ):
-            last.kind, last.form, last.verb = clause.kind, clause.form, clause.verb
-            return True
+    if _opens_the_subject(last, clause, tokens):
+        return True
     if (
         not last.may_ask
         or clause.kind == "condition"
@@ -231,8 +229,17 @@ def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
         return words[0] in ("which", "who") or ("and" in cues and bool(_SPEECH.intersection(before[1:])))
     if clause.form == "participle" and last.form in ("duty", "participle"):
         return False
+    if "," in cues and ((last.form == "fragment" and not last.head) or words[:2] in _FORMATS):
+        return False
     modifies = is_gerund(words[0]) or words[0] in _DETAILS or words[0] in PREPOSITIONS
     return (modifies and "and" not in cues) or (bool(_DETAILS.intersection(before)) and bool(last.verb))
+
+
+def _opens_the_subject(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
+    """Whether they are "A" and "B are late", which is one subject in two parts."""
+    short = last.form == "fragment" and last.kind != "condition" and not last.head and last.stop - last.first <= 2
+    values = tokens[last.stop - 1].is_value and any(t.is_value for t in tokens[clause.first : clause.first + 2])
+    return short and values and clause.cues in ({"and"}, {","}) and clause.form in ("statement", "duty")
 
 
 def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:
@@ -240,6 +247,11 @@ def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:
     for clause in found:
         if clause.head and clause.head.kind == "background":
             clause.kind, clause.head = "background", None
+        words = _words(tokens, clause)
+        if clause.head and words[:2] in _FORMATS:
+            clause.kind, clause.head, clause.verb = "instruction", None, "make"
+        if clause.kind == "possible" and len(words) == 2 and words[1] in ("it", "them"):
+            clause.kind = "instruction"  # Anything can be made a verb: "SEV1 it".
         bare = not any(tokens[at].terms and tokens[at].sort == "word" for at in clause.span)
         if clause.kind == "possible" and bare and not clause.verb:
             clause.kind = "background"
@@ -251,7 +263,7 @@ def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:
 
 
 def _is_asked_case(clause: Clause, rest: list[Clause], words: list[str], earlier: list[Clause]) -> bool:
-    """ "Found one? Refer it." and then "No duplicates, pay it." are the two cases of a choice."""
+    """Whether it opens one case of a choice, as in "Found one? Refer it. No duplicates, pay it."."""
     if not rest or rest[0].kind != "instruction" or rest[0].cues & {"same", "else"} or len(words) > 4:
         return False
     if clause.closer == "?":

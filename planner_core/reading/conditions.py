@@ -12,8 +12,8 @@ OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 _BEFORE_VALUE = {
-    ">": """> over above exceeds exceed exceeded exceeding beyond past passed more_than greater_than higher_than larger_than
-        bigger_than longer_than older_than later_than slower_than heavier_than in_excess_of tops""",
+    ">": """> over above exceeds exceed exceeded exceeding beyond past passed more_than greater_than higher_than
+        larger_than bigger_than longer_than older_than later_than slower_than heavier_than in_excess_of tops""",
     ">=": ">= ≥ at_least reaches reached hits at_or_above a_minimum_of greater_than_or_equal_to",
     "<": """< under below less_than fewer_than lower_than smaller_than shorter_than younger_than newer_than earlier_than
         cheaper_than lighter_than faster_than short_of""",

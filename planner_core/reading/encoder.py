@@ -61,7 +61,7 @@ class Encoder:
         alike = defaultdict(list)
         for at, row in enumerate(ids):
             alike[len(row)].append(at)
-        found = {}
+        found: dict[int, Vectors] = {}
         for places in alike.values():
             for start in range(0, len(places), _BATCH):
                 batch = places[start : start + _BATCH]

@@ -22,7 +22,8 @@ OBJECTS = listed("it them him her me us everyone everything everybody whoever so
 SUBJECTS = listed("i we you he she it they there who")
 PREPOSITIONS = listed(
     """about above across after against along among around as at before behind below between by during for from in
-    inside into near of off on onto out over per through to toward towards under until up upon via with within without"""
+    inside into near of off on onto out over per through to toward towards under until up upon via with within
+    without"""
 )
 PARTICLES = listed("back off on out up down over away in")
 AUXILIARIES = listed(
@@ -41,12 +42,13 @@ FUNCTION_WORDS = (
     | AUXILIARIES
     | NEGATIONS
     | listed(
-        """and or but so if then than be been being do don't what which whose whom how when where why whether please pls
-        also just too very such like using based including given named called titled specific specified specifically
-        e.g. i.e. etc i'd i'll let's what's here well instead asap thanks thx still yet already only really certain particular"""
+        """and or but so if then than be been being do don't what which whose whom how when where why whether please
+        pls also just too very such like using based including given named called titled specific specified
+        specifically e.g. i.e. etc i'd i'll let's what's here well instead asap thanks thx still yet already only
+        really certain particular"""
     )
 )
-ORDINALS = {word: at for at, word in enumerate("first second third fourth fifth sixth seventh eighth".split())}
+ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "sixth": 5, "seventh": 6, "eighth": 7}
 RELATIVE_DAYS = listed("today tonight tomorrow yesterday monday tuesday wednesday thursday friday saturday sunday")
 FAILURES = listed(
     """fail failure decline reject deny refuse invalid unsuccessful bounce unavailable ineligible unhealthy bad false
@@ -80,7 +82,8 @@ ACTS = {
     ),
     "note": listed("note record log jot jot_down comment document write_down annotate"),
     "enable": listed(
-        "enable activate turn_on switch_on reactivate restore resume unlock unblock reinstate grant unfreeze reopen lift"
+        """enable activate turn_on switch_on reactivate restore resume unlock unblock reinstate grant unfreeze reopen
+        lift"""
     ),
     "disable": listed(
         """disable deactivate turn_off switch_off shut_off shut_down suspend block kill cut cut_off revoke withdraw
@@ -142,9 +145,11 @@ OPPOSITE_ACTS = [
 ]
 _ANTONYMS = [
     pair.split("/")
-    for pair in """active/expired active/lapsed valid/expired open/closed online/offline internal/external present/absent
-        high/low early/late enabled/disabled locked/unlocked public/private free/busy paid/overdue healthy/down up/down
-        domestic/international full/partial first/last manual/automatic temporary/permanent online/down""".split()
+    for pair in listed(
+        """active/expired active/lapsed valid/expired open/closed online/offline internal/external present/absent
+        high/low early/late enabled/disabled public/private free/busy paid/overdue healthy/down up/down online/down
+        domestic/international full/partial first/last manual/automatic temporary/permanent"""
+    )
 ]
 _SYNONYMS = [
     listed(words)
@@ -185,7 +190,6 @@ _SYNONYMS = [
         "badge pass keycard",
         "password passphrase credential",
         "ticket case issue",
-        "country nation uk usa abroad",
         "urgent rush expedited",
         "annual yearly",
         "leave holiday vacation pto",

@@ -32,8 +32,9 @@ _COURTESIES = listed("hi hello hey dear thanks thank thx cheers regards sincerel
 _FAREWELLS = re.compile(r"(good (morning|afternoon|evening)|many thanks|(kind|best|warm) (regards|wishes)|best$)")
 _QUESTIONS = listed("what what's whats which who who's how where when why")
 _DUTY = re.compile(
-    r"\b(?:(?:should|must|shall|can|shouldn't|mustn't)(?: \w+)? (?:be|get)|(?:needs?|has|have|is|are|ought)(?: \w+)? to be"
-    r"|needs?(?= \w+ing\b)|(?:should|must|shouldn't|mustn't|needs? to|has to)(?: not| also| then)?) (?:\w+ly )?(\w+)"
+    r"\b(?:(?:should|must|shall|can|shouldn't|mustn't)(?: \w+)? (?:be|get)"
+    r"|(?:needs?|has|have|is|are|ought)(?: \w+)? to be|needs?(?= \w+ing\b)"
+    r"|(?:should|must|shouldn't|mustn't|needs? to|has to)(?: not| also| then)?) (?:\w+ly )?(\w+)"
 )
 _PASSIVE = re.compile(r"\b(?:gets?|is|are|it's|will be)(?: not| then| also)? (\w+)")
 
@@ -42,18 +43,20 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
     """`joined` is set after "and" or a comma, where a word that can be a noun often is one.
 
     The cue `duty` says that it may lean on a duty before it: "it must be cancelled and its payment returned".
-    The cue `question` says that it ends in a question mark. The cue `outcome` says that it follows a condition, where "it is closed" asks for that.
+    `outcome` says that it follows a condition, where "it is closed" asks for that, and `question` that it ends in "?".
     """
     words = [token.word for token in tokens]
     if words[0].endswith("ly") and len(words) > 1 and "ADV" in lemmas(words[0]) and is_verb(words[1]):
         return form_of(tokens[1:], cues, joined=joined)
     first, text = words[0], " ".join(words)
+    if tokens[0].sort == "cited":
+        return "courtesy", ""
     if (first in _COURTESIES and not {"him", "her", "them"} & set(words[1:2])) or _FAREWELLS.match(text):
         return "courtesy", ""
     if (first in AUXILIARIES or first == "do") and "'" not in first and "question" in cues and not joined:
         return "question", "check"
     if "rule" in cues and not _DUTY.search(text):
-        return "present", "tell" if words[-2:] == ["to", "know"] else verb_of(first).replace("need", "")
+        return "present", "tell" if words[-2:] == ["to", "know"] else verb_of(first).replace("need", "request")
     if first == "have" and words[1:3] in (["a", "look"], ["a", "check"], ["a", "quick"]):
         return "command", "look"
     if first == "have" and len(words) > 2 and words[1] in OBJECTS and is_verb(words[2]):

@@ -15,7 +15,7 @@ from planner_core.catalog import Catalog
 from planner_core.reading.clauses import Clause
 from planner_core.reading.encoder import Vectors
 from planner_core.reading.english import FUNCTION_WORDS, PARTICLES, Words, acts, lemmas, opposed, senses, stem, terms
-from planner_core.reading.idioms import LIGHT_VERBS, TELLING, act_of, may_look, only_looks, tells, without_speech
+from planner_core.reading.idioms import LIGHT_VERBS, MEDIA, TELLING, act_of, may_look, only_looks, tells, without_speech
 from planner_core.reading.meanings import Meanings
 from planner_core.reading.profiles import Profile, Wording
 from planner_core.reading.reader import Reading, read
@@ -275,7 +275,9 @@ class Index:
             shared = np.array([len(set(asked) & set(wording.about)) for _, wording in lessons]) / max(len(asked), 1)
             rows += [lessons[at] for at in np.argsort(-(learned @ plain + shared), kind="stable")[:4]]
         best: dict[str, Match] = {}
-        for match in sorted((self.compare(query, *row, topic) for row in rows), key=lambda match: -match.score):
+        for match in sorted(
+            (self.compare(query, profile, said, topic) for profile, said in rows), key=lambda match: -match.score
+        ):
             best.setdefault(match.profile.id, match)
         return list(best.values())[:limit]
 
@@ -320,6 +322,8 @@ class Index:
 def _is_possible(query: Query, profile: Profile, signs: Mapping[str, float]) -> bool:
     """A look-up never carries out an action, nor a change a wish to look or for its opposite."""
     effect, verb = profile.capability.effect, query.verb
+    if profile.medium and MEDIA.get(verb, profile.medium) != profile.medium:
+        return False
     if effect == "unknown" or signs["same verb"] == 1:
         return True
     if tells(verb) and profile.message and profile.takes_notes:

@@ -57,7 +57,7 @@ class Meanings:
     def keep(self, texts: Iterable[str], progress: Callable[[str], None]) -> None:
         """Puts the vectors of a catalog's texts on disk. Those of requests are never kept."""
         missing = [text for text in dict.fromkeys(texts) if _key(text) not in self._kept] if self.encoder else []
-        added = {}
+        added: dict[int, Vectors] = {}
         for start in range(0, len(missing), 500):
             progress(f"Indexing the catalog, once: {100 * start // len(missing)}%")
             batch = missing[start : start + 500]

@@ -189,6 +189,7 @@ class Profile:
 
 def _verbs(words: Words) -> Words:
     """The verb that opens a sentence, with each particle that it takes: "Turns a flag on or off" has two."""
+    words = words[1:] if words and words[0].endswith("ly") and not is_verb(words[0]) else words
     if not words or not is_verb(verb := verb_of(words[0])):
         return ()
     return tuple(f"{verb} {word}" for word in words[1:9] if word in PARTICLES and acts(f"{verb} {word}")) or (verb,)

@@ -16,7 +16,9 @@ from planner_core.reading.reader import Reading
 if TYPE_CHECKING:
     from planner_core.reading.index import Index
 
-_PART = re.compile(r"(half|a (third|quarter|fifth|portion|part) of|part of|partial(ly)?|most of|pro-rata|prorated?)\b")
+_PART = re.compile(
+    r"\b(half|a (third|quarter|fifth|portion|part) of|part of|partial(ly)?|most of|pro-rata|prorated?)\b"
+)
 _DELAY = re.compile(
     rf"((on|next|this) )?({'|'.join(sorted(RELATIVE_DAYS - {'today', 'yesterday'}))})\b(?!'s)|next (week|month)\b(?!'s)"
     r"|(in|after) (an?|\d+|two|three) (minute|hour|day|week|month)s?\b|at (the )?(end of|midnight|\d[\d:]* ?[ap]m)"
@@ -65,6 +67,10 @@ def unkept(reading: Reading, index: Index, clause: Clause, action: Action) -> It
             continue
         if not kept:
             yield range(at, at + len(found[0].split()))
+
+
+def is_partial(reading: Reading, clause: Clause) -> bool:
+    return bool(_PART.search(reading.quote(clause.span).lower()))
 
 
 def narrowed(reading: Reading, index: Index, prohibition: Clause, action: Action) -> Clause | None:

@@ -52,11 +52,16 @@ def _command_after_condition(chunk: Chunk, tokens: Sequence[Token], words: list[
 def _rule(chunk: Chunk, tokens: Sequence[Token], words: list[str]) -> list[Chunk]:
     """A rule about a kind of thing: "gold members get free delivery", "orders over $500 need approval"."""
     offset = next((at for at, word in enumerate(words[2:12], 2) if word in _CONSEQUENCES), 0)
-    subject = [word for word in words[:offset] if word not in ("just", "only", "also")]
+    subject = [word for word in words[:offset] if word not in ("just", "only", "also", "ever", "always")]
     if not offset or chunk.cues & {"asks", "wish", "not", "else", "same", "because", "so"} or acts(words[0]) - {"buy"}:
         return []
     plain = not any(token.is_value for token in tokens[chunk.first : chunk.first + offset])
-    kind = 1 < len(subject) < 4 and plain and is_plural(subject[-1]) and not FUNCTION_WORDS.intersection(subject)
+    kind = (
+        1 < len(subject) < 4
+        and plain
+        and (is_plural(subject[-1]) or subject[-1] in ("staff", "people"))
+        and not FUNCTION_WORDS.intersection(subject)
+    )
     which = len(subject) > 2 and is_plural(subject[0]) and subject[1] in ("who", "that", "with", "without")
     if not (kind or which or (has_comparison(subject) and words[0] not in SUBJECTS | {"the"})):
         return []

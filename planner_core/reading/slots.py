@@ -26,13 +26,15 @@ _NAMED_SORTS = {
     "time": r"\btime$|\bat$",
     "path": r"\b(path|file|filename|directory)\b",
     "code": r"\b(id|ids|code|key|tag|sku|ref|reference|token)$",
-    "prose": r"\b(body|text|message|note|notes|comment|content|reason|summary|description|details|justification|explanation)$",
+    "prose": r"\b(body|text|message|note|notes|comment|content"
+    r"|reason|summary|description|details|justification|explanation)$",
 }
 _DESCRIBED_SORTS = {
     "url": r"^(\w+ ){0,2}(url|link)\b",
     "phone": r"\b(phone|mobile|cell|telephone) (number|of)\b",
     "channel": r"#[a-z]|the #|\bchannel name",
-    "email": r"\be-?mail address|^(\S+ ){0,2}e-?mail( of\b|$|,| whose)|^(recipient'?s? )?address (to|that)\b|^recipient address|\w@\w",
+    "email": r"\be-?mail address|^(\S+ ){0,2}e-?mail( of\b|$|,| whose)"
+    r"|^(recipient'?s? )?address (to|that)\b|^recipient address|\w@\w",
     "date": r"^(\w+ ){0,2}date\b|yyyy",
     "time": r"hh:mm",
     "path": r"^(the )?(file )?path\b",
@@ -43,7 +45,8 @@ ADDRESSES = ("email", "url", "phone", "channel")
 _ID_WORDS = listed("id ids identifier number no num ref reference code key new current record unique")
 _MEASURES = {
     "percent": r"percent|%|\brate\b",
-    "money": r"dollar|pounds|[£$€]|\bgbp\b|\busd\b|euro|\beur\b|\bcents?\b|\b(amount|price|cost|budget|salary|income|fee|revenue|spend)\b",
+    "money": r"dollar|pounds|[£$€]|\bgbp\b|\busd\b|euro|\beur\b|\bcents?\b"
+    r"|\b(amount|price|cost|budget|salary|income|fee|revenue|spend)\b",
 }
 _TARGETS = listed("to new target destination recipient receiver end assignee receives receive")
 _ORIGINS = listed("from current source old present start origin sender original previous")

@@ -14,8 +14,9 @@ from planner_core.values import Scalar, number
 
 Sort = Literal[
     "bullet", "quoted", "url", "email", "channel", "date", "time", "phone", "path", "money", "percent", "number",
-    "code", "word", "mark",
+    "code", "word", "mark", "cited",
 ]  # fmt: skip
+"""A line that starts with `>` is `cited`: someone else's words, which give neither instructions nor values."""
 NUMERIC = ("money", "percent", "number")
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
@@ -29,19 +30,29 @@ _SMALL = (
 )
 _SPELLED = rf"(?i:(?:{_SMALL})(?:(?:[ -]|(?<=hundred) and )(?:{_SMALL})){{0,8}})\b"
 _UNITS = "ms|s|secs?|mins?|h|hrs?|d|[kmc]?m|[km]?g|lbs?|ml|[kKMGT]B|[kMG]?Hz|k?[VW]|A|x"
+_IN_QUOTES = r"""(?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,600}['’](?!\w)"""
+_WRITTEN_DATE = rf"(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}),? \d{{4}}\b"
+_FILE = r"\w[\w-]{0,80}(?:/[\w-]{1,80}){0,12}\.[a-z][a-z0-9]{1,4}\b(?![.@]\w)"
+_CURRENCY = r"(?= (?i:dollars?|euros?|pounds|bucks|usd|eur|gbp)\b)"
+_SIGN = r"(?:(?<![\w-])-)?"
+# "A" is a number in "at least a year", and "one" is none in "this one".
+_ARTICLE = r"(?:(?<=least )|(?<=than )|(?<=over )|(?<=under )|(?<=within ))an?(?= (?:hour|day|week|month|year)\b)"
+_PRONOUN = r"(?i:(?<=this )one|(?<=that )one|one(?! \w)|one (?:of|is|was|for|too|free|in|that))\b"
 _PATTERNS: dict[Sort, str] = {
+    "cited": r"(?m:^[ \t]*>[> \t]*[^\W\d].*)",
     "bullet": r"(?m:^[ \t]*(?:[-*•]|\d{1,2}[.)])(?=\s))|(?<!\S)(?:\(?[1-9]\)|\([a-h]\))(?=\s)|(?<=[-:] )1\.(?= )",
-    "quoted": r""""[^"\n]{1,600}"|“[^”\n]{1,600}”|`[^`\n]{1,600}`|(?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,600}['’](?!\w)""",
+    "quoted": r""""[^"\n]{1,600}"|“[^”\n]{1,600}”|`[^`\n]{1,600}`|""" + _IN_QUOTES,
     "url": r"(?:https?://|www\.)[^\s,;]*[\w/]",
     "email": r"\w[\w.+-]{0,80}@\w+(?:[.-]\w+)*",
     "channel": r"(?<!\w)[#@][^\W\d][\w-]*",
-    "date": rf"\d{{4}}-\d\d-\d\d(?:T[\d:]+Z?)?|\d\d?/\d\d?/\d{{4}}|(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}),? \d{{4}}\b",
+    "date": r"\d{4}-\d\d-\d\d(?:T[\d:]+Z?)?|\d\d?/\d\d?/\d{4}|" + _WRITTEN_DATE,
     "time": r"\d\d?(?::\d\d){1,2}(?: ?(?i:[ap]m)\b)?|\d\d? ?(?i:[ap]m)\b",
     "phone": r"\+\d[\d ()-]{5,18}\d|(?:\(\d{3}\) ?|\d{3}-)\d{3}-\d{4}\b",
-    "path": r"(?<![\w/])(?:[A-Z]:|~|\.)?[/\\][\w./\\-]*\w|\w[\w-]{0,80}(?:/[\w-]{1,80}){0,12}\.[a-z][a-z0-9]{1,4}\b(?![.@]\w)",
-    "money": rf"[$€£]\s?{_DIGITS}(?:[kmM]\b| (?:thousand|million|billion)\b)?|(?:{_AMOUNT}|{_SPELLED})(?= (?i:dollars?|euros?|pounds|bucks|usd|eur|gbp)\b)",
-    "percent": rf"(?:(?<![\w-])-)?(?:{_DIGITS}|{_SPELLED}) ?(?:%|per ?cent\b)",
-    "number": rf"(?:(?<=least )|(?<=than )|(?<=over )|(?<=under )|(?<=within ))an?(?= (?:minute|hour|day|week|month|year)\b)|(?:(?<![\w-])-)?{_AMOUNT}(?=(?:{_UNITS})\b|-[a-z]{{3}}|(?![\w]|[-./]\w))|(?!(?i:(?<=this )one|(?<=that )one|one(?! \w)|one (?:of|is|was|for|too|free|in|that)\b)\b){_SPELLED}(?![-_]\w)",
+    "path": r"(?<![\w/])(?:[A-Z]:|~|\.)?[/\\][\w./\\-]*\w|" + _FILE,
+    "money": rf"[$€£]\s?{_DIGITS}(?:[kmM]\b| (?:thousand|million|billion)\b)?|(?:{_AMOUNT}|{_SPELLED}){_CURRENCY}",
+    "percent": rf"{_SIGN}(?:{_DIGITS}|{_SPELLED}) ?(?:%|per ?cent\b)",
+    "number": rf"{_ARTICLE}|{_SIGN}{_AMOUNT}(?=(?:{_UNITS})\b|-[a-z]{{3}}|(?![\w]|[-./]\w))"
+    rf"|(?!{_PRONOUN}){_SPELLED}(?![-_]\w)",
     "code": r"#?(?=(?:\w|[./-](?=\w)){0,60}?[\d_])\w+(?:[./-]\w+)*|[A-Z]{2,}(?:-[A-Z]+)+\b",
     "word": r"(?:[A-Za-z]\.){2,}|(?:Mrs?|Ms|Dr|St|Inc|Ltd|vs|etc)\.|\w+(?:['’&-]\w+)*",
     "mark": r"->|=>|[<>!=]=|--|\n|\S",
@@ -65,7 +76,7 @@ class Token:
 
     @property
     def is_value(self) -> bool:
-        return self.sort not in ("word", "mark", "bullet")
+        return self.sort not in ("word", "mark", "bullet", "cited")
 
     @cached_property
     def terms(self) -> tuple[str, ...]:

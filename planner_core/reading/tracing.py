@@ -105,7 +105,7 @@ class Trace:
         return whole or named or any(other.loop for other in self._steps)
 
     def is_stated(self, value: object) -> bool:
-        """Whether the request holds a value, in any unit, case or spacing. Truth values, null and zero need no stating."""
+        """Whether the request holds a value, in any unit, case or spacing. True, false, null and 0 always pass."""
         reading = self.reading
         if not value or value is True:
             return True
@@ -172,7 +172,7 @@ class Trace:
         looks = only_looks(self._queries[clause].verb)
         reads = self.index.profiles[step.capability].capability.effect == "read"
         only_feeds = reads and any(step.id in other.reads for other in self._steps)
-        return 0.06 * (only_feeds and not looks) + 0.08 * (clause.kind == "possible") - self._slack
+        return (-0.1 * reads if looks else 0.06 * only_feeds) + 0.08 * (clause.kind == "possible") - self._slack
 
     @cached_property
     def _slack(self) -> float:

@@ -33,6 +33,7 @@ _UNITS = {
     for name in names.split()
     for plural in ("", "s")
 }
+_CURRENCIES = (r"\$|dollar|\busd\b", r"€|\beuro?s?\b", r"£|pounds|\bgbp\b")
 Unit = tuple[str, int]
 
 
@@ -59,6 +60,10 @@ def measured(reading: Reading, at: int, slot: Slot) -> int | Decimal | None:
     value, given, wanted = reading.tokens[at].value, unit_at(reading, at), unit_of(slot)
     if not isinstance(value, int | Decimal):
         return None
+    paid_in = _currencies(" ".join(token.text for token in reading.tokens[at : at + 2]))
+    counted_in = _currencies(f"{slot.shape.unit} {slot.shape.description}")
+    if paid_in and counted_in and paid_in.isdisjoint(counted_in):
+        return None
     if not given or not wanted or given == wanted:
         return value
     return number(Decimal(value) * given[1] / wanted[1]) if given[0] == wanted[0] else None
@@ -71,3 +76,8 @@ def equivalents(reading: Reading, at: int) -> set[int | Decimal]:
         return set()
     sizes = _SIZES[given[0]].values() if given else ()
     return {value, *(number(Decimal(value) * given[1] / size) for size in sizes if given)}
+
+
+@lru_cache(maxsize=10_000)
+def _currencies(text: str) -> frozenset[str]:
+    return frozenset(pattern for pattern in _CURRENCIES if re.search(pattern, text.lower()))

@@ -141,15 +141,17 @@ class Binder:
         if len(setting.serving) >= _DEEPEST or not (slot.required or (slot.sort in ADDRESSES and not setting.serving)):
             return
         for helper in self._suppliers(clause, profile, slot):
-            if helper not in setting.serving and (call := self.look_up(setting, helper, (*setting.serving, profile))):
+            if helper not in setting.serving and (added := self.look_up(setting, helper, (*setting.serving, profile))):
                 origin = {
                     "from a look-up": 1,
-                    "look-up sure": min((source.chance for source in call.bound.values()), default=0.5),
-                    "look-ups added": sum(other not in setting.calls for other in call.suppliers),
-                    "look-up uses the clause": any(s.span and s.span.start in clause.span for s in call.bound.values()),
+                    "look-up sure": min((source.chance for source in added.bound.values()), default=0.5),
+                    "look-ups added": sum(other not in setting.calls for other in added.suppliers),
+                    "look-up uses the clause": any(
+                        s.span and s.span.start in clause.span for s in added.bound.values()
+                    ),
                     "look-up again": any(other.profile is helper for other in setting.calls),
                 }
-                for source in named.outputs(scene, call, clause):
+                for source in named.outputs(scene, added, clause):
                     if self._supplies(source.slot, helper, slot):
                         yield source, origin
 
@@ -188,7 +190,7 @@ def _within(call: Call, other: Call) -> bool:
 
 
 def _least_chance(profile: Profile, slot: Slot) -> float:
-    """Below this an input is left open. For a call that is known to change something, a guess is worse than a question."""
+    """Below this an input is left open. For a call that changes something, a guess is worse than a question."""
     if not slot.required:
         return 0.4
     return 0.3 if profile.capability.effect in ("write", "irreversible") else 0.12

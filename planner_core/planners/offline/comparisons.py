@@ -14,6 +14,7 @@ from planner_core.planners.offline.subjects import Subject, said_at
 from planner_core.reading.conditions import OPPOSITES, Test
 from planner_core.reading.english import (
     FAILURES,
+    FUNCTION_WORDS,
     SUCCESSES,
     Words,
     acts,
@@ -191,7 +192,7 @@ class Comparer:
             for other in self.subjects
             if other.slot.shape.type in _NUMBERS
             and other is not subject
-            and self.scene.meanings.best(other_said, other.slot.name) >= 0.7
+            and self.scene.meanings.best(other_said, other.slot.about[: len(other.slot.name) + 1]) >= 0.7
             if len({unit_of(other.slot), unit_of(subject.slot)} - {None}) < 2
         ]
         if not others or test.operator == "between" or (fit := self._fit(said, subject)) is None:
@@ -286,6 +287,12 @@ class Comparer:
         sample = self.scene.value_of(subject.source)
         naming = [at for at in test.subject if meanings.best(tokens[at].terms, subject.slot.name) >= 0.75]
         copula = next((at for at in test.subject if tokens[at].word in _COPULAS), -1)
+        # With no "is", the value is what the last small word leads to: "it comes from the UK".
+        copula = (
+            max((at for at in test.subject[:-1] if tokens[at].word in FUNCTION_WORDS), default=-1)
+            if copula < 0
+            else copula
+        )
         spoken = (
             at for at in test.subject if said_at(self.scene, [at]) or tokens[at].is_value or tokens[at].text.isupper()
         )
@@ -307,7 +314,7 @@ class Comparer:
             texts = [self.scene.reading.quote(range(rest[0], rest[-1] + 1))]
         else:
             return None
-        values = [Literal(text.upper() if isinstance(sample, str) and sample.isupper() else text) for text in texts]
+        values = [Literal(_cased_like(sample, text)) for text in texts]
         guard = Guard(_among(subject.source.value, values, test.operator), (subject.source,))
         return Comparison(guard, 0.4 + named + kin, frozenset(rest))
 
@@ -316,6 +323,13 @@ def _among(value: Expression, choices: Sequence[Expression], operator: str) -> E
     distinct = tuple(dict.fromkeys(choices))
     holds = Binary("==", value, distinct[0]) if len(distinct) == 1 else Binary("in", value, ListOf(distinct))
     return opposite(holds) if operator == "!=" else holds
+
+
+def _cased_like(sample: object, text: str) -> str:
+    """A field whose values are all in one case is compared in that case."""
+    if not isinstance(sample, str) or not text.isalpha():
+        return text
+    return text.upper() if sample.isupper() else text.lower() if sample.islower() and text.istitle() else text
 
 
 def _forms(word: str) -> set[str]:

@@ -51,8 +51,10 @@ def _placed(binder: Binder, setting: Setting, test: Test, governed: Call, earlie
     scene = binder.scene
     hints = said_at(scene, test.subject) or (*scene.reading.terms(governed.clause.span), *governed.profile.input_terms)
     known = subjects(binder, setting, hints, earlier)
-    best, *others = Comparer(scene, test, known, governed).comparisons() or [None]
-    if not best or any(o and o.score > best.score - _TIE and o.guard.test != best.guard.test for o in others):
+    if not (found := Comparer(scene, test, known, governed).comparisons()):
+        return None
+    best, *others = found
+    if any(o.score > best.score - _TIE and o.guard.test != best.guard.test for o in others):
         return None
     # "It is an EU order over $500" makes a second test with no "and".
     rest = Comparer(
@@ -62,12 +64,12 @@ def _placed(binder: Binder, setting: Setting, test: Test, governed: Call, earlie
     given = {at for source in (tested.call.bound.values() if tested.call else ()) for at in source.span}
     beside = (s for s in known if s.source.value != tested.value and (s.nearness > 0 or s.source.call is tested.call))
     more = [
-        found.guard
+        second.guard
         for subject in beside
-        if (found := rest.choice(subject, alone=False)) and not found.used & given and found.score >= 1.5
+        if (second := rest.choice(subject, alone=False)) and not second.used & given and second.score >= 1.5
         if not any(
             tested.slot and scene.meanings.best(scene.reading.tokens[at].terms, tested.slot.about) >= 0.7
-            for at in found.used
+            for at in second.used
         )
     ]
     if test.negated:

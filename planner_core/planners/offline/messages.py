@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -17,11 +18,13 @@ from planner_core.reading.english import (
     PREPOSITIONS,
     SUBJECTS,
     is_participle,
+    is_plural,
     lemmas,
     listed,
     participle,
     verb_of,
 )
+from planner_core.reading.idioms import LIGHT_VERBS
 
 _SAYS = listed("that saying say says explaining explain stating noting confirming")
 _VAGUE = re.compile(r"(it|this|that)('s| is| has|s)?( been| all)? (done|there|sorted|complete|finished|handled)$")
@@ -30,7 +33,7 @@ _ASIDES = re.compile(
 )
 _REPORTING = listed("confirm confirmation done know update about apology apologise apologize sorry receipt")
 _APOLOGY = listed("apology apologies apologise apologize apologising apologizing")
-_PERSONS = listed("them him her customer buyer client whoever")
+_PERSONS = listed("them him her customer buyer client")
 _YOU = {"their": "your", "his": "your", "her": "your", "they": "you", "them": "you", "they're": "you're"}
 
 
@@ -53,24 +56,34 @@ def compose(scene: Scene, message: Call, reported: Sequence[Call]) -> Expression
     """None where the request gives nothing to say. `reported` holds the actions that are sure to have been done."""
     reading, clause = scene.reading, message.clause
     words = reading.words(clause.span)
-    personal = bool(_PERSONS.intersection(words[:5])) and not message.profile.acts & {"note"}
+    # A step that answers yes or no may have run and been refused, as a card's charge can be.
+    reported = [action for action in reported if not action.profile.verdict]
     said = reading.quote(_statement(scene, clause))
     if said and not (_VAGUE.match(said.lower()) and reported):
         sentences = [said]
     else:
-        sentences = [*dict.fromkeys(_done(scene, action) for action in reported)]
-        sentences = sentences or _attached(scene, message) or _reasons(scene, clause)
+        done = [*dict.fromkeys(_done(scene, action) for action in reported)]
+        sentences = _attached(message) or done or _reasons(scene, clause)
         sentences = ["We are sorry"] * bool(_APOLOGY.intersection(words)) + sentences
     if not sentences:
         return None
+    personal = _is_personal(scene, message)
     text = " ".join(_sentence(_to_the_reader(sentence) if personal else sentence) for sentence in sentences)
     # Someone who was not in the conversation needs to be told which order, or whose account.
-    subject = next((found for action in reported if (found := _subject(scene, action))), None)
-    if isinstance(subject, Literal) and str(subject.value) not in text and not _goes_to(message, subject):
-        return Literal(f"{text} This concerns {subject.value}.")
-    if isinstance(subject, Ref) and not _goes_to(message, subject):
-        return Template((f"{text} This concerns ", "."), (subject,))
+    found = dict.fromkeys(_subject(scene, action, ("code",) if personal else ("code", "email")) for action in reported)
+    subjects = [subject for subject in found if subject and not _goes_to(message, subject)]
+    if named := [str(s.value) for s in subjects if isinstance(s, Literal) and str(s.value) not in text]:
+        return Literal(f"{text} This {'also ' * (len(named) < len(subjects))}concerns {' and '.join(named)}.")
+    if given := [subject for subject in subjects if isinstance(subject, Ref)]:
+        return Template((f"{text} This concerns ", "."), (given[0],))
     return Literal(text)
+
+
+def _is_personal(scene: Scene, message: Call) -> bool:
+    """Whether it goes to the person whom the request speaks of, as in "email her", and not as in "email her boss"."""
+    tokens = scene.reading.tokens[message.clause.first : message.clause.stop]
+    owns = (token.word == "her" and bool(following.terms) for token, following in itertools.pairwise(tokens[:3]))
+    return not message.profile.takes_notes and not any(owns) and any(token.word in _PERSONS for token in tokens[:5])
 
 
 def reason_for(scene: Scene, call: Call) -> Expression | None:
@@ -102,16 +115,23 @@ def _done(scene: Scene, action: Call) -> str:
     reading, clause = scene.reading, action.clause
     verb, *particle = scene.queries[clause].verb.split() or [""]
     tokens = [reading.tokens[at] for at in clause.span[1:] if reading.tokens[at].word not in particle]
-    cut = next((at for at, token in enumerate(tokens) if token.word in PREPOSITIONS | PARTICLES), len(tokens))
+    cut = next((at for at, token in enumerate(tokens) if token.word in PREPOSITIONS - {"of"} | PARTICLES), len(tokens))
     thing, rest = tokens[:cut], tokens[cut:]
-    plain = thing and not any(token.word in FUNCTION_WORDS for token in thing[1:])
-    plain = plain and (thing[0].word in DETERMINERS or thing[0].word not in FUNCTION_WORDS)
-    if clause.form != "command" or clause.head or not plain or verb in ("get", "take", "give", "make", "do", "kill"):
+    plain = thing and not any(token.word in FUNCTION_WORDS - {"of", "the", "this"} for token in thing[1:])
+    plain = plain and ((thing[0].word in DETERMINERS and len(thing) > 1) or thing[0].word not in FUNCTION_WORDS)
+    if (
+        clause.form != "command"
+        or clause.head
+        or not plain
+        or verb in LIGHT_VERBS
+        or verb == "kill"
+        or verb != clause.verb.partition(" ")[0]
+    ):
         return _done_by_name(action)
     subject = _ASIDES.sub("", reading.text[thing[0].start : thing[-1].end]).strip()
     where = _ASIDES.sub("", " ".join(token.text for token in rest if token.sort != "mark")).strip()
-    last = subject.rpartition(" ")[2].lower()
-    has = "have" if lemmas(last).get("NOUN", last) != last else "has"
+    last = subject.partition(" of ")[0].rpartition(" ")[2].lower()
+    has = "have" if is_plural(last) else "has"
     subject = re.sub(r"^(this|that)\b", "the", subject)
     return " ".join(filter(None, [subject, has, "been", participle(verb), *particle, where]))
 
@@ -124,7 +144,7 @@ def _done_by_name(action: Call) -> str:
     return f"this has been done: {wording.title}"
 
 
-def _attached(scene: Scene, message: Call) -> list[str]:
+def _attached(message: Call) -> list[str]:
     files = (s.slot for s in message.bound.values() if s.slot and s.slot.sort == "url" and s.call)
     return [
         f"Here is the {' '.join(word for word in slot.name if word not in ('url', 'link')) or 'file'}" for slot in files
@@ -140,11 +160,11 @@ def _reasons(scene: Scene, clause: Clause) -> list[str]:
     return [scene.reading.quote(span) for span in spans]
 
 
-def _subject(scene: Scene, action: Call) -> Expression | None:
+def _subject(scene: Scene, action: Call, sorts: tuple[str, ...]) -> Expression | None:
     """The id or address that an action, or the look-up behind it, was given."""
     given = (source for call in (action, *action.suppliers) for source in call.bound.values() if not source.call)
     plain = (source for source in given if not any(ref.source == "item" for ref in source.refs))
-    return next((source.value for source in plain if scene.form(source)[0] in ("code", "email")), None)
+    return next((source.value for source in plain if scene.form(source)[0] in sorts), None)
 
 
 def _goes_to(message: Call, value: Expression) -> bool:

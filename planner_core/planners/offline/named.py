@@ -54,7 +54,7 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
     """`source` as a value of `slot`, put into a text or a list if need be. None where it cannot be one."""
     assert source.slot
     given, wanted = source.slot.shape, slot.shape
-    sort, prefix = scene.form(source)
+    _, prefix = scene.form(source)
     value = scene.value_of(source)
     if wanted.enum and (
         value not in wanted.enum if value is not None else not set(given.enum or [0]) <= set(wanted.enum)

@@ -12,7 +12,7 @@ from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features, Table, chances
 from planner_core.reading import Clause
 from planner_core.reading.english import acts
-from planner_core.reading.idioms import LIGHT_VERBS, MEDIA, tells
+from planner_core.reading.idioms import LIGHT_VERBS, MEDIA, may_look, tells
 from planner_core.reading.index import Match
 from planner_core.reading.profiles import Profile
 from planner_core.reading.reader import MOST_TASKS
@@ -41,7 +41,9 @@ def options(binder: Binder, setting: Setting, without: Profile | None = None) ->
         if match.score > allowed[0].score - _FAR_BEHIND
     ]
     # A capability that alone takes one of the clause's values is weighed however it is worded.
-    near += [match for match in allowed if match not in near and _takes_a_value(scene, clause, match.profile)][:5]
+    near += [match for match in allowed if match not in near and _takes_a_value(scene, clause, match.profile.inputs)][
+        :5
+    ]
     if _is_told(scene, clause):
         near += [match for match in allowed if match not in near and match.profile.message][:3]
     found = []
@@ -90,25 +92,19 @@ def _is_named(scene: Scene, option: Option) -> bool:
 
 
 def _prior(scene: Scene, option: Option) -> float:
-    """What the examples of catalogs with declared effects are too few to give its due, for a call with all its inputs."""
+    """What the examples are too few to give its due, for a call with a declared effect and all its inputs."""
     features, profile, verb = option.features, option.call.profile, scene.queries[option.call.clause].verb
     if profile.medium:
-        medium = MEDIA.get(verb)
-        return (
-            0
-            if not tells(verb)
-            else 2.5
-            if medium == profile.medium
-            else -2
-            if medium
-            else 1.5 + (profile.medium == "email")
-        )
+        # Where the clause does not say how to tell someone, it is by email.
+        return tells(verb) * (2.5 if verb in MEDIA else 1 + 2 * (profile.medium == "email"))
     particular = features["same verb"] == 1 or bool(acts(verb) & profile.acts - _BROAD_ACTS)
     return (
         1.5 * (features["verb and thing"] >= 0.7)
         + 1.5 * (particular and not acts(verb) & {"read", "create"} and features["rest explained"] >= 0.3)
         + 2 * (features["light verb"] and (features["object is its own"] or features["all it names is used"]))
         + 2 * (features["same verb"] == 1 and not acts(verb) & _BROAD_ACTS and features["rest explained"] >= 0.5)
+        - 3 * (profile.changes and features["object unknown"] and features["meaning of the act"] < 0.25)
+        - 3 * (features["light verb"] and not profile.changes and features["rest explained"] < 0.3)
         + 1.5 * features["meaning of the act, lead among the ready"]
         + 2 * min(0, features["values used, lead among the ready"])
         + 2.5 * (features.get("form question", 0) and features["values used"] == 1)
@@ -127,18 +123,27 @@ def spelled_by(calls: Sequence[Call]) -> set[int]:
 def _may(scene: Scene, clause: Clause, match: Match) -> bool:
     """No score lets a change be made that the clause does not speak of, or where its verb names another."""
     profile, signs, verb = match.profile, match.signs, scene.queries[clause].verb
-    if not match.possible or profile.capability.effect in ("read", "unknown"):
+    effect = profile.capability.effect
+    if not match.possible or effect == "unknown" or (effect == "read" and may_look(verb)):
         return match.possible
     if clause.kind == "possible" and not verb and min(signs["act said"], signs["name found most"]) < 0.75:
         return False  # It is more likely a remark.
-    if signs["same verb"] >= 0.7 or signs["verb named"] == 1 or (profile.message and _is_told(scene, clause)):
+    if (
+        signs["same verb"] >= 0.7
+        or (signs["verb named"] == 1 and effect != "read")
+        or (profile.message and _is_told(scene, clause))
+    ):
         return True
     if acts(verb) and acts(verb) <= {"read", "verify"}:
         return signs["name found most"] >= 0.7
-    if verb and verb not in LIGHT_VERBS and not acts(verb) & {"create", "move", "update"}:
-        rivals = (other for other in scene.matches[clause] if other.profile.changes)
+    if verb and verb not in LIGHT_VERBS and not acts(verb) & {"create", "move", "update", "request"}:
+        if signs["other act"] and signs["meaning of the act"] < 0.3 and signs["verb described"] < 0.7:
+            return False
+        rivals = (other for other in scene.matches[clause] if other.profile.changes and other.score > match.score - 0.1)
         if profile.message or any(max(other.signs["same verb"], other.signs["verb named"]) == 1 for other in rivals):
             return False
+    if _takes_a_value(scene, clause, profile.inputs[1:]):
+        return True
     return signs["act said"] >= 0.5 or signs["meaning of the act"] + signs["act said"] / 2 >= 0.3
 
 
@@ -148,12 +153,12 @@ def _is_told(scene: Scene, clause: Clause) -> bool:
     return tells(verb) or "tell" in acts(verb) or verb == "go" or (addressed and (verb in LIGHT_VERBS or not verb))
 
 
-def _takes_a_value(scene: Scene, clause: Clause, profile: Profile) -> bool:
+def _takes_a_value(scene: Scene, clause: Clause, inputs: Sequence[Slot]) -> bool:
     tokens = [scene.reading.tokens[at] for at in clause.span if scene.reading.tokens[at].is_value]
     return any(
         (slot.prefix and slot.prefix == prefix_of(token.text))
         or (slot.sort == token.sort and token.sort in ("channel", "phone"))
-        for slot in profile.inputs
+        for slot in inputs
         for token in tokens
     )
 
@@ -290,6 +295,7 @@ def _of_call(scene: Scene, setting: Setting, call: Call, match: Match) -> Featur
         "act and inputs": act * (not call.missing) * (effect != "unknown"),
         "object is its own": effect != "read" and meanings.best(query.object, own_things) >= 0.75,
         "all it names is used": effect != "read" and not left and bool(own) and len(required) > 1,
+        "object unknown": bool(objects) and max(objects) < 0.35 and not profile.message,
         "light verb": query.verb in LIGHT_VERBS,
         "like the calls before": max((meanings.overlap(profile.wording.name, name) for name in earlier), default=0),
         "same maker as before": any(

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import itertools
+
 from planner_core.planners.offline.calls import Source
 from planner_core.planners.offline.named import marks_of
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.spelled import lead_of
 from planner_core.reading import Clause
-from planner_core.reading.idioms import without_speech
+from planner_core.reading.english import DETERMINERS, Words, is_verb, listed
+from planner_core.reading.idioms import TELLING, without_speech
 from planner_core.reading.profiles import Profile
 from planner_core.reading.slots import ADDRESSES, Slot
 from planner_core.reading.tokens import NUMERIC, prefix_of
 
 _STRONG = 4.0
+_ADDRESSING = listed("email text tell notify inform ping message warn remind alert let")
+"""Verbs whose object is the person addressed."""
 
 
 def prior(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: Source) -> float:
@@ -62,7 +67,7 @@ def _as_attachment(scene: Scene, clause: Clause, source: Source) -> float:
     named = scene.meanings.best(source.call.profile.product + own, said)
     pointed = words[1:2] == ["it"] or words[1:3] in (["them", "to"], ["that", "to"]) or clause.form == "participle"
     pointed = pointed or words[2:3] == ["it"] or bool({"link", "copy", "attached", "pdf"}.intersection(words))
-    return 1.2 if named >= 0.75 or (pointed and not source.call.implied) else -1 * source.call.implied - 0.3
+    return 1.2 if named >= 0.75 or (pointed and not source.call.implied) else -1
 
 
 def _as_spelled_address(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: Source) -> float:
@@ -91,11 +96,35 @@ def _as_address(scene: Scene, clause: Clause, profile: Profile, slot: Slot, sour
             after_to = "to" in (lead_of(reading, at), lead_of(reading, at - 1))
             if profile.message or sum(other.sort == slot.sort for other in profile.inputs) > 1:
                 return 1 if profile.message or after_to == receives else -1
+    via = scene.action(giver).words if giver else ()
+    addressee = _addressee(scene, clause) if profile.message else ()
+    if (
+        addressee
+        and (giver or marks)
+        and scene.meanings.best(addressee, (*given.about, *whose, *via, "customer")) < 0.5
+    ):
+        return -2  # "Email the warehouse" is not to go to the customer for want of another address.
     if giver and marks:
         # "Them" is the person whom a record is about, and a record lists that address first.
         first = next(output for output in (*giver.profile.outputs, given) if output.sort == given.sort)
         return 0.25 if giver.only_reads and first is given and profile.message else -0.75
     return 0
+
+
+def _addressee(scene: Scene, clause: Clause) -> Words:
+    """The terms for whom a message goes to, where that is said in words and not by a pronoun."""
+    tokens, span = scene.reading.tokens, _addressing(scene, clause)
+    leads = [at for at in span[:-1] if tokens[at].word == "to" and not is_verb(tokens[at + 1].word)]
+    direct = clause.form == "command" and clause.verb in _ADDRESSING
+    rest = range(leads[0] + 1 if leads else span.start if direct else span.stop, span.stop)
+    places = (
+        itertools.takewhile(lambda at: tokens[at].terms, rest[tokens[rest[0]].word in DETERMINERS :]) if rest else ()
+    )
+    return (
+        tuple(term for term in scene.reading.terms(tuple(places)) if term not in TELLING)
+        if rest and tokens[rest[0]].word not in ("a", "an")
+        else ()
+    )
 
 
 def _addressing(scene: Scene, clause: Clause) -> range:

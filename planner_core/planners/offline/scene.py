@@ -21,6 +21,8 @@ from planner_core.reading.tokens import prefix_of, sort_of
 from planner_core.values import Value
 
 _MOST_CONTEXT = 60
+_SMALL_CATALOG = 60
+"""Up to this size, every capability is compared with every clause."""
 _MOST_HELPERS = 40
 
 
@@ -50,7 +52,8 @@ class Scene:
         )
         remarks = (c for c in self.reading.clauses if c.kind == "background" and c.form != "courtesy")
         background = ". ".join(self.reading.quote(clause.span) for clause in remarks)
-        found = self.index.search(list(self.queries.values()), taught=self.taught, background=background[:400])
+        limit = _SMALL_CATALOG if len(self.index.profiles) <= _SMALL_CATALOG else 20
+        found = self.index.search(list(self.queries.values()), limit, self.taught, background[:400])
         return dict(zip(self.queries, found, strict=True))
 
     @cached_property

@@ -148,7 +148,7 @@ class Search:
         return sketch, replace(call, guard=guard, loop=setting.loop if per_item else call.loop)
 
     def _limits(self, call: Call) -> list[tuple[Clause, bool]]:
-        """ "Refund orders over $500" sets a condition, unless the call takes the number as an input."""
+        """The limit in "refund orders over $500" is a condition, unless the call takes the number as an input."""
         used = spelled_by([call, *call.suppliers])
         found = [] if call.profile.message else self.scene.reading.limits_in(call.clause)
         return [(limit, True) for limit in found if not used.intersection(exact_values(self.scene, limit.span))]

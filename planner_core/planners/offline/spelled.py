@@ -21,7 +21,9 @@ from planner_core.reading.slots import ADDRESSES, Slot
 from planner_core.reading.tokens import NUMERIC, prefix_of, sort_of
 from planner_core.reading.units import measured
 
-_MOST = 120
+_MOST = 80
+_TAKEN_OFF = listed("less minus excluding deducting withholding keeping")
+_DEDUCTIONS = listed("deduction deduct withhold discount fee")
 _LEADS = {
     "to": listed("to into onto until through"),
     "from": listed("from between since"),
@@ -216,6 +218,9 @@ class Spelled:
         if slot.shape.enum or slot.shape.type in ("boolean", "object"):
             return None
         if slot.shape.type in ("number", "integer") or (slot.shape.type == "any" and mention.sort in NUMERIC):
+            before = self.reading.words(range(max(0, mention.span.start - 3), mention.span.start))
+            if _TAKEN_OFF.intersection(before) and "than" not in before and not _DEDUCTIONS.intersection(slot.about):
+                return None  # "Refund it less $5" does not refund $5.
             amount = measured(self.reading, mention.span.start, slot) if mention.sort in NUMERIC else None
             if mention.sort == "quoted" and str(mention.value).isascii() and str(mention.value).isdigit():
                 amount = int(str(mention.value)[:30])
@@ -263,7 +268,8 @@ class Spelled:
         if slot.sort == "date":
             return sort == "date"
         if profile.is_free_text(slot):
-            return mention.sort == "quoted"
+            label = self.reading.words(range(max(0, mention.span.start - 1), mention.span.start))
+            return mention.sort == "quoted" and not {"titled", "called", "named", "subject"}.intersection(label)
         return mention.whole or mention.sort != "phrase" or len(mention.span) < 3
 
     def _is_bare_name(self, mention: Mention) -> bool:

@@ -10,6 +10,7 @@ from planner_core.planners.offline.calls import Call, Calls, Source, joined
 from planner_core.planners.offline.options import exact_values, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.reading import Clause
+from planner_core.reading.english import ORDINALS
 from planner_core.reading.tokens import prefix_of
 
 
@@ -59,14 +60,20 @@ def twins(scene: Scene, call: Call) -> Calls:
             items = [Source(Literal(str(item.value)), item.span) for item in group.items]
             plain = all(item.sort in ("code", "email", "channel", "phone") for item in group.items)
             own = [item for item in items if item.span == source.span]
+            free = all(item in own or item.span.start not in used for item in items)
             if (
                 plain
                 and own
+                and free
                 and isinstance(source.value, Literal)
-                and all(_alike(scene, own[0], item, "") for item in items)
+                and all(_alike(scene, own[0], i, "") for i in items)
             ):
-                if all(item is own[0] or item.span.start not in used for item in items):
-                    return tuple(replace(call, bound={**call.bound, name: item}) for item in items)
+                # "The second one" picks from the list.
+                counted = [ORDINALS[word] for word in scene.reading.words(call.clause.span) if word in ORDINALS]
+                picked = (
+                    items[counted[0] : counted[0] + 1] if counted and group.span.start not in call.clause.span else []
+                )
+                return tuple(replace(call, bound={**call.bound, name: item}) for item in picked or items)
     return (call,)
 
 
@@ -84,7 +91,7 @@ def _alike(scene: Scene, old: Source | None, new: Source, wanted: str) -> bool:
 
 
 def sent_on(binder: Binder, setting: Setting, call: Call) -> Calls:
-    """A message for an address that the call leaves unused, with the file that it makes: "the report to a@example.com"."""
+    """A message with the file that the call makes, to an address that it leaves unused: "a report to a@x.org"."""
     tokens, calls = binder.scene.reading.tokens, joined(setting.calls, [call])
     unused = exact_values(binder.scene, call.clause.span) - spelled_by(calls)
     if call.profile.message or not any(tokens[at].sort in ("email", "channel", "phone") for at in unused):

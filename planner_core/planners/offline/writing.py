@@ -13,9 +13,11 @@ from planner_core.plan import Plan
 from planner_core.planners.offline import messages
 from planner_core.planners.offline.calls import Call, Calls, Source, joined
 from planner_core.planners.offline.named import ITEM
+from planner_core.planners.offline.options import spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch, condition_input
 from planner_core.reading.english import acts, lemmas, split_words
+from planner_core.reading.restrictions import is_partial
 from planner_core.reading.slots import Slot
 from planner_core.reading.tokens import NUMERIC, tokenize
 
@@ -78,16 +80,25 @@ class Writer:
         for slot in call.profile.inputs:
             if slot.label == "reason" and slot.label not in values and (text := messages.reason_for(self.scene, call)):
                 values[slot.label] = text
-            if slot.required and slot.label not in values:
+            if slot.label not in values and (slot.required or self._is_wanted(call, slot)):
                 values[slot.label] = self._asked_for(call, slot)
         bindings = tuple((slot.label, values[slot.label]) for slot in call.profile.inputs if slot.label in values)
         guard = next(iter(tests), None)
         for test in tests[1:]:
             guard = guard and Binary("and", guard, test)
-        loop = call.loop and Loop(self._item(call), call.loop.value)
+        loop = Loop(self._item(call), call.loop.value) if call.loop else None
         return Step(self.ids[call.id], call.profile.id, bindings, guard, loop).rewritten(
             lambda node: self._renamed(node, call)
         )
+
+    def _is_wanted(self, call: Call, slot: Slot) -> bool:
+        """Whether an optional sum was asked for in a way that was not understood. Left out, it would mean the whole."""
+        reading = self.scene.reading
+        if slot.sort != "money" or call.implied or call.profile.capability.effect not in ("write", "irreversible"):
+            return False
+        used = {*spelled_by(self.calls), *(at for limit in reading.limits_in(call.clause) for at in limit.span)}
+        lost = any(reading.tokens[at].sort in ("money", "percent") and at not in used for at in call.clause.span)
+        return lost or is_partial(reading, call.clause)
 
     def _value(self, source: Source, user: Call) -> Expression:
         """Where the same capability is called on each branch, a step after both takes whichever ran."""
@@ -103,7 +114,7 @@ class Writer:
     def _guard(self, call: Call) -> Expression | None:
         """A step that was added for others is needed only when one of them runs."""
         if not call.implied:
-            return call.guard and call.guard.test
+            return call.guard.test if call.guard else None
         users = [other for other in self.calls if any(s.call and s.call.id == call.id for s in other.sources)]
         tests = list(dict.fromkeys(self._guard(user) for user in users))
         if not tests or None in tests or self._is_read(call) or any(user.loop and not call.loop for user in users):
@@ -249,7 +260,7 @@ class Writer:
 
 
 def _approvals_first(calls: Calls) -> Calls:
-    """ "Refund it. Anything over $500 needs approval" names the approval last, and means it to come first."""
+    """In "Refund it. Anything over $500 needs approval", the approval is named last and meant to come first."""
     changes = {call.id for call in calls if call.profile.changes and not call.profile.asks_approval}
     approvals = (call for call in calls if call.profile.asks_approval and call.clause.form != "command")
     return joined(joined((), (call for call in approvals if changes.isdisjoint(s.id for s in call.suppliers))), calls)
@@ -260,7 +271,7 @@ def _ran(call: Call) -> Expression:
 
 
 def _names_for(call: Call) -> list[str]:
-    """A look-up is named for what it finds and an action for its verb, unless the verb says nothing: `order`, `refund`."""
+    """An action is named for its verb, `refund`, and for its object where the verb says little: `order`."""
     words = [word for word in call.profile.wording.name if len(word) < 14][-3:] or ["step"]
     verb, things = words[0], words[1:]
     if len(call.profile.wording.name) > 3:

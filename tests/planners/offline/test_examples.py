@@ -10,7 +10,7 @@ PLANS = {
         order = lookup_order(orderId="ORD-881")
         refund = refund_charge(chargeId=order.charges[1].id)
         email = send_email(to=order.customerEmail, body="We are sorry. The second charge has been refunded. This concerns ORD-881.") after refund
-        """,  # noqa: E501
+        """,
     "Offboard jane@corp: disable SSO, revoke her GitHub access, and transfer her Drive files to her manager.": """
         sso = disable_sso(userEmail="jane@corp")
         github = revoke_github(userEmail="jane@corp")

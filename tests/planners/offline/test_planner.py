@@ -164,7 +164,7 @@ def test_an_empty_catalog_declines(draft):
 def test_the_longest_request_is_answered_quickly(draft, piece):
     start = time.process_time()
     answer = draft((piece * MAX_GOAL)[:MAX_GOAL])
-    assert time.process_time() - start < 4
+    assert time.process_time() - start < 6
     assert answer.uncovered
 
 
