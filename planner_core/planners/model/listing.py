@@ -109,7 +109,8 @@ def _named(one: Field) -> set[str]:
 
 
 def _words(text: str) -> set[str]:
-    return {re.sub(r"(?<=\w\w)s$", "", word.lower()) for word in _WORD.findall(text.replace("_", " "))}
+    words = map(str.lower, _WORD.findall(text.replace("_", " ")))
+    return {word.removesuffix("s") if len(word) > 2 else word for word in words}
 
 
 def _choice(value: Scalar) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from planner_core.errors import InputError
 from planner_core.plan import Plan
@@ -15,7 +16,6 @@ from planner_core.planners.model.prompt import Opening, Task
 from planner_core.planners.model.providers import locate
 from planner_core.planners.model.reply import Fault
 from planner_core.planners.model.revision import is_unchanged
-from planner_core.planners.model.shortlist import in_turns, ranked
 from planner_core.planners.model.tally import Tally
 from planner_core.planners.planner import Brief, Decline, Proposal
 from planner_core.reading import Indexes
@@ -55,7 +55,10 @@ class ModelPlanner:
         return prompt.opening(task, self._settings.prompt_budget, search)
 
     def _search(self, brief: Brief, text: str) -> list[str]:
-        return ranked(self._indexes.of(brief.catalog, brief.progress), text, brief.policies)
+        # It loads numpy, which a catalog that goes whole should not cost.
+        from planner_core.planners.model.shortlist import shortlister
+
+        return shortlister(self._indexes.of(brief.catalog, brief.progress)).ranked(text, brief.policies)
 
     def _answer(self, task: Task) -> Proposal | Decline:
         try:
@@ -91,7 +94,7 @@ class ModelPlanner:
             gap: [id for id in self._search(brief, gap) if id not in opening.shown][:_MOST_FINDS]
             for gap in first.uncovered[:_MOST_GAPS]
         }
-        if not (unseen := in_turns(finds.values())):
+        if not (unseen := [id for turn in zip_longest(*finds.values()) for id in turn if id]):
             return first
         try:
             second = talk.hold(self.opening(talk.task, [*first.used, *unseen[:_MOST_FINDS]]))
