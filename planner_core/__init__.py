@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from planner_core.planners import Decline as Decline
     from planner_core.planners import Planner as Planner
     from planner_core.planners import Proposal as Proposal
+    from planner_core.planners.draft import Recommendation as Recommendation
     from planner_core.settings import Settings as Settings
     from planner_core.workspace import Workspace as Workspace
 
@@ -34,6 +35,7 @@ _NAMES = {
     "flows": ["Flow"],
     "plan": ["Plan"],
     "planners": ["Brief", "Candidate", "Decline", "Planner", "Proposal"],
+    "planners.draft": ["Recommendation"],
     "settings": ["Settings"],
     "workspace": ["Workspace"],
 }

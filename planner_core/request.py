@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from planner_core.errors import InputError
 from planner_core.hashing import canonical, digest
 from planner_core.language import Shape, shape_of
+from planner_core.masking import masked
 from planner_core.values import is_unicode, to_value
 
 DEFAULT_TENANT = "default"
@@ -18,6 +19,7 @@ MAX_CONTEXT = 1_000_000
 @dataclass(frozen=True)
 class Request:
     goal: str
+    """As typed, but for keys and card numbers, which are masked here so that nothing can send or store them."""
     context: Mapping[str, object] = field(default_factory=dict, repr=False)
     tenant: str = DEFAULT_TENANT
 
@@ -33,6 +35,7 @@ class Request:
         if not is_unicode(self.goal):
             raise InputError("The request holds bytes that are not text.", "Send it as UTF-8.")
         context_shapes(self.context)
+        object.__setattr__(self, "goal", masked(self.goal))
 
     @property
     def context_ref(self) -> str:

@@ -31,6 +31,7 @@ from planner_core.language import (
 )
 from planner_core.language.evaluator import ORDERINGS, moment
 from planner_core.language.shapes import common
+from planner_core.masking import holds_mask
 from planner_core.plan import Plan
 from planner_core.values import Scalar
 
@@ -148,7 +149,9 @@ class _StepChecker:
             case ObjectOf(keys, parts):
                 fields = (self.shape(part).named(key) for key, part in zip(keys, parts, strict=True))
                 return Shape(type="object", fields=tuple(fields))
-            case Template(_, parts):
+            case Template(texts, parts):
+                for text in filter(holds_mask, texts):
+                    self.plain_text(text)
                 for part in parts:
                     self.shape(part)
                 return STRING
@@ -236,6 +239,9 @@ class _StepChecker:
         """A reference inside quotes would be sent as it stands, and would look right to a reader."""
         if not isinstance(value, str):
             return
+        if holds_mask(value):
+            fix = "Pass the real value in the context, and read it as `context.name`."
+            self.report("MASKED_VALUE", "It holds the stand-in for a key or card number, not the value.", fix)
         roots = {*self.plan.by_id, "context", "outputs", "tasks", *([self.step.loop.item] if self.step.loop else [])}
         if braced := next((found for found in _BRACED.finditer(value) if found[1] in roots), None):
             self.report("REFERENCE_IN_TEXT", f"`{braced[0]}` would be sent as it stands.", 'Write the text as f"...".')

@@ -1,4 +1,4 @@
-"""Asks the planners in order of priority, and makes a draft of the first answer."""
+"""Asks the planners in turn, and makes a draft of the first answer."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from planner_core.analysis.gaps import with_admitted
 from planner_core.analysis.inputs import declared, misfits
 from planner_core.errors import InputError, PlandeskError
 from planner_core.hashing import digest
+from planner_core.masking import holds_mask
 from planner_core.plan import Plan
 from planner_core.plan.usage import only_named
 from planner_core.planners.draft import FALLBACK, Declined, Draft, DraftPlan
@@ -24,19 +25,22 @@ MAX_PLANS = 5
 
 Cover = Callable[[Brief, Plan], Coverage]
 
+_MASKED = "A key or card number in the request was masked. If the flow needs it, pass it in the context."
+
 log = logging.getLogger(__name__)
 
 
 def run_chain(
     planners: Iterable[Planner], brief: Brief, cover: Cover, author: str | None = None
 ) -> tuple[Draft, list[ModelCall]]:
+    """`planners` are asked in the order given."""
     if not 1 <= brief.count <= MAX_PLANS:
         raise InputError(f"A draft cannot hold {brief.count} plans.", f"Ask for 1 to {MAX_PLANS}.")
     started, request = time.perf_counter(), brief.request
     declines: list[Declined] = []
     calls: list[ModelCall] = []
     asked, answer, uncovered = "", None, [request.goal]
-    for planner in sorted(planners, key=lambda planner: -planner.priority):
+    for planner in planners:
         fallback = any(decline.planner == "model" for decline in declines)
         asked, answer = planner.name, _ask(planner, replace(brief, count=1) if fallback else brief)
         calls += answer.calls if answer else ()
@@ -64,7 +68,8 @@ def run_chain(
         uncovered=plans[0].uncovered if plans else tuple(uncovered),
         questions=tuple(answer.questions if answer else ()),
         answers=dict(brief.answers),
-        notes=tuple(proposal.notes),
+        notes=(*proposal.notes, *[_MASKED] * holds_mask(request.goal)),
+        cached=proposal.cached,
         declines=tuple(declines),
         milliseconds=round(1000 * (time.perf_counter() - started)),
     )

@@ -37,6 +37,11 @@ class DraftPlan(Record):
         return not errors(self.findings)
 
 
+class Recommendation(Record):
+    plan: str
+    reason: str
+
+
 class Declined(Record):
     planner: str
     reason: Reason
@@ -58,6 +63,8 @@ class Draft(Record):
     planner: str
     """The planner that answered, or the last that was asked."""
     plans: tuple[DraftPlan, ...]
+    cached: bool = False
+    recommended: Recommendation | None = None
     edits: tuple[DraftPlan, ...] = ()
     uncovered: tuple[str, ...]
     """What the first plan leaves out."""
@@ -112,6 +119,8 @@ class Draft(Record):
             "contextRef": self.context_ref,
             "capabilityMapVersion": self.capability_map_version,
             "tenant": self.tenant,
+            "cached": self.cached,
+            "milliseconds": self.milliseconds,
         }
 
 

@@ -15,6 +15,7 @@ ANSWERERS = {
     "rules": "Approved flow",
     "model": "Model",
     "offline": "Offline planner",
+    "cache": "Cache",
     "fallback": "Fallback",
     "no plan": "No plan",
 }
@@ -40,7 +41,8 @@ def origin(draft: Draft) -> str:
     declines = [f"No plan from {_planner(one.planner)}: {one.detail} ({one.reason})" for one in draft.declines]
     if not draft.plans:
         return " ".join(declines) or "No approved flow has this wording as its trigger."
-    return " ".join([*declines, f"Answered by {_planner(draft.planner)}{', as a fallback' * draft.is_fallback}."])
+    how = ", as a fallback" if draft.is_fallback else ", from the cache" if draft.cached else ""
+    return " ".join([*declines, f"Answered by {_planner(draft.planner)}{how}."])
 
 
 def event_sentence(event: Event) -> str:

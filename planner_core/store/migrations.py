@@ -15,7 +15,8 @@ MIGRATIONS = {
             body TEXT NOT NULL, hash TEXT NOT NULL);
         CREATE TABLE drafts (
             id TEXT NOT NULL, time TIMESTAMP NOT NULL, author TEXT, tenant TEXT NOT NULL, goal TEXT NOT NULL,
-            planner TEXT NOT NULL, fallback BOOLEAN NOT NULL, model TEXT, catalog_version TEXT NOT NULL,
+            planner TEXT NOT NULL, fallback BOOLEAN NOT NULL, cached BOOLEAN NOT NULL, model TEXT,
+            catalog_version TEXT NOT NULL,
             plans INTEGER NOT NULL, uncovered TEXT[] NOT NULL, decline_reasons TEXT[] NOT NULL,
             milliseconds INTEGER NOT NULL, prompt_tokens BIGINT, answer_tokens BIGINT, body TEXT NOT NULL);
         CREATE TABLE reviews (
@@ -24,6 +25,7 @@ MIGRATIONS = {
         CREATE TABLE flows (
             key TEXT, version INTEGER, tenant TEXT NOT NULL, time TIMESTAMP NOT NULL, live BOOLEAN NOT NULL,
             triggers TEXT[] NOT NULL, body TEXT NOT NULL, PRIMARY KEY (key, version));
+        CREATE TABLE cache (key TEXT PRIMARY KEY, time TIMESTAMP NOT NULL, body TEXT NOT NULL);
         CREATE TABLE catalogs (seq INTEGER PRIMARY KEY, body TEXT NOT NULL);
     """,
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
@@ -16,6 +16,7 @@ from planner_core.flows import Flow, Review
 from planner_core.flows.names import folded
 from planner_core.hashing import canonical
 from planner_core.planners import ModelCall
+from planner_core.planners.cache import Kept
 from planner_core.planners.draft import Draft
 from planner_core.records import Record
 from planner_core.store.ledger import Ledger, stamp
@@ -45,6 +46,7 @@ class Session:
             goal=draft.goal,
             planner=draft.planner,
             fallback=draft.is_fallback,
+            cached=draft.cached,
             model=calls[0].model if calls else None,
             catalog_version=draft.capability_map_version,
             plans=len(draft.plans),
@@ -64,6 +66,13 @@ class Session:
 
     def drafts(self, limit: int) -> list[Draft]:
         return self._records(Draft, "drafts ORDER BY time DESC LIMIT ?", limit)
+
+    def keep(self, key: str, answer: Kept, forget_before: datetime) -> None:
+        self._connection.execute("DELETE FROM cache WHERE time < ? AND key != ?", [stamp(forget_before), key])
+        self._insert("INSERT OR REPLACE INTO cache", key=key, time=stamp(datetime.now(UTC)), body=answer.to_json())
+
+    def kept(self, key: str, since: datetime) -> Kept | None:
+        return next(iter(self._records(Kept, "cache WHERE key = ? AND time >= ?", key, stamp(since))), None)
 
     def save_review(self, review: Review) -> None:
         self._insert(

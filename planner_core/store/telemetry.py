@@ -21,7 +21,7 @@ class Telemetry:
     totals: DataFrame
     """One row: drafts, how many had a plan, median and p95 milliseconds, and tokens."""
     planners: DataFrame
-    """The same for each planner that answered, with `no plan` and `fallback` apart."""
+    """The same for each planner that answered, with `no plan`, `cache` and `fallback` apart."""
     days: DataFrame
     declines: DataFrame
     uncovered: DataFrame
@@ -32,7 +32,8 @@ class Telemetry:
 
 _DRAFTS = """
     WITH chosen AS (
-        SELECT *, CASE WHEN plans = 0 THEN 'no plan' WHEN fallback THEN 'fallback' ELSE planner END AS answered_by
+        SELECT *, CASE WHEN plans = 0 THEN 'no plan' WHEN fallback THEN 'fallback' WHEN cached THEN 'cache'
+            ELSE planner END AS answered_by
         FROM drafts WHERE time >= $1 AND ($2 IS NULL OR tenant = $2))
 """
 _MEASURES = """

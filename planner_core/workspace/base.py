@@ -12,6 +12,7 @@ from pathlib import Path
 from planner_core.catalog import Catalog, catalog_of, read_catalog
 from planner_core.flows.names import person
 from planner_core.planners import Planner
+from planner_core.planners.selector import Selector, least_risk
 from planner_core.settings import SETTINGS_FILE, Settings, workspace_folder
 from planner_core.store import Entry, Store
 from planner_core.store.database import KEY_FILE
@@ -27,13 +28,15 @@ class Base:
         *,
         catalog: Catalog | str | Path | None = None,
         planners: Sequence[Planner] = (),
+        selector: Selector = least_risk,
         settings: Settings | None = None,
     ) -> None:
-        """`catalog` is used in place of the workspace's own. `planners` join the chain at their priority."""
+        """`catalog` is used in place of the workspace's own. `planners` join the chain, and `selector` recommends."""
         self.folder = workspace_folder(folder)
         self.settings = settings or Settings.load(self.folder)
         self.given_catalog = read_catalog(Path(catalog)) if isinstance(catalog, str | Path) else catalog
         self._added_planners = tuple(planners)
+        self._selector = selector
         self._store = Store(self.folder, self.settings.lock_wait)
 
     @property

@@ -1,26 +1,28 @@
-"""Drafting plans for a request, and editing them."""
+"""Drafting plans for a request."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from planner_core.analysis.inputs import declared
 from planner_core.catalog import Catalog
 from planner_core.errors import InputError, suggest
 from planner_core.flows import Flow
 from planner_core.flows.names import person
-from planner_core.plan import Plan
-from planner_core.planners import Brief, Planner
+from planner_core.planners import Brief, ModelCall, Planner
+from planner_core.planners.cache import Cached, Kept
 from planner_core.planners.chain import run_chain
-from planner_core.planners.draft import Draft, DraftPlan
+from planner_core.planners.draft import Draft
 from planner_core.planners.planner import NONE_OF_THESE
 from planner_core.planners.rules import RulePlanner
-from planner_core.render.records import plan_name
 from planner_core.request import DEFAULT_TENANT, Request
-from planner_core.workspace.sources import Source, find_draft
 from planner_core.workspace.tracing import Tracing
+
+if TYPE_CHECKING:
+    from planner_core.planners.model import Checkup, ModelPlanner
 
 DEFAULT_PLANS = 2
 
@@ -28,12 +30,13 @@ DEFAULT_PLANS = 2
 class Drafting(Tracing):
     @cached_property
     def planners(self) -> dict[str, Planner]:
-        """The chain, by name. An added planner replaces a built-in one of the same name."""
-        from planner_core.planners.model import ModelPlanner
-
-        model = [ModelPlanner(self.settings)] if self.settings.model else []
+        """The chain by name, highest priority first. An added planner replaces a built-in one of the same name."""
+        model = [self._cached_model()] if self.settings.model else []
         chain: list[Planner] = [RulePlanner(self._triggered), *model, self._offline, *self._added_planners]
-        return {planner.name: planner for planner in chain}
+        named, given = {planner.name: planner for planner in chain}, self.settings.priorities
+        if unknown := next((name for name in given if name not in (*named, "model")), None):
+            raise InputError(f"The setting `priorities` names no planner `{unknown}`.", suggest(unknown, named))
+        return dict(sorted(named.items(), key=lambda pair: -given.get(pair[0], pair[1].priority)))
 
     def draft(
         self,
@@ -43,13 +46,28 @@ class Drafting(Tracing):
         tenant: str | None = None,
         plans: int = DEFAULT_PLANS,
         planner: str | None = None,
+        fresh: bool = False,
         by: str | None = None,
         progress: Callable[[str], None] = lambda _: None,
     ) -> Draft:
-        """Plan `goal` and store the draft, even if it has no plan. With `planner`, only that one is asked."""
+        """Plan `goal` and store the draft, even if it has no plan. With `planner`, only that one is asked.
+
+        `fresh` asks the model again, even if its answer is in the cache.
+        """
         request = Request(goal, {} if context is None else context, DEFAULT_TENANT if tenant is None else tenant)
         chain = self._chain(planner)
-        return self._draft(chain, replace(self._brief(request), count=plans, progress=progress), by)
+        return self._draft(chain, replace(self._brief(request), count=plans, fresh=fresh, progress=progress), by)
+
+    def draft_each(
+        self,
+        goal: str,
+        context: Mapping[str, object] | None = None,
+        *,
+        tenant: str | None = None,
+        by: str | None = None,
+    ) -> list[Draft]:
+        """One draft by each planner, to be compared."""
+        return [self.draft(goal, context, tenant=tenant, plans=1, planner=name, by=by) for name in self.planners]
 
     def answer(
         self,
@@ -78,14 +96,16 @@ class Drafting(Tracing):
     def _draft(self, chain: list[Planner], brief: Brief, by: str | None, earlier: tuple[str, ...] = ()) -> Draft:
         author = person(by) if by else None
         draft, calls = run_chain(chain, brief, self._cover, author)
-        draft = draft.model_copy(update={"earlier_authors": earlier})
+        draft = draft.model_copy(
+            update={"earlier_authors": earlier, "recommended": self._selector(draft.plans, brief.catalog)}
+        )
         with self._store.write() as session:
             session.add_draft(draft, calls)
             for call in calls:
                 session.ledger.append("MODEL_CALL", draft.id, author, call)
             for decline in draft.declines:
                 session.ledger.append("DECLINE", draft.id, author, decline.model_dump(exclude={"invalid"}))
-            session.ledger.append("PLANNER_SUMMARY", draft.id, author, draft.summary)
+            session.ledger.append("PLANNER_SUMMARY", draft.id, author, draft.summary | {"modelCalls": len(calls)})
         return draft
 
     def drafts(self, limit: int = 20) -> list[Draft]:
@@ -93,36 +113,46 @@ class Drafting(Tracing):
         with self._store.read() as session:
             return session.drafts(limit)
 
-    def edit(self, ref: str, text: str, *, by: str) -> Source:
-        """Store `text` as a new revision of a draft's plan, valid or not. The plan that it came from stays."""
-        editor, catalog = person(by), self.catalog
-        id, _, plan_id = ref.partition("/")
-        draft = self.get_draft(id)
-        original = draft[plan_id]
-        plan = Plan.parse(declared(Plan.parse(text), draft.context, catalog).text)
-        edited = self.revised(Source.of_draft(draft, original), plan)
-        findings = self.check(edited)
-        with self._store.write() as session:
-            draft = find_draft(session, id)
-            edit = DraftPlan(
-                id=draft.edit_id(original),
-                text=plan.text,
-                rationale=f"Edited by {editor}, from {plan_name(original.id)}.",
-                findings=tuple(findings),
-                uncovered=tuple(gap.instruction for gap in edited.gaps),
-                coverage=edited.coverage,
-                edited_from=original.id,
-                editors=tuple(dict.fromkeys([*original.editors, editor])),
-            )
-            session.update_draft(draft.model_copy(update={"edits": (*draft.edits, edit)}))
-            session.ledger.append("EDIT", draft.id, editor, {"plan": edit.id, "from": original.id, "hash": plan.hash})
-        return Source.of_draft(draft, edit)
+    def exchanges(self, draft: str) -> list[ModelCall]:
+        """Exactly what was sent to the model for a draft, and what it answered."""
+        entries = self.ledger(self.get_draft(draft).id)
+        return [ModelCall.model_validate(entry.body) for entry in entries if entry.kind == "MODEL_CALL"]
+
+    def check_model(self) -> Checkup:
+        """Try the connection with one tiny call."""
+        from planner_core.planners.model import check_connection
+
+        return check_connection(self.settings)
+
+    @cached_property
+    def _model(self) -> ModelPlanner:
+        from planner_core.planners.model import ModelPlanner
+
+        if not self.settings.model:
+            raise InputError("No model is set.", "Set PLANDESK_MODEL to `provider:name`, or `model` in settings.toml.")
+        return ModelPlanner(self.settings, self._offline.indexes)
+
+    def _cached_model(self) -> Planner:
+        from planner_core.planners.model import PROMPT_VERSION
+
+        settings, life = self.settings, timedelta(minutes=self.settings.cache_minutes)
+
+        def recall(key: str) -> Kept | None:
+            with self._store.read() as session:
+                return session.kept(key, datetime.now(UTC) - life)
+
+        def keep(key: str, answer: Kept) -> None:
+            with self._store.write() as session:
+                session.keep(key, answer, forget_before=datetime.now(UTC) - life)
+
+        setup = [settings.model, settings.base_url, settings.prompt_budget, settings.encoder, PROMPT_VERSION]
+        return Cached(self._model, setup, recall, keep) if life else self._model
 
     def _chain(self, only: str | None) -> list[Planner]:
         if only is None:
             return list(self.planners.values())
-        if only == "model" and only not in self.planners:
-            raise InputError("No model is set.", "Set PLANDESK_MODEL to `provider:name`, or `model` in settings.toml.")
+        if only == "model":
+            return [self.planners.get(only) or self._model]
         if only not in self.planners:
             raise InputError(f"There is no planner `{only}`.", suggest(only, self.planners))
         return [self.planners[only]]

@@ -12,6 +12,7 @@ from planner_core.analysis.predictions import Json, figures, prediction
 from planner_core.catalog import Catalog
 from planner_core.documents import parse_json, read_text
 from planner_core.errors import InputError
+from planner_core.planners.cache import Cached
 from planner_core.planners.chain import run_chain
 from planner_core.request import DEFAULT_TENANT, Request
 from planner_core.workspace.drafting import Drafting
@@ -47,6 +48,7 @@ class Evaluating(Drafting):
     ) -> Evaluation:
         """A prediction is the first plan of a case's draft, valid or not. `track` may add a progress bar."""
         tenant, chain = DEFAULT_TENANT if tenant is None else tenant, self._chain(planner)
+        chain = [one.planner if isinstance(one, Cached) else one for one in chain]
         every = _read_cases(Path(cases), self.catalog.for_tenant(tenant), tenant)
         brief = self._brief(every[0].request)
         drafts = [

@@ -16,6 +16,7 @@ from planner_core.flows.contracts import contracts
 from planner_core.flows.names import flow_name, folded, people, person
 from planner_core.flows.review import MAX_COMMENT, State
 from planner_core.language import show_line
+from planner_core.masking import masked
 from planner_core.request import DEFAULT_TENANT, Request
 from planner_core.store import Session
 from planner_core.store.ledger import Kind
@@ -146,7 +147,7 @@ def _define(source: Source, catalog: Catalog, name: str, triggers: Sequence[str]
         triggers = (
             [t.wording for t in source.definition.triggers] if source.definition else [source.goal] * bool(source.goal)
         )
-    wordings = {folded(Request(wording, tenant=tenant).goal): wording.strip() for wording in triggers}
+    wordings = {folded(Request(wording, tenant=tenant).goal): masked(wording).strip() for wording in triggers}
     return Definition(
         name=name,
         tenant=tenant,
@@ -193,7 +194,7 @@ def _event(action: State, by: str, revision: str, comment: str) -> Event:
 def _text(comment: str) -> str:
     if len(comment) > MAX_COMMENT or not is_unicode(comment):
         raise InputError("The comment cannot be stored.", f"Write up to {MAX_COMMENT:,} characters, as UTF-8.")
-    return comment.strip()
+    return masked(comment).strip()
 
 
 def _record(session: Session, review: Review, **more: object) -> str:

@@ -28,14 +28,22 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def served(browser, tmp_path_factory):
+def environment():
+    """A module overrides this to give the app a model."""
+    return {}
+
+
+@pytest.fixture(scope="module")
+def served(browser, environment, tmp_path_factory):
     """The real command, serving a workspace that the test uses at the same time."""
     folder = tmp_path_factory.mktemp("app") / "workspace"
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("PLANDESK_")}
+    outside = {name: value for name, value in os.environ.items() if not name.startswith("PLANDESK_")}
     command = [Path(sys.executable).with_name("plandesk"), "--workspace", folder, "--port", str(port), "--no-browser"]
-    with subprocess.Popen(command, env=environment | {"PLANDESK_ENCODER": "off"}, cwd=folder.parent) as server:
+    with subprocess.Popen(
+        command, env=outside | environment | {"PLANDESK_ENCODER": "off"}, cwd=folder.parent
+    ) as server:
         try:
             _wait_for(url := f"http://127.0.0.1:{port}")
             yield url, Workspace(folder, settings=Settings(encoder="off"))

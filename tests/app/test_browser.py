@@ -1,31 +1,9 @@
-import re
-
 from playwright.sync_api import expect
 
 from planner_core import Plan
+from tests.app.actions import act_as, button, go, settle
 
 OFFBOARD = "Offboard jane@corp: disable SSO, revoke her GitHub access, and transfer her Drive files to her manager."
-
-
-def settle(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-
-
-def act_as(page, name):
-    page.get_by_role("textbox", name="Acting as").fill(name)
-    page.keyboard.press("Enter")
-    page.wait_for_function("name => document.cookie.includes('acting_as=' + name)", arg=name)
-    settle(page)
-
-
-def button(page, name):
-    return page.get_by_role("button", name=re.compile(f"{name}$"))
-
-
-def go(page, title):
-    page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(title)
-    settle(page)
 
 
 def test_from_a_typed_request_to_a_verified_file(visit, served, tmp_path):
@@ -173,12 +151,12 @@ def test_a_catalog_is_searched_and_a_bad_upload_changes_nothing(visit, served):
 
 def test_the_request_is_marked_and_questions_are_answered_in_one_step(visit):
     page = visit()
-    page.get_by_label("What should happen?").fill("Cancel the order and frobnicate ticket TCK-100.")
+    page.get_by_label("What should happen?").fill("Cancel the order and frobnicate laptop LT-100.")
     button(page, "Draft plans").click()
     button(page, "None of these").click()
     expect(button(page, "None of these")).to_have_count(0)
     settle(page)
-    expect(page.locator(".pd-typed .pd-is-uncovered").first).to_have_text("frobnicate ticket TCK-100")
+    expect(page.locator(".pd-typed .pd-is-uncovered").first).to_have_text("frobnicate laptop LT-100")
     expect(page.locator(".pd-typed .pd-is-covered").first).to_have_text("Cancel the order")
     page.get_by_role("textbox", name="Answer").fill("ORD-42")
     page.keyboard.press("Enter")

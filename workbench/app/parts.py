@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeVar
 
@@ -61,6 +61,21 @@ def explained(way_back: str | None = None) -> Iterator[None]:
         show(html.notice("error", error.message, error.fix))
         if way_back and st.query_params:
             session.link(way_back, f"Back to {way_back}", "arrow_back")
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A spinner, and a line that says what is happening."""
+    with st.spinner("Working…"):
+        line = st.empty()
+
+        def tell(text: str) -> None:
+            line.html(tag("div", text, kind="quiet"))
+
+        try:
+            yield tell
+        finally:
+            line.empty()
 
 
 def empty(headline: str, advice: str, page: str = "Draft", label: str = "Draft a plan") -> None:

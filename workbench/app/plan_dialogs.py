@@ -13,7 +13,7 @@ from planner_core.render.html import tag
 from planner_core.render.records import event_sentence, plan_name
 from planner_core.workspace import Source
 from workbench.app import session
-from workbench.app.parts import explained, flash, show
+from workbench.app.parts import explained, flash, progress, show
 
 _FORM = 'One step a line: `name = capability(input="text", other=step.field) if condition after step`'
 
@@ -28,6 +28,8 @@ def edit(draft: Draft, plan: DraftPlan) -> None:
     workspace = session.workspace()
     editor, reference = st.columns([2, 1], gap="medium")
     with reference, explained():
+        if workspace.settings.model:
+            _by_instruction(draft, plan)
         _reference(workspace.catalog.for_tenant(draft.tenant))
     with editor, explained():
         show(tag("div", html.prose(_FORM), kind="quiet"))
@@ -53,6 +55,16 @@ def edit(draft: Draft, plan: DraftPlan) -> None:
         )
         if errors(findings):
             st.code(text, language="python", line_numbers=True, wrap_lines=True)
+
+
+def _by_instruction(draft: Draft, plan: DraftPlan) -> None:
+    with st.form("revise", border=False):
+        instruction = st.text_input("Or say what to change", placeholder="Make the limit 300")
+        if st.form_submit_button("Revise"):
+            with explained(), progress() as tell:
+                new = session.workspace().revise(draft.ref(plan), instruction, by=session.who(), progress=tell)
+                flash("success", "The revision is saved in its draft.", "This is all that changed.")
+                session.go("Compare", before=draft.ref(plan), after=new.ref)
 
 
 def _reference(catalog: Catalog) -> None:

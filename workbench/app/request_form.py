@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import NoReturn
 
 import streamlit as st
 
@@ -13,10 +14,13 @@ from planner_core.hashing import canonical
 from planner_core.planners.chain import MAX_PLANS
 from planner_core.planners.draft import Draft
 from planner_core.render.html import tag
+from planner_core.render.records import ANSWERERS, origin
 from planner_core.request import DEFAULT_TENANT
 from planner_core.workspace.drafting import DEFAULT_PLANS
 from workbench.app import session
-from workbench.app.parts import as_label, explained
+from workbench.app.parts import as_label, explained, flash, progress
+
+_EACH = "Each planner, side by side"
 
 
 def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
@@ -29,6 +33,8 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
         goal = st.text_area("What should happen?", key="goal", height=80, placeholder=example)
         with st.container(horizontal=True, vertical_alignment="center"):
             asked = st.form_submit_button("Draft plans", type="primary", icon=":material/auto_awesome:")
+            from_model = shown is not None and (shown.planner == "model" or shown.is_fallback)
+            again = from_model and st.form_submit_button("Draft again", help="Asks the model anew, not the cache.")
             with st.popover("Context and options", type="tertiary", icon=":material/tune:"):
                 hint = "Values that the flow is given, one a line. Only their names and types are stored."
                 context = st.text_area(
@@ -37,34 +43,45 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
                 tenants = dict.fromkeys([DEFAULT_TENANT, *catalog.tenants, state.get("tenant") or DEFAULT_TENANT])
                 tenant = st.selectbox("Tenant", list(tenants), key="tenant", accept_new_options=True)
                 plans = st.slider("Most plans", 1, MAX_PLANS, DEFAULT_PLANS)
-                planner = st.selectbox(
-                    "Planner", session.workspace().planners, None, placeholder="The first that accepts"
-                )
+                planners = [*session.workspace().planners, _EACH]
+                planner = st.selectbox("Planner", planners, None, _planner_name, placeholder="The first that accepts")
     if shown and shown.context and not context.strip():
         st.caption("This draft had a context. Its values are not stored, so enter them again to draft or answer anew.")
     if catalog.requests:
         _examples(catalog.requests)
-    if not (asked or state.pop("example_chosen", False)):
+    if not (asked or again or state.pop("example_chosen", False)):
         return None
-    with explained(), st.spinner("Drafting…"):
-        status = st.empty()
-        draft = session.workspace().draft(
-            goal,
-            context_values(context),
-            tenant=tenant,
-            plans=plans,
-            planner=planner,
-            by=session.maybe_who(),
-            progress=lambda text: _say(status, text),
-        )
-        status.empty()
+    with explained():
+        if planner == _EACH:
+            _side_by_side(goal, context_values(context), tenant)
+        with progress() as tell:
+            draft = session.workspace().draft(
+                goal,
+                context_values(context),
+                tenant=tenant,
+                plans=plans,
+                planner=planner,
+                fresh=again,
+                by=session.maybe_who(),
+                progress=tell,
+            )
         state["form_of"] = draft.id
         return draft
     return None
 
 
-def _say(place: st.delta_generator.DeltaGenerator, text: str) -> None:
-    place.html(tag("div", text, kind="quiet"))
+def _planner_name(name: str) -> str:
+    return ANSWERERS.get(name, name)
+
+
+def _side_by_side(goal: str, context: dict[str, object], tenant: str) -> NoReturn:
+    with progress():
+        drafts = session.workspace().draft_each(goal, context, tenant=tenant, by=session.maybe_who())
+    planned = [draft for draft in drafts if draft.plans]
+    flash("success" if planned else "error", "Each planner was asked.", " ".join(map(origin, drafts)))
+    if len(planned) > 1:
+        session.go("Compare", before=planned[0].ref(), after=planned[1].ref())
+    session.go("Draft", draft=(planned or drafts)[-1].id)
 
 
 def _examples(examples: tuple[Example, ...]) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli import catalogs, evaluation, flows, plans, records, reviews
+from workbench.cli import catalogs, drafts, evaluation, flows, models, plans, records, reviews
 from workbench.cli.command import Action, CatalogOption, Desk, WorkspaceOption, command
 
 PortOption = Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next that is free.")]
@@ -42,10 +42,11 @@ def _open_app(desk: Desk, port: int | None, browser: bool) -> None:
 
 
 _COMMANDS: tuple[Action, ...] = (
-    *(plans.draft, plans.answer, plans.show, plans.edit, plans.check, plans.diff),
+    *(drafts.draft, drafts.answer, drafts.side_by_side),
+    *(plans.show, plans.edit, plans.revise, plans.check, plans.diff),
     *(reviews.submit, reviews.reviews, reviews.approve, reviews.request_changes, reviews.reject),
     *(flows.flows, flows.export, flows.verify, flows.key),
-    records.telemetry,
+    *(records.telemetry, models.sent, models.doctor),
 )
 _GROUPS: dict[str, tuple[str, dict[str, Action]]] = {
     "catalog": (

@@ -1,4 +1,4 @@
-"""Commands that draft, show, edit, check and compare plans."""
+"""Commands that show, change, check and compare plans."""
 
 from __future__ import annotations
 
@@ -7,87 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from planner_core.errors import InputError
 from workbench.cli.command import (
     ContextOption,
     Desk,
-    MaybeWho,
     PlanArgument,
-    PlannerOption,
     TenantOption,
     Who,
     context_of,
 )
 
 if TYPE_CHECKING:
-    from planner_core.planners.draft import Draft
     from workbench.cli.terminal import Terminal
-
-
-def draft(
-    desk: Desk,
-    text: Annotated[str, typer.Argument(help="What should happen, in plain words.")],
-    context: ContextOption = None,
-    plans: Annotated[int, typer.Option(help="The most plans to draft, from 1 to 5.")] = 2,
-    planner: PlannerOption = None,
-    tenant: TenantOption = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Reuse no earlier draft. None is reused at present.")] = False,
-    who: MaybeWho = None,
-) -> None:
-    """Draft plans for a request."""
-    from workbench.cli.terminal import Terminal
-
-    with Terminal(stderr=True).progress("Drafting") as progress:
-        made = desk.workspace.draft(
-            text, context_of(context), tenant=tenant, plans=plans, planner=planner, by=who, progress=progress
-        )
-    _give(desk, made)
-
-
-def answer(
-    desk: Desk,
-    draft: Annotated[str, typer.Argument(help="The draft's id.")],
-    answers: Annotated[list[str], typer.Argument(metavar="NUMBER=ANSWER...", help="A capability, `none`, or a value.")],
-    context: ContextOption = None,
-    who: MaybeWho = None,
-) -> None:
-    """Answer a draft's questions, which drafts it again."""
-    given = {number: text for number, _, text in (one.partition("=") for one in answers)}
-    if wrong := next((one for one in answers if "=" not in one), None):
-        raise InputError(f"`{wrong}` does not say which question it answers.", f"Write it like 1={wrong}.")
-    _give(desk, desk.workspace.answer(draft, given, context_of(context), by=who))
-
-
-def _give(desk: Desk, draft: Draft) -> None:
-    from workbench.cli.reports import draft_report
-
-    desk.answer(
-        draft_report(draft), lambda out: _tell_draft(out, draft), failed=not any(p.is_valid for p in draft.plans)
-    )
-
-
-def _tell_draft(out: Terminal, draft: Draft) -> None:
-    from planner_core.render.records import origin
-
-    out.say(f"Draft {draft.id}. {origin(draft)}", "yellow" if draft.declines else "dim")
-    for note in draft.notes:
-        out.say(note, "dim")
-    for plan in draft.every_plan.values():
-        out.say(f"\n{draft.ref(plan)}", "bold")
-        out.say(plan.rationale, "italic")
-        out.say("\n".join(f"  {line}" for line in plan.text.split("\n")), "cyan")
-        out.findings(plan.findings)
-        out.gaps(plan.uncovered)
-        background = [one.text for one in plan.coverage.passages if one.kind == "background"] if plan.coverage else []
-        if background:
-            out.say(f"Read as background: {' … '.join(background)}", "dim")
-    out.gaps(() if draft.plans else draft.uncovered)
-    for number, question in enumerate(draft.questions, 1):
-        choices = [one.answer for one in question.suggestions] + ["none"] * (question.kind == "instruction")
-        out.say(f"\nQuestion {number}: {question.text}", "bold")
-        out.say(f"  plandesk answer {draft.id} {number}=" + (" | ".join(choices) or "VALUE"))
-    if draft.plans:
-        out.say(f"\nNext: plandesk submit {draft.ref()} --name FLOW --as WHO", "dim")
 
 
 def show(
@@ -126,6 +56,33 @@ def edit(
     _report_findings(desk, edited.ref, f"Stored as {edited.ref}.")
 
 
+def revise(
+    desk: Desk,
+    plan: Annotated[str, typer.Argument(metavar="DRAFT/plan-a")],
+    instruction: Annotated[str, typer.Argument(help='What to change, such as "make the limit 300".')],
+    who: Who,
+) -> None:
+    """Have the model change a draft's plan, and show what changed."""
+    from workbench.cli.reports import diff_report, plan_report
+    from workbench.cli.terminal import Terminal
+
+    with Terminal(stderr=True).progress("Revising") as progress:
+        new = desk.workspace.revise(plan, instruction, by=who, progress=progress)
+    changes, findings = desk.workspace.diff(plan, new), desk.workspace.check(new)
+    uncovered = [gap.instruction for gap in new.gaps]
+    id, _, plan_id = new.ref.partition("/")
+    rationale = desk.workspace.get_draft(id)[plan_id].rationale
+
+    def tell(out: Terminal) -> None:
+        out.say(f"Stored as {new.ref}. {rationale}", "bold")
+        out.changes(changes)
+        out.findings(findings)
+        out.gaps(uncovered)
+
+    about = {"ref": new.ref, "rationale": rationale, "findings": findings, "uncovered": uncovered}
+    desk.answer({**about, **plan_report(new.plan), **diff_report(changes)}, tell)
+
+
 def check(desk: Desk, plan: PlanArgument, context: ContextOption = None, tenant: TenantOption = None) -> None:
     """List every problem of a plan."""
     _report_findings(desk, plan, context=context, tenant=tenant)
@@ -154,11 +111,4 @@ def diff(desk: Desk, before: PlanArgument, after: PlanArgument, context: Context
 
     changes = desk.workspace.diff(desk.plan(before), desk.plan(after), context_of(context))
 
-    def tell(out: Terminal) -> None:
-        for told in changes.story():
-            sign, style = {"added": ("+", "green"), "removed": ("-", "red")}.get(told.change.kind, ("~", "blue"))
-            out.say(f"{sign} {told}", style)
-        if not changes.diff:
-            out.say("The plans behave the same.", "green")
-
-    desk.answer(diff_report(changes), tell, failed=bool(changes.diff))
+    desk.answer(diff_report(changes), lambda out: out.changes(changes), failed=bool(changes.diff))

@@ -32,7 +32,7 @@ def draft_report(draft: Draft) -> Report:
 
     return {
         **draft.model_dump(include={"id", "planner", "tenant", "context_ref", "capability_map_version"}),
-        **draft.model_dump(include={"uncovered", "questions", "notes", "milliseconds"}),
+        **draft.model_dump(include={"uncovered", "questions", "recommended", "cached", "notes", "milliseconds"}),
         "declines": [{**dict(decline), "invalid": list(map(report, decline.invalid))} for decline in draft.declines],
         "plans": list(map(report, draft.plans)),
     }

@@ -16,6 +16,7 @@ from planner_core.errors import PlandeskError
 
 if TYPE_CHECKING:
     from planner_core.findings import Finding
+    from planner_core.render.changes import ChangeNarrator
     from planner_core.render.sentences import Narrator
 
 _EFFECT_STYLES = {"read": "dim", "write": "yellow", "irreversible": "red", "unknown": "magenta"}
@@ -52,6 +53,13 @@ class Terminal:
     def gaps(self, uncovered: Iterable[str]) -> None:
         for instruction in uncovered:
             self.say(f"Not covered: {instruction}", "bold yellow")
+
+    def changes(self, changes: ChangeNarrator) -> None:
+        for told in changes.story():
+            sign, style = {"added": ("+", "green"), "removed": ("-", "red")}.get(told.change.kind, ("~", "blue"))
+            self.say(f"{sign} {told}", style)
+        if not changes.diff:
+            self.say(changes, "green")
 
     def story(self, narrator: Narrator) -> None:
         from planner_core.render.words import EFFECTS

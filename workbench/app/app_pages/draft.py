@@ -13,6 +13,7 @@ from planner_core.render.sentences import Narrator
 from planner_core.render.words import counted
 from planner_core.workspace import Source
 from workbench.app import plan_dialogs, session
+from workbench.app.model_panel import model_panel
 from workbench.app.parts import given, heading, plan_in_full, row, show
 from workbench.app.questions import ask_questions
 from workbench.app.request_form import request_form
@@ -29,6 +30,7 @@ def page() -> None:
         if st.query_params.to_dict() != {"draft": draft.id}:
             st.query_params.from_dict({"draft": draft.id})
         _draft(draft, catalog)
+    model_panel(draft)
     if recent := [one for one in workspace.drafts(6) if not draft or one.id != draft.id]:
         heading("Recent drafts")
     for one in recent:
@@ -68,7 +70,10 @@ def _plan(draft: Draft, plan: DraftPlan, catalog: Catalog, other: DraftPlan | No
     valid = all(finding.severity != "error" for finding in findings)
     with st.container(horizontal=True, vertical_alignment="center"):
         state = html.chip(counted(len(plan.plan.steps), "step")) if valid else html.chip("needs mending", "removed")
-        heading(plan_name(plan.id), state)
+        advice = (
+            draft.recommended if valid and other and draft.recommended and draft.recommended.plan == plan.id else None
+        )
+        heading(plan_name(plan.id), html.chip("recommended", "added") if advice else state)
         if against := plan.edited_from or (other and other.id):
             before, after = (against, plan.id) if plan.edited_from else sorted([against, plan.id])
             session.link(
@@ -84,7 +89,12 @@ def _plan(draft: Draft, plan: DraftPlan, catalog: Catalog, other: DraftPlan | No
             plan_dialogs.submit(draft, plan)
     narrator = Narrator(plan.plan, catalog)
     show(
-        tag("div", html.prose(plan.rationale), kind="rationale" if other else ""),
+        tag(
+            "div",
+            html.prose(plan.rationale),
+            advice and tag("div", f"Why: {advice.reason}", kind="quiet"),
+            kind="rationale" if other else "",
+        ),
         html.request(draft.goal, plan.coverage, narrator),
         html.pairs(inputs) if (inputs := given(plan.plan)) else None,
         html.notice("error", "The catalog has changed since this was drafted.")

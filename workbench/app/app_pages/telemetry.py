@@ -19,7 +19,14 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _PERIODS = {"Last day": 1, "Last week": 7, "Last 30 days": 30, "All time": None}
-_COLOURS = {"rules": "#2f9e63", "model": "#8b68d9", "offline": "#4f7df0", "fallback": "#dd9a24", "no plan": "#8792a5"}
+_COLOURS = {
+    "rules": "#2f9e63",
+    "model": "#8b68d9",
+    "offline": "#4f7df0",
+    "cache": "#c3aef0",
+    "fallback": "#dd9a24",
+    "no plan": "#8792a5",
+}
 
 
 def page() -> None:
