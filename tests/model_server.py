@@ -70,12 +70,14 @@ def says(content: str | None, finish: str = "stop", prompt_tokens: int | None = 
     return reply
 
 
-def streams(content: str, finish: str | None = "stop", then: Iterable[object] = ()) -> Response:
+def streams(
+    content: str, finish: str | None = "stop", then: Iterable[object] = (), prompt_tokens: int | None = None
+) -> Response:
     """An event stream, five characters an event, with `then` after them. With no `finish` it ends early."""
     deltas = [{"choices": [{"delta": {"content": content[at : at + 5]}}]} for at in range(0, len(content), 5)]
     ending = [
         {"choices": [{"delta": {}, "finish_reason": finish}]},
-        {"choices": [], "usage": {"completion_tokens": len(deltas)}},
+        {"choices": [], "usage": {"prompt_tokens": prompt_tokens, "completion_tokens": len(deltas)}},
     ]
     events = [*map(json.dumps, [*deltas, *then]), *([*map(json.dumps, ending), "[DONE]"] if finish else [])]
     return Response(": working\n\n" + "".join(f"data: {event}\n\n" for event in events), 200, "text/event-stream")
@@ -124,7 +126,7 @@ class ModelServer:
         self._http.server_close()
 
     def settings(self, model: str = "vllm:stand-in", **more: Any) -> Settings:
-        return Settings(model=model, base_url=self.url, **more)
+        return Settings(model=model, base_url=self.url, **{"encoder": "off", **more})
 
     def environment(self, model: str = "vllm:stand-in") -> dict[str, str]:
         """The variables that point another process here."""

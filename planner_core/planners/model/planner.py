@@ -107,8 +107,7 @@ class ModelPlanner:
             if second.fault and second.fault.reason != "NOT_COVERED":
                 first.notes.append(f"A second search for what is not covered came to nothing. {second.fault.detail}")
             return first
-        second.uncovered = list(dict.fromkeys([*still, *second.uncovered]))
-        second.invalid = second.invalid or ([] if plans else first.invalid)
+        second.succeed(first, still)
         return second
 
 

@@ -51,7 +51,8 @@ class Shortlister:
         self._senders: dict[str, set[str]] = defaultdict(set)
         for profile in filter(lambda profile: profile.medium, profiles):
             self._senders[profile.medium].add(profile.id)
-        for profile in index.suppliers:
+        undeclared = (one for one in profiles if one.capability.effect == "unknown" and not one.changes)
+        for profile in (*index.suppliers, *undeclared):
             for slot in profile.inputs:
                 self._readers[slot.prefix].add(profile.id)
             for slot in profile.outputs:

@@ -51,6 +51,15 @@ class Tally:
         self.uncovered = list(dict.fromkeys([*self.uncovered, *answer.unsupported]))
         return findings
 
+    def succeed(self, earlier: Tally, gaps: Sequence[str]) -> None:
+        """Takes the place of the answer to an earlier shortlist, of which `gaps` are still open."""
+        self.uncovered = list(dict.fromkeys([*gaps, *self.uncovered]))
+        if not self.valid:
+            self.invalid = self.invalid or earlier.invalid
+        elif best := next(iter(earlier.valid.values()), None):
+            lost = (step for step in best.plan.steps if step.capability not in self.used)
+            self.notes += [f"After a second search, the model left out `{show_line(step)}`. {_CHECK}" for step in lost]
+
 
 def _losses(old: Plan, mended: Sequence[Plan]) -> Iterator[str]:
     """The easiest way to pass is to delete what was wrong, and the result looks right. So the user is told."""

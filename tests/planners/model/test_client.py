@@ -141,3 +141,8 @@ def test_threads_can_share_a_planner(server, brief):
     with ThreadPoolExecutor(4) as pool:
         proposals = pool.map(ModelPlanner(server.settings()).plan, map(brief, orders))
     assert [proposal.candidates[0].plan.steps[0].inputs["orderId"].value for proposal in proposals] == orders
+
+
+def test_a_repair_from_which_ollama_dropped_the_request_is_not_trusted(draft):
+    decline = draft(streams("Hello.", prompt_tokens=3000), streams(WORDS, prompt_tokens=2990), model="ollama:small")
+    assert (decline.reason, len(decline.calls)) == ("TRUNCATED", 2)
