@@ -71,6 +71,10 @@ class Clause:
     def may_ask(self) -> bool:
         return self.kind in ("instruction", "possible")
 
+    def is_apart(self, other: Clause) -> bool:
+        """Whether they stand on opposite branches of a condition."""
+        return any((condition, not holds) in other.provisos for condition, holds in self.provisos)
+
 
 def clauses(tokens: Sequence[Token]) -> list[Clause]:
     found: list[Clause] = []

@@ -28,42 +28,44 @@ TELLING = listed(
 MEDIA = {"email": "email", "mail": "email", "text": "phone", "txt": "phone", "sms": "phone"}
 """The sort of address that a verb sends to."""
 
-_NOUN_ACTS = {"look": "look", "note": "note", "comment": "comment", "hold": "hold", "refund": "refund", "stop": "stop"}
+_NOUN_ACTS = listed("look note comment hold refund stop")
 _DIRECT = listed("email mail text txt sms message dm notify tell inform ping alert warn remind announce post reply")
 _LOOKING = listed("check see show list find find_out look look_up view fetch retrieve")
+_PERHAPS_LOOKING = listed("do perform need want learn ask scan monitor examine track") | {""}
 _SPEECH = listed("that saying explaining say stating noting")
+_OPENS_SPEECH = listed("it's we're we we've they're about")
+_LOOSE_ACTS = listed("tell read create move note delete mark assign award resize")
+"""The acts of verbs that may only mean telling, next to a channel: "drop it in #sales", "raise it in #ops"."""
+_CHANNEL_VERBS = listed("create delete remove add move list find read")
+"""Verbs that do something to the channel itself."""
 
 
 def act_of(verb: str, tokens: Sequence[Token]) -> str:
     """The verb that says what a clause asks for."""
     words = [token.word for token in tokens]
-    if (
-        verb in ("tell", "give", "let", "provide")
-        and words[1:2] in (["me"], ["us"])
-        and not {"that", "if", "when"} & set(words)
-    ):
+    to_me = verb in ("tell", "give", "let", "provide") and words[1:2] in (["me"], ["us"])
+    if to_me and not {"that", "if", "when"} & set(words):
         return "show"
-    if verb in ("write", "reply") and words[1:2] in (["to"], ["back"]) and words[2:3] != ["the"]:
+    writes_to = verb in ("write", "reply") and words[1:2] in (["to"], ["back"]) and words[2:3] != ["the"]
+    if writes_to or verb in ("apologise", "apologize", "thank", "nudge", "chase") or "loop" in words[1:6]:
         verb = "tell"
-    if verb in ("apologise", "apologize", "thank", "nudge", "chase") or "loop" in words[1:6]:
-        verb = "tell"
+    if verb == "post" and words[1:2] in (["them"], ["him"], ["her"]):
+        return "dispatch"
     if verb in _DIRECT:
         # "Let them know by text" says how.
         means = (word for before, word in itertools.pairwise(words) if before in ("by", "via") and word in _DIRECT)
-        sends_a_thing = verb == "post" and words[1:2] in (["them"], ["him"], ["her"])
-        return "dispatch" if sends_a_thing else next(means, verb)
+        return next(means, verb)
     if verb == "mark" and words[-1] in ("done", "complete"):
         return "close"
     if verb == "get" and words[-3:] in (["on", "its", "way"], ["out", "the", "door"]):
         return "dispatch"
-    if (
-        any(token.sort == "channel" for token in tokens)
-        and not acts(verb) - {"tell", "read", "create", "move", "note", "delete", "mark", "assign", "award", "resize"}
-        and verb not in ("create", "delete", "remove", "add", "move", "list", "find", "read")
-    ):
+    if any(token.sort == "channel" for token in tokens) and acts(verb) <= _LOOSE_ACTS and verb not in _CHANNEL_VERBS:
         return "tell"
-    if verb.partition(" ")[0] not in LIGHT_VERBS | {"let", "keep", "shoot", "fire", "add", "write"}:
-        return verb
+    is_light = verb.partition(" ")[0] in LIGHT_VERBS | {"let", "keep", "shoot", "fire", "add", "write"}
+    return _act_of_object(verb, words) if is_light else verb
+
+
+def _act_of_object(verb: str, words: list[str]) -> str:
     for at, word in enumerate(words[1:8], 1):
         after_article = bool({"a", "an", "on"}.intersection(words[max(1, at - 2) : at]))
         if word in ("email", "text", "sms") and (words[at - 1] in ("by", "via") or (after_article and verb != "add")):
@@ -71,23 +73,14 @@ def act_of(verb: str, tokens: Sequence[Token]) -> str:
         if word == "on" and words[at + 1 : at + 2] in (["file"], ["record"]):
             return "note"
         if word in _NOUN_ACTS and after_article and not (word == "note" and verb in ("send", "drop", "shoot")):
-            return _NOUN_ACTS[word]
-        if (
-            word in TELLING
-            and verb in ("give", "drop", "let", "keep", "shoot", "fire", "send")
-            and (after_article or verb in ("let", "keep"))
-        ):
+            return word
+        passes_on = verb in ("let", "keep") or (after_article and verb in ("give", "drop", "shoot", "fire", "send"))
+        if word in TELLING and passes_on:
             return "tell"
-        if (
-            verb in ("mark", "set")
-            and is_participle(word)
-            and words[at - 1] not in DETERMINERS
-            and at + 1 == len(words)
-        ):
+        is_state = is_participle(word) and words[at - 1] not in DETERMINERS and at + 1 == len(words)
+        if verb in ("mark", "set") and is_state:
             return verb_of(word)
-    if words[-2:] in (["by", "email"], ["by", "text"], ["by", "sms"], ["via", "email"]):
-        return words[-1]
-    return verb
+    return words[-1] if words[-2:] in (["by", "email"], ["by", "text"], ["by", "sms"], ["via", "email"]) else verb
 
 
 def tells(verb: str) -> bool:
@@ -101,20 +94,8 @@ def only_looks(verb: str) -> bool:
 
 def may_look(verb: str) -> bool:
     """Whether it can ask for nothing more than to be shown something."""
-    looks = acts(verb) & {"read", "verify", "compute"} and verb not in ("give", "return", "collect", "provide")
-    return bool(looks) or verb in (
-        "",
-        "do",
-        "perform",
-        "need",
-        "want",
-        "learn",
-        "ask",
-        "scan",
-        "monitor",
-        "examine",
-        "track",
-    )
+    looks = acts(verb) & {"read", "verify", "compute"} and verb not in ("collect", "provide")
+    return bool(looks) or verb in _PERHAPS_LOOKING
 
 
 def without_speech(verb: str, tokens: Sequence[Token]) -> Sequence[Token]:
@@ -122,19 +103,10 @@ def without_speech(verb: str, tokens: Sequence[Token]) -> Sequence[Token]:
     if not acts(verb) & {"tell", "note"}:
         return tokens
     for at, token in enumerate(tokens[2:], 2):
-        before = tokens[at - 1].word
-        reported = (
-            token.word in ("it's", "we're", "we", "we've", "it", "they're", "the", "their", "about")
-            and before == "know"
-        )
-        own_clause = token.word in ("it's", "we're", "we", "we've", "they're", "about") and before not in PREPOSITIONS
-        if (
-            reported
-            or own_clause
-            or (
-                token.word in _SPEECH
-                and (token.word != "that" or before not in FUNCTION_WORDS - {"them", "him", "her"})
-            )
-        ):
+        word, before = token.word, tokens[at - 1].word
+        # In "send it to that person", "that" only points.
+        points = word == "that" and before in FUNCTION_WORDS - {"them", "him", "her"}
+        opens = word in _OPENS_SPEECH and before not in PREPOSITIONS
+        if opens or (word in _SPEECH and not points) or (before == "know" and word in ("it", "the", "their")):
             return tokens[: at - (before == "to")]
     return tokens

@@ -148,12 +148,13 @@ class Index:
         joined = (written + token.word for token in tokens[1:6] if token.word in PARTICLES and written)
         verb = next((word for word in joined if stem(word) in self._postings), "") or act_of(written, tokens)
         tokens = list(without_speech(verb, tokens))
-        spent = {stem(word) for word in (*written.split(), verb)} | ({*map(stem, TELLING)} if tells(verb) else set())
+        spent = {stem(word) for word in (*written.split(), verb)} | {"half", "partial"}
+        spent |= {*map(stem, TELLING)} if tells(verb) else set()
         named = [tuple(term for term in self._terms(token) if stem(term) not in spent) for token in tokens]
         # An id says what is acted on, but the capability may well reach it through a look-up: "refund ORD-1".
         ids = {at for at, token in enumerate(tokens) if prefix_of(token.text) in self.kinds}
         places = [at for at, own in enumerate(named) if own and at not in ids]
-        run = [at for turn, at in enumerate(places) if at - places[0] == turn]
+        run = [at for turn, at in enumerate(places) if at - places[0] == turn and not (1 in ids and at > 2)]
         plain = (
             " ".join(("the", *own) * bool(own)) if token.is_value else token.text
             for token, own in zip(tokens, named, strict=True)

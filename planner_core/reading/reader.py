@@ -101,6 +101,10 @@ class Reading:
     def terms(self, span: range | tuple[int, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(term for at in span for term in self.tokens[at].terms))
 
+    def values_in(self, span: range) -> set[int]:
+        """The tokens that are values by their very form."""
+        return {at for at in span if self.tokens[at].is_value}
+
     def whole(self, clause: Clause) -> range:
         """A clause together with those that share its verb."""
         head = clause.head or clause

@@ -101,9 +101,10 @@ class Binder:
     def look_up(self, setting: Setting, helper: Profile, served: tuple[Profile, ...]) -> Call | None:
         """A call to `helper` that could be added, if all that it needs can be had and it is not there already."""
         call = self.bind(replace(setting, serving=served), helper)
-        if call.missing or any(other.profile is helper and _within(call, other) for other in setting.calls):
-            return None
-        return call
+        at_hand = (other for other in setting.calls if not (other.guard and other.clause.is_apart(setting.clause)))
+        return (
+            None if call.missing or any(other.profile is helper and _within(call, other) for other in at_hand) else call
+        )
 
     def _others(self, setting: Setting, profile: Profile, slot: Slot) -> Iterator[tuple[Source, Features]]:
         scene, clause = self.scene, setting.clause
@@ -129,10 +130,7 @@ class Binder:
         for back, call in enumerate(reversed(setting.calls[-_MOST_EARLIER:])):
             if call.loop and (not setting.loop or call.loop.value != setting.loop.value):
                 continue
-            if (
-                any((condition, not holds) in call.clause.provisos for condition, holds in clause.provisos)
-                and call.guard
-            ):
+            if call.guard and call.clause.is_apart(clause):
                 continue  # It is on the other branch, so it gives nothing here.
             origin = {"from an output": 1, "from the last call": back == 0, "calls back": min(back, 4) / 4}
             origin |= {"from a used call": call.id in consumed, "from the same capability": call.profile is profile}

@@ -96,3 +96,8 @@ def joined(calls: Calls, more: Iterable[Call]) -> Calls:
 
 def sources(calls: Iterable[Call]) -> Iterator[Source]:
     return (source for call in calls for source in call.sources)
+
+
+def spelled_by(calls: Iterable[Call]) -> set[int]:
+    """The tokens that these calls take values from."""
+    return {at for source in sources(calls) for at in source.span}

@@ -8,7 +8,7 @@ from planner_core.planners.offline.calls import Call
 from planner_core.planners.offline.gaps import left_out
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Search, Sketch
-from planner_core.planners.offline.writing import Writer, value_question
+from planner_core.planners.offline.writing import Writer
 from planner_core.planners.planner import Brief, Candidate, Decline, Proposal, Question, Suggestion
 from planner_core.reading import Clause
 from planner_core.reading.english import split_words
@@ -112,18 +112,18 @@ def _unsure(scene: Scene, sketch: Sketch, clause: Clause, missed: Sequence[range
 
 def _values(writer: Writer) -> Iterator[Question]:
     reading = writer.scene.reading
-    for gap in writer.open_gaps():
-        start, end = reading.place(gap.call.clause.span)
-        about = gap.slot.shape.description.rstrip(".")
+    for blank in writer.blanks.open:
+        start, end = reading.place(blank.call.clause.span)
+        about = blank.slot.shape.description.rstrip(".")
         yield Question(
-            id=value_question(gap.name),
+            id=blank.question,
             kind="value",
-            text=f"What is the {' '.join(split_words(gap.slot.label))} for “{reading.quote(gap.call.clause.span)}”?"
+            text=f"What is the {' '.join(split_words(blank.slot.label))} for “{reading.quote(blank.call.clause.span)}”?"
             + (f" ({about})" if about else ""),
             start=start,
             end=end,
-            suggestions=tuple(Suggestion(answer=str(choice)) for choice in gap.slot.shape.enum),
-            input=gap.name,
+            suggestions=tuple(Suggestion(answer=str(choice)) for choice in blank.slot.shape.enum),
+            input=blank.name,
         )
 
 

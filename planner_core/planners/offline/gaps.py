@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from planner_core.language import Literal
-from planner_core.planners.offline.calls import sources
-from planner_core.planners.offline.options import exact_values, spelled_by
+from planner_core.planners.offline.calls import sources, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch
 from planner_core.reading import Clause
@@ -21,7 +20,7 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
     for clause in reading.tasks:
         decision = sketch.decisions.get(clause)
         if not decision or not decision.calls:
-            unused = exact_values(scene, clause.span) - used
+            unused = scene.reading.values_in(clause.span) - used
             if reading.must_be_covered(clause, unused) and (unused or not _only_gives_values(scene, sketch, clause)):
                 spans.append(reading.shown(clause))
             continue

@@ -11,6 +11,7 @@ from planner_core.planners.offline.calls import Call, Source
 from planner_core.planners.offline.scorer import Scorers
 from planner_core.reading import Clause, Reading
 from planner_core.reading.english import Words, acts, terms
+from planner_core.reading.idioms import LIGHT_VERBS, tells
 from planner_core.reading.index import Index, Match, Query, Taught
 from planner_core.reading.meanings import Meanings
 from planner_core.reading.profiles import Profile
@@ -88,6 +89,12 @@ class Scene:
 
     def acts(self, clause: Clause) -> frozenset[str]:
         return acts(self.queries[clause].verb)
+
+    def is_told(self, clause: Clause) -> bool:
+        """Whether a clause may be asking for a message."""
+        verb = self.queries[clause].verb
+        addressed = any(self.reading.tokens[at].sort in ("email", "channel", "phone") for at in clause.span)
+        return tells(verb) or "tell" in acts(verb) or verb == "go" or (addressed and (verb in LIGHT_VERBS or not verb))
 
     def action(self, call: Call) -> Action:
         given = [source for each in (call, *call.suppliers) for source in each.bound.values()]

@@ -10,9 +10,9 @@ from typing import Literal as Among
 from planner_core.language import Literal, Ref
 from planner_core.planners.offline import named
 from planner_core.planners.offline.binding import Binder, Setting, is_per_item
-from planner_core.planners.offline.calls import Call, Calls, Guard, Source, joined
+from planner_core.planners.offline.calls import Call, Calls, Guard, Source, joined, spelled_by
 from planner_core.planners.offline.guards import combined, guard_for, negated
-from planner_core.planners.offline.options import Option, exact_values, likelihoods, options, spelled_by
+from planner_core.planners.offline.options import Option, likelihoods, options
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.twins import repeated_for, sent_on, twins
 from planner_core.reading import Clause
@@ -151,7 +151,7 @@ class Search:
         """The limit in "refund orders over $500" is a condition, unless the call takes the number as an input."""
         used = spelled_by([call, *call.suppliers])
         found = [] if call.profile.message else self.scene.reading.limits_in(call.clause)
-        return [(limit, True) for limit in found if not used.intersection(exact_values(self.scene, limit.span))]
+        return [(limit, True) for limit in found if not used.intersection(self.scene.reading.values_in(limit.span))]
 
     def _prohibitions(self, call: Call) -> list[tuple[Clause, bool]]:
         """A prohibition that holds only in some cases guards the action, where that is asked for elsewhere."""
@@ -186,13 +186,13 @@ class Search:
         call, same = option.call, self._same(option, sketch)
         if not same or call.profile.capability.effect != "unknown" or not call.profile.inputs:
             return False
-        fresh = exact_values(self.scene, call.clause.span) & spelled_by([call]) - spelled_by(sketch.calls)
+        fresh = self.scene.reading.values_in(call.clause.span) & spelled_by([call]) - spelled_by(sketch.calls)
         return not fresh
 
     def _echoes(self, option: Option, sketch: Sketch) -> bool:
         """Whether a clause that gets no call says nothing more than one that is there."""
         same, clause = self._same(option, sketch), option.call.clause
-        fresh = exact_values(self.scene, clause.span) - spelled_by(sketch.calls)
+        fresh = self.scene.reading.values_in(clause.span) - spelled_by(sketch.calls)
         verb_fits = option.match.signs["verb described"] >= 0.7 or clause.form != "command"
         return bool(same) and not fresh and verb_fits and option.features["rest explained"] >= 0.8
 

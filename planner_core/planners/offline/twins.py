@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import replace
 
 from planner_core.language import Literal
 from planner_core.planners.offline.binding import Binder, Setting
-from planner_core.planners.offline.calls import Call, Calls, Source, joined
-from planner_core.planners.offline.options import exact_values, spelled_by
+from planner_core.planners.offline.calls import Call, Calls, Source, joined, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.reading import Clause
 from planner_core.reading.english import ORDINALS
@@ -40,7 +40,7 @@ def repeated_for(binder: Binder, setting: Setting) -> Call | None:
     used = spelled_by([call])
     rest = scene.reading.terms(tuple(at for at in clause.span[clause.form == "command" :] if at not in used))
     strange = [term for term in rest if scene.meanings.nearest(term, head.profile.vocabulary) < 0.6]
-    fresh = (at for at in exact_values(scene, clause.span) if at not in used)
+    fresh = (at for at in scene.reading.values_in(clause.span) if at not in used)
     known = {source.value for source in head.bound.values()}
     complete = all(Literal(scene.reading.tokens[at].value) in known for at in fresh) and len(strange) <= (len(rest) > 1)
     return call if changed and complete else None
@@ -48,32 +48,23 @@ def repeated_for(binder: Binder, setting: Setting) -> Call | None:
 
 def _leans_on(clause: Clause, other: Clause) -> bool:
     """Whether it shares the other's verb, or says that verb again on the other branch of a condition."""
-    apart = any((condition, not holds) in other.provisos for condition, holds in clause.provisos)
-    return other is clause.head or (apart and clause.verb in (other.verb, "make", "use", "do"))
+    return other is clause.head or (clause.is_apart(other) and clause.verb in (other.verb, "make", "use", "do"))
 
 
 def twins(scene: Scene, call: Call) -> Calls:
     """The call once for each id in a list that stands where it takes one: "A and B are wrong. Cancel them"."""
-    used = spelled_by([call])
-    for name, source in call.bound.items():
-        for group in (mention for mention in scene.reading.mentions if mention.items):
-            items = [Source(Literal(str(item.value)), item.span) for item in group.items]
-            plain = all(item.sort in ("code", "email", "channel", "phone") for item in group.items)
-            own = [item for item in items if item.span == source.span]
-            free = all(item in own or item.span.start not in used for item in items)
-            if (
-                plain
-                and own
-                and free
-                and isinstance(source.value, Literal)
-                and all(_alike(scene, own[0], i, "") for i in items)
-            ):
-                # "The second one" picks from the list.
-                counted = [ORDINALS[word] for word in scene.reading.words(call.clause.span) if word in ORDINALS]
-                picked = (
-                    items[counted[0] : counted[0] + 1] if counted and group.span.start not in call.clause.span else []
-                )
-                return tuple(replace(call, bound={**call.bound, name: item}) for item in picked or items)
+    reading, used = scene.reading, spelled_by([call])
+    ids = ("code", "email", "channel", "phone")
+    groups = [group for group in reading.mentions if group.items and all(item.sort in ids for item in group.items)]
+    for (name, source), group in itertools.product(call.bound.items(), groups):
+        items = [Source(Literal(str(item.value)), item.span) for item in group.items]
+        others = [item for item in items if item.span != source.span]
+        takes_one = len(others) < len(items) and isinstance(source.value, Literal)
+        if takes_one and all(item.span.start not in used and _alike(scene, source, item, "") for item in others):
+            # "The second one" picks from the list.
+            counted = (ORDINALS[word] for word in reading.words(call.clause.span) if word in ORDINALS)
+            picked = [] if group.span.start in call.clause.span else [items[at] for at in counted if at < len(items)]
+            return tuple(replace(call, bound={**call.bound, name: item}) for item in picked or items)
     return (call,)
 
 
@@ -93,7 +84,7 @@ def _alike(scene: Scene, old: Source | None, new: Source, wanted: str) -> bool:
 def sent_on(binder: Binder, setting: Setting, call: Call) -> Calls:
     """A message with the file that the call makes, to an address that it leaves unused: "a report to a@x.org"."""
     tokens, calls = binder.scene.reading.tokens, joined(setting.calls, [call])
-    unused = exact_values(binder.scene, call.clause.span) - spelled_by(calls)
+    unused = binder.scene.reading.values_in(call.clause.span) - spelled_by(calls)
     if call.profile.message or not any(tokens[at].sort in ("email", "channel", "phone") for at in unused):
         return ()
     senders = (profile for profile in binder.scene.index.senders if profile.id not in binder.scene.forbidden)
