@@ -101,14 +101,19 @@ class ModelServer:
     def __init__(self, *replies: Reply) -> None:
         self.replies = list(replies)
         self.requests: list[Received] = []
+        self.window: int | None = None
+        """The context that it reports for the model `stand-in`, as Ollama does."""
         self.hung_up = Event()
         """Set when a client leaves in the middle of a reply."""
         self._closing, self._lock = Event(), Lock()
-        play = self._play
+        play, report = self._play, self._report
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
                 play(self)
+
+            def do_GET(self) -> None:
+                report(self)
 
             def log_message(self, format: str, *args: object) -> None:
                 """Keeps the tests' output clean."""
@@ -144,6 +149,10 @@ class ModelServer:
             self._write(handler, reply)
         except ConnectionError:
             self.hung_up.set()
+
+    def _report(self, handler: BaseHTTPRequestHandler) -> None:
+        running = sends({"models": [{"name": "stand-in:latest", "context_length": self.window}]})
+        self._write(handler, running if self.window and handler.path == "/api/ps" else error(404))
 
     def _write(self, handler: BaseHTTPRequestHandler, response: Response) -> None:
         self._closing.wait(response.delay)

@@ -18,6 +18,8 @@ Message = dict[str, str]
 PAUSES = (0.25, 1.0)
 """Seconds before each retry, unless the server names its own."""
 
+MORE_CONTEXT = "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 16384, or lower `prompt_budget`."
+
 _WITHOUT: dict[Feature, str] = {
     "schema": "The server refused the answer's schema, so the model was asked by prompt alone.",
     "stream": "The server refused to stream, so the answer was asked for in one piece.",
@@ -55,7 +57,7 @@ class Client:
                 milliseconds=round((time.monotonic() - started) * 1000),
             )
         )
-        fault = reply.fault or self._cut(sent, reply.prompt_tokens)
+        fault = reply.fault or self._cut(sent, reply)
         return Fault(fault.reason, hide(fault.detail)) if fault else hide(reply.text)
 
     def _persist(self, messages: Sequence[Message]) -> Reply:
@@ -91,21 +93,33 @@ class Client:
             status.show(reply)
         return reply
 
-    def _cut(self, messages: Sequence[Message], read: int | None) -> Fault | None:
-        """A prompt was cut if fewer tokens were read than it must hold, or just as many as fill a usual window."""
-        if not self.endpoint.provider.cuts_prompts or not read:
+    def window(self) -> int | None:
+        """The model's context in tokens, where the server would overrun it in silence."""
+        from planner_core.planners.model.transport import ollama_window
+
+        return ollama_window(self.endpoint, self.deadline) if self.endpoint.provider.cuts_prompts else None
+
+    def _cut(self, messages: Sequence[Message], reply: Reply) -> Fault | None:
+        if not self.endpoint.provider.cuts_prompts or not (read := reply.prompt_tokens):
             return None
-        # A chat that is too long loses whole messages, the request first. The count of its opening exposes that.
+        window = self.window()
+        if read < self._floor(messages) or (not window and read in _FULL_WINDOWS):
+            cause = f"read only {read:,} tokens of the prompt"
+        elif window and read + (reply.answer_tokens or 0) >= window:
+            # To make room for the rest of an answer, Ollama forgets the start of the prompt.
+            cause = f"ran out of its {window:,} tokens of context"
+        else:
+            return None
+        return Fault("TRUNCATED", f"{self.endpoint.name} {cause}, so its answer cannot be trusted. {MORE_CONTEXT}")
+
+    def _floor(self, messages: Sequence[Message]) -> float:
+        """The fewest tokens that they can be.
+
+        A repair that is too long loses the request. That is a small part, which only the opening's own count exposes.
+        """
         known = [(0, 0)] + [
             (len(call.messages), call.prompt_tokens or 0)
             for call in self.calls[:-1]
             if call.messages == tuple(messages[: len(call.messages)])
         ]
-        floor = max(count + 0.9 * sum(fewest(one["content"]) for one in messages[at:]) for at, count in known)
-        if read >= floor and read not in _FULL_WINDOWS:
-            return None
-        return Fault(
-            "TRUNCATED",
-            f"{self.endpoint.name} read only {read:,} tokens of the prompt, so its answer cannot be trusted. "
-            "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH, or lower `prompt_budget`.",
-        )
+        return max(count + 0.9 * sum(fewest(one["content"]) for one in messages[at:]) for at, count in known)

@@ -40,7 +40,7 @@ class Status:
 def _line(reply: Reply) -> str:
     name, words = reply.endpoint.name, without_reasoning(reply.endpoint.hide(reply.text))
     if not (found := list(_RATIONALE.finditer(words))):
-        return f"{name} is {'answering' if words else 'thinking'} ({reply.thinking + len(reply.text):,} characters)."
+        return f"{name} is {'answering' if words else 'thinking'} (characters: {reply.thinking + len(reply.text):,})."
     steps = len(_STEP.findall(words, found[-1].end()))
     place = f"plan {len(found)}" + f", step {steps}" * bool(steps)
     return f"{name} is writing {place}: {_readable(found[-1][1])}".rstrip(": ")

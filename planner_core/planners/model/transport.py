@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any
 
 import httpx2
 import openai
+from pydantic import BaseModel, ValidationError
 
 from planner_core.planners.model.providers import SET_URL, Endpoint
 from planner_core.planners.model.reply import Fault, Piece
+
+_Send = Callable[[Callable[[Piece], None]], Awaitable[None]]
 
 
 class _Sdk(openai.AsyncOpenAI):
@@ -24,14 +28,36 @@ class _Sdk(openai.AsyncOpenAI):
         return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
 
 
-def exchange(endpoint: Endpoint, body: dict[str, Any], deadline: float) -> Iterator[Piece | Fault]:
-    """What the server sends, as it arrives, in the caller's thread. `deadline` is on the monotonic clock.
+class _Loaded(BaseModel):
+    name: str
+    context_length: int
 
-    The SDK's time-out starts again with each byte, so the call is a task that can be cancelled.
+
+class _Running(BaseModel):
+    models: list[_Loaded]
+
+
+def exchange(endpoint: Endpoint, body: dict[str, Any], deadline: float) -> Iterator[Piece | Fault]:
+    """What the server sends, as it arrives, in the caller's thread. `deadline` is on the monotonic clock."""
+    return _arrivals(endpoint, partial(_post, endpoint, body), deadline)
+
+
+def ollama_window(endpoint: Endpoint, deadline: float) -> int | None:
+    """The tokens of context with which Ollama has loaded the model. A proxy in front of it may not say."""
+    names = (endpoint.model.lower(), f"{endpoint.model}:latest".lower())
+    for piece in _arrivals(endpoint, partial(_get_running, endpoint), deadline):
+        with suppress(ValidationError):
+            models = _Running.model_validate_json(piece.text).models if isinstance(piece, Piece) else []
+            return next((model.context_length for model in models if model.name.lower() in names), None)
+    return None
+
+
+def _arrivals(endpoint: Endpoint, send: _Send, deadline: float) -> Iterator[Piece | Fault]:
+    """The SDK's time-out starts again with each byte, so the call is a task that can be cancelled.
     It has a thread of its own because the caller's may already run an event loop.
     """
     arrivals = SimpleQueue[Piece | Fault | None]()
-    Thread(target=lambda: asyncio.run(_relay(endpoint, body, deadline, arrivals.put)), daemon=True).start()
+    Thread(target=lambda: asyncio.run(_relay(endpoint, send, deadline, arrivals.put)), daemon=True).start()
     try:
         while arrival := arrivals.get(timeout=max(0, deadline - time.monotonic())):
             yield arrival
@@ -39,12 +65,10 @@ def exchange(endpoint: Endpoint, body: dict[str, Any], deadline: float) -> Itera
         yield _late(endpoint)
 
 
-async def _relay(
-    endpoint: Endpoint, body: dict[str, Any], deadline: float, put: Callable[[Piece | Fault | None], None]
-) -> None:
+async def _relay(endpoint: Endpoint, send: _Send, deadline: float, put: Callable[[Piece | Fault | None], None]) -> None:
     try:
         async with asyncio.timeout(deadline - time.monotonic()):
-            await _post(endpoint, body, put)
+            await send(put)
     except TimeoutError:
         put(_late(endpoint))
     except openai.APIStatusError as error:
@@ -59,9 +83,20 @@ async def _relay(
     put(None)
 
 
-async def _post(endpoint: Endpoint, body: dict[str, Any], put: Callable[[Piece], None]) -> None:
+def _http(endpoint: Endpoint) -> httpx2.AsyncClient:
     # A redirect would take the request to a server that nobody chose, and a proxy can read plain HTTP.
-    http = openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=endpoint.url.startswith("https:"))
+    return openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=endpoint.url.startswith("https:"))
+
+
+async def _get_running(endpoint: Endpoint, put: Callable[[Piece], None]) -> None:
+    url = endpoint.url.rstrip("/").removesuffix("/v1") + "/api/ps"
+    headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    async with _http(endpoint) as http:
+        put(Piece((await http.get(url, headers=headers)).text))
+
+
+async def _post(endpoint: Endpoint, body: dict[str, Any], put: Callable[[Piece], None]) -> None:
+    http = _http(endpoint)
     # Given no key, the SDK would take OPENAI_API_KEY. Its retries cannot tell a rate limit from spent credit.
     sdk = _Sdk(api_key=endpoint.key or "none", base_url=endpoint.url, http_client=http, max_retries=0, timeout=None)
     headers = {} if endpoint.key else {"Authorization": openai.omit}

@@ -37,3 +37,14 @@ def test_a_failure_says_what_to_fix(server, model, reply, advice):
     server.replies = [reply]
     checkup = check_connection(server.settings(model))
     assert (checkup.ok, advice in checkup.summary) == (False, True)
+
+
+def test_a_model_that_rambles_is_still_reached(server):
+    server.replies = [streams("Well, let me", "length")]
+    assert check_connection(server.settings()).ok
+
+
+@pytest.mark.parametrize(("window", "warned"), [(4096, True), (16384, False)])
+def test_a_context_that_is_too_small_is_mentioned(server, window, warned):
+    server.replies, server.window = [streams(answer())], window
+    assert ("OLLAMA_CONTEXT_LENGTH" in check_connection(server.settings("ollama:stand-in")).summary) == warned

@@ -146,3 +146,10 @@ def test_threads_can_share_a_planner(server, brief):
 def test_a_repair_from_which_ollama_dropped_the_request_is_not_trusted(draft):
     decline = draft(streams("Hello.", prompt_tokens=3000), streams(WORDS, prompt_tokens=2990), model="ollama:small")
     assert (decline.reason, len(decline.calls)) == ("TRUNCATED", 2)
+
+
+@pytest.mark.parametrize(("window", "trusted"), [(4096, False), (8192, True)])
+def test_an_answer_that_overran_ollamas_context_is_not_trusted(draft, server, window, trusted):
+    server.window = window
+    outcome = draft(streams(WORDS, prompt_tokens=4090), model="ollama:stand-in")
+    assert getattr(outcome, "reason", None) == (None if trusted else "TRUNCATED")

@@ -45,7 +45,7 @@ def test_a_first_try_in_the_reasoning_is_not_shown(watch):
 
 def test_reasoning_in_a_field_of_its_own_counts_as_progress(watch):
     told = watch(streams("", then=[{"choices": [{"delta": {"reasoning": "Let me see."}}]}]))
-    assert "vllm:stand-in is thinking (11 characters)." in told
+    assert "vllm:stand-in is thinking (characters: 11)." in told
 
 
 def test_a_rationale_cannot_drive_the_terminal(watch):
