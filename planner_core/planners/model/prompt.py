@@ -85,6 +85,8 @@ PROMPT_VERSION = digest([RULES, LEGEND, hints.POLICIES, hints.EXAMPLES, _REVISE,
 
 _FRAME = 20
 """Tokens that a chat template puts round the messages."""
+_SAFE = 0.98
+"""The part of the budget that is filled, since the estimate can be a little low."""
 _HINTS = 6
 """Policies may take one part in this many of the budget, and so may examples."""
 _MISSES = 3
@@ -123,7 +125,7 @@ class Opening:
 def opening(task: Task, budget: int, search: Callable[[], Sequence[str]]) -> Opening:
     """`search` ranks the capabilities, and is called only if they do not all fit. Raises `InputError` if none do."""
     brief, text, catalog = task.brief, task.text, task.brief.catalog
-    room, share = budget - _FRAME - estimate(f"{RULES}\n\n{LEGEND}\n{text}"), budget // _HINTS
+    room, share = int(_SAFE * budget) - _FRAME - estimate(f"{RULES}\n\n{LEGEND}\n{text}"), budget // _HINTS
     policies = hints.policies(brief, catalog.capabilities, share)
     listing = Listing(room - estimate(policies))
     if all(map(listing.add, catalog.capabilities)):

@@ -15,5 +15,5 @@ def fewest(text: str) -> int:
 
 
 def estimate(text: str) -> int:
-    """Errs high for English. Other scripts are counted by the byte."""
+    """Close to SmolLM2's count for English, and mostly above it. Other scripts are counted by the byte."""
     return len(_TOKEN.findall(text)) + len(text.encode(errors="replace")) - len(text)
