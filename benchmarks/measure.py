@@ -6,12 +6,14 @@ import argparse
 import json
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from benchmarks.cases import Case, read_sets
 from planner_core.analysis.predictions import figures, prediction
+from planner_core.catalog import Catalog
 from planner_core.planners.offline import OfflinePlanner
 from planner_core.planners.planner import Decline, Proposal
 from planner_core.settings import Settings
@@ -27,14 +29,27 @@ def summary(cases: Sequence[Case], predictions: Sequence[dict[str, Any]]) -> str
     return " ".join(f"{name}={value}" for name, value in found.items() if value is not None)
 
 
+def crowded(cases: Sequence[Case], sets: Mapping[str, Sequence[Case]], size: int) -> list[Case]:
+    """The cases with their whole catalog, and others' capabilities beside it."""
+    found = dict(cases[0].whole.by_id)
+    for capability in (capability for others in sets.values() for capability in others[0].whole.capabilities):
+        if len(found) < size:
+            found.setdefault(capability.id, capability)
+    catalog = Catalog(capabilities=tuple(found.values()))
+    return [replace(case, catalog=catalog, whole=catalog) for case in cases]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="one set, or a folder of sets")
     parser.add_argument("--encoder", help="a folder with the embedding model, or off")
     parser.add_argument("--out", type=Path, help="a folder to write each set's predictions in")
+    parser.add_argument("--size", type=int, help="fill each catalog up to this size with the other sets' capabilities")
     arguments = parser.parse_args()
     planner = OfflinePlanner(Settings(encoder=arguments.encoder))
-    for name, cases in read_sets(arguments.folder).items():
+    sets = read_sets(arguments.folder)
+    for name, own in sets.items():
+        cases = crowded(own, sets, arguments.size) if arguments.size else own
         planner.indexes.of(cases[0].whole)
         predictions, times = [], []
         for case in cases:

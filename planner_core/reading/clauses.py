@@ -253,7 +253,7 @@ def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:
             clause.kind, clause.head = "background", None
         words = _words(tokens, clause)
         if clause.head and words[:2] in _FORMATS:
-            clause.kind, clause.head, clause.verb = "instruction", None, "make"
+            clause.kind, clause.head, clause.verb = "instruction", None, "render"
         if clause.kind == "possible" and len(words) == 2 and words[1] in ("it", "them"):
             clause.kind = "instruction"  # Anything can be made a verb: "SEV1 it".
         bare = not any(tokens[at].terms and tokens[at].sort == "word" for at in clause.span)

@@ -32,6 +32,7 @@ class _Group:
 
 class Meanings:
     def __init__(self, encoder: Encoder | None = None, cache: Path | None = None, *, synonyms: bool = True) -> None:
+        """The scorers are also fitted without `synonyms`, so that they do not lean on that table."""
         self.synonyms = synonyms
         self.encoder = encoder
         self._file = cache / "index" / f"{encoder.key}.npz" if encoder and cache else None
@@ -88,7 +89,8 @@ class Meanings:
         known = _SYNONYM if not group.senses.isdisjoint(senses(word)) else _SHORTENED if shortened else 0.0
         if not self.encoder:
             return known
-        cosines = group.vectors @ (self._seen[word] if word in self._seen else self.vectors([word])[0])
+        seen = self._seen.get(word)
+        cosines = group.vectors @ (self.vectors([word])[0] if seen is None else seen)
         at = int(cosines.argmax())
         if (likeness := (float(cosines[at]) - _UNRELATED) / (0.95 - _UNRELATED)) <= known:
             return known

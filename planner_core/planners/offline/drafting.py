@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from planner_core.planners.offline.calls import Call
 from planner_core.planners.offline.gaps import left_out
 from planner_core.planners.offline.scene import Scene
-from planner_core.planners.offline.search import Search, Sketch
+from planner_core.planners.offline.search import Decision, Search, Sketch
 from planner_core.planners.offline.writing import Writer
 from planner_core.planners.planner import Brief, Candidate, Decline, Proposal, Question, Suggestion
 from planner_core.reading import Clause
 from planner_core.reading.english import split_words
+from planner_core.reading.idioms import LIGHT_VERBS
 from planner_core.reading.profiles import Profile
 from planner_core.render.sentences import title
 
@@ -93,7 +94,7 @@ def _question_id(scene: Scene, clause: Clause) -> str:
 
 def _unsure(scene: Scene, sketch: Sketch, clause: Clause, missed: Sequence[range]) -> Question | None:
     decision = sketch.decisions.get(clause)
-    if not decision or (decision.chance >= _SURE if decision.calls else clause.span not in missed):
+    if not decision or (_is_sure(scene, clause, decision) if decision.calls else clause.span not in missed):
         return None
     ids = list(dict.fromkeys([*decision.ranked, *(match.profile.id for match in scene.matches[clause])]))[:3]
     start, end = scene.reading.place(clause.span)
@@ -108,6 +109,16 @@ def _unsure(scene: Scene, sketch: Sketch, clause: Clause, missed: Sequence[range
         ),
         chosen=next(iter(_ids(decision.calls)), None),
     )
+
+
+def _is_sure(scene: Scene, clause: Clause, decision: Decision) -> bool:
+    """A change whose verb is not the capability's is always asked about: the catalog may simply lack the act."""
+    profile, verb = decision.calls[0].profile, scene.queries[clause].verb
+    if not decision.ranked or not verb or profile.message or profile.capability.effect in ("read", "unknown"):
+        return decision.chance >= _SURE
+    signs = next(match.signs for match in scene.matches[clause] if match.profile is profile)
+    said = signs["act said"] if verb in LIGHT_VERBS else signs["verb described"]
+    return decision.chance >= _SURE and max(signs["same verb"], said) >= 0.7
 
 
 def _values(writer: Writer) -> Iterator[Question]:
