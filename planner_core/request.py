@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -35,7 +36,7 @@ class Request:
         if not is_unicode(self.goal):
             raise InputError("The request holds bytes that are not text.", "Send it as UTF-8.")
         context_shapes(self.context)
-        object.__setattr__(self, "goal", masked(self.goal))
+        object.__setattr__(self, "goal", masked(unicodedata.normalize("NFC", self.goal)))
 
     @property
     def context_ref(self) -> str:

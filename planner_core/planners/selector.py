@@ -15,7 +15,7 @@ _REASONS = (
     "It has the fewest steps that cannot be undone.",
     "It changes the least.",
     "More of what cannot be undone is behind a condition.",
-    "What cannot be undone waits for more of the other changes, so a failure leaves less half done.",
+    "If a step fails, less has been done that cannot be undone.",
     "The plans are as safe as each other, and this is the planner's first choice.",
 )
 

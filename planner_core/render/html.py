@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from planner_core.analysis.coverage import Coverage
 from planner_core.catalog import Capability, Effect
 from planner_core.findings import Finding
+from planner_core.flows import Gap
 from planner_core.language import Field, Shape
 from planner_core.render.changes import ChangeNarrator, ToldChange
 from planner_core.render.sentences import Narrator, Told, title
@@ -104,12 +105,35 @@ def request(goal: str, coverage: Coverage | None, narrator: Narrator) -> Markup:
     )
 
 
-def findings(found: Iterable[Finding]) -> Markup:
-    def one(finding: Finding) -> Markup:
-        place = tag("span", sentence_case(str(finding.place)), kind="quiet")
-        return notice(finding.severity, finding.message, finding.fix, place)
+def findings(found: Sequence[Finding], narrator: Narrator) -> Markup | None:
+    """One box for the errors, which are mended in the plan's text, and one for the warnings, which a reviewer reads."""
 
-    return tag("div", *map(one, found), kind="stack")
+    def error(finding: Finding) -> Markup:
+        place = tag("span", f"({finding.place})", kind="quiet") if str(finding.place) else None
+        return tag("li", prose(f"{finding.message} {finding.fix} "), place)
+
+    def warning(finding: Finding) -> Markup:
+        step = finding.place.step or ""
+        return tag(
+            "li",
+            prose(finding.message.replace(f"`{step}`", narrator.name(step))),
+            " ",
+            tag("span", prose(finding.fix), kind="quiet"),
+        )
+
+    boxes = [
+        notice(severity, headline, tag("ul", *items))
+        for severity, headline, told in (("error", "To mend", error), ("warning", "To check", warning))
+        if (items := [told(finding) for finding in found if finding.severity == severity])
+    ]
+    return tag("div", *boxes, kind="stack") if boxes else None
+
+
+def gaps(found: Sequence[Gap], advice: str) -> Markup | None:
+    """`advice` is shown while any is not waived."""
+    items = (tag("li", f"“{gap.instruction}”", gap.waiver and f" is waived: {gap.waiver}") for gap in found)
+    rest = tag("span", advice, kind="quiet") if not all(gap.waiver for gap in found) else ""
+    return notice("warning", "Not covered", tag("ul", *items), rest) if found else None
 
 
 def changes(narrator: ChangeNarrator) -> Markup:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,7 @@ class Evaluating(Drafting):
 def _read_cases(path: Path, catalog: Catalog, tenant: str) -> list[Case]:
     """All are checked before the first is planned, which may cost money."""
     cases: dict[object, Case] = {}
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(StringIO(read_text(path), newline=None), 1):
         if not line.strip():
             continue
         try:

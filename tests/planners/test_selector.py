@@ -19,7 +19,7 @@ def plan(id, text, uncovered=()):
         (plan("a", ORDER, ("refund it",)), plan("b", REFUND), "least of the request out"),
         (plan("a", PAY), plan("b", "n = note()\ne = escalate()"), "fewest steps that cannot be undone"),
         (plan("a", ORDER + PAY), plan("b", ORDER + PAY + " if order.total < 5"), "behind a condition"),
-        (plan("a", "n = note()\n" + PAY), plan("b", "n = note()\n" + PAY + " after n"), "waits for more"),
+        (plan("a", "n = note()\n" + PAY), plan("b", "n = note()\n" + PAY + " after n"), "If a step fails"),
     ],
 )
 def test_valid_then_covering_then_the_least_risk_in_either_order(worse, better, says):

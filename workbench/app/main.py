@@ -38,7 +38,8 @@ def main() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(tag("div", tag("h1", current.title), tag("div", PAGES[current.title][2], kind="quiet")))
         session.ask_who()
-    with st.container():
+    with st.container(gap=None):
+        st.html(ASSETS / "scheme.html", unsafe_allow_javascript=True)
         show_flash()
     with explained(way_back=current.title):
         current.run()

@@ -30,7 +30,8 @@ _TO_TOP = """<script>document.querySelector("[data-testid=stMain]").scrollTo(0, 
 
 
 def show(*parts: Markup | None) -> None:
-    st.html(tag("div", *parts, kind="stack"))
+    if any(parts):
+        st.html(tag("div", *parts, kind="stack"))
 
 
 def heading(text: str, *beside: Markup) -> None:
@@ -101,8 +102,7 @@ def paged(items: Sequence[Item], size: int, key: str) -> Sequence[Item]:
 def plan_in_full(narrator: Narrator, key: str, findings: Sequence[Finding] = (), *, wide: bool = True) -> None:
     """Sentences with the graph beside them or, in a narrow column, above them. The text is there on demand."""
     drawing = draw_plan(narrator, {finding.place.step for finding in errors(findings)})
-    if findings:
-        show(html.findings(findings))
+    show(html.findings(findings, narrator))
     if wide:
         words, picture = st.columns([5, 6], gap="medium")
     else:
@@ -156,10 +156,9 @@ def terms(definition: Definition, narrator: Narrator, coverage: Coverage | None 
         *([("Only for tenant", definition.tenant)] if definition.tenant != DEFAULT_TENANT else []),
         ("Catalog", f"version {definition.capability_map_version}"),
     ]
-    gaps = (
-        html.notice(
-            "warning", f"Not covered: “{gap.instruction}”", f"Waived: {gap.waiver}" if gap.waiver else "Not waived."
-        )
-        for gap in definition.gaps
+    return tag(
+        "div",
+        html.pairs(rows),
+        html.gaps(definition.gaps, "It cannot be approved until the author plans or waives this."),
+        kind="stack",
     )
-    return tag("div", html.pairs(rows), *gaps, kind="stack")

@@ -45,13 +45,13 @@ def edit(draft: Draft, plan: DraftPlan) -> None:
             flash("success", "Your edit is saved as a new revision.", "“Changes” compares it with the one before.")
             st.rerun()
         edited = workspace.revised(Source.of_draft(draft, plan), Plan.parse(text))
-        findings = workspace.check(edited)
+        findings, narrator = workspace.check(edited), edited.narrator(workspace.catalog)
         show(
             html.notice("success", "The plan was valid when you checked.")
             if checked and not errors(findings)
             else None,
-            html.findings(findings),
-            html.request(draft.goal, edited.coverage, edited.narrator(workspace.catalog)),
+            html.findings(findings, narrator),
+            html.request(draft.goal, edited.coverage, narrator),
         )
         if errors(findings):
             st.code(text, language="python", line_numbers=True, wrap_lines=True)
@@ -87,12 +87,7 @@ def submit(draft: Draft, plan: DraftPlan) -> None:
         answers = st.checkbox("Once approved, answer this exact request with it", value=True)
         waive = ""
         if source.gaps:
-            missing = (f"“{gap.instruction}”" for gap in source.gaps)
-            show(
-                html.notice(
-                    "warning", "It cannot be approved while this is not covered, unless you waive it:", *missing
-                )
-            )
+            show(html.gaps(source.gaps, "It cannot be approved like this, unless you waive it."))
             waive = st.text_input("Why it may be left out")
         comment = st.text_area("A note for the reviewer", height=80)
         if st.form_submit_button("Submit", type="primary") and (folded(name) == folded(usual) or _may_use(name)):

@@ -22,33 +22,31 @@ def ask_questions(draft: Draft, catalog: Catalog) -> None:
     with st.container(border=True):
         show(tag("h6", "Questions"))
         for question in draft.questions:
-            show(
-                tag(
-                    "div",
-                    tag("strong", html.prose(question.text)),
-                    " ",
-                    tag("span", _meanwhile(question, catalog), kind="quiet"),
-                )
+            asking, answering = st.columns([1, 1], vertical_alignment="center")
+            with asking:
+                show(tag("div", html.prose(question.text), tag("div", _meanwhile(question, catalog), kind="quiet")))
+            with answering:
+                _ways_to_answer(draft, question, catalog)
+
+
+def _ways_to_answer(draft: Draft, question: Question, catalog: Catalog) -> None:
+    key = f"answer-{draft.id}-{question.id}"
+    if question.kind == "value" and not question.suggestions:
+        hint, arguments = "Type it and press Enter", (draft, question, key)
+        st.text_input(
+            "Answer", key=key, on_change=_typed, args=arguments, label_visibility="collapsed", placeholder=hint
+        )
+        return
+    with st.container(horizontal=True, gap="xsmall"):
+        for answer, label, about in _choices(question, catalog):
+            st.button(
+                as_label(label),
+                f"{key}-{answer}",
+                as_label(about) or None,
+                _answer,
+                (draft, question, answer),
+                size="small",
             )
-            key = f"answer-{draft.id}-{question.id}"
-            if question.kind == "value" and not question.suggestions:
-                arguments = (draft, question, key)
-                st.text_input(
-                    "Answer",
-                    key=key,
-                    on_change=_typed,
-                    args=arguments,
-                    label_visibility="collapsed",
-                    width=360,
-                    placeholder="Type it and press Enter",
-                )
-                continue
-            with st.container(horizontal=True):
-                for answer, label, about in _choices(question, catalog):
-                    hint = as_label(about) or None
-                    st.button(
-                        as_label(label), f"{key}-{answer}", hint, _answer, (draft, question, answer), size="small"
-                    )
 
 
 def _choices(question: Question, catalog: Catalog) -> list[tuple[str, str, str]]:

@@ -66,7 +66,8 @@ def _draft(draft: Draft, catalog: Catalog) -> None:
 
 
 def _plan(draft: Draft, plan: DraftPlan, catalog: Catalog, other: DraftPlan | None) -> None:
-    findings = session.workspace().check(Source.of_draft(draft, plan))
+    source = Source.of_draft(draft, plan)
+    findings = session.workspace().check(source)
     valid = all(finding.severity != "error" for finding in findings)
     with st.container(horizontal=True, vertical_alignment="center"):
         state = html.chip(counted(len(plan.plan.steps), "step")) if valid else html.chip("needs mending", "removed")
@@ -92,7 +93,7 @@ def _plan(draft: Draft, plan: DraftPlan, catalog: Catalog, other: DraftPlan | No
         tag(
             "div",
             html.prose(plan.rationale),
-            advice and tag("div", f"Why: {advice.reason}", kind="quiet"),
+            advice and tag("div", f"Recommended: {advice.reason[0].lower()}{advice.reason[1:]}", kind="quiet"),
             kind="rationale" if other else "",
         ),
         html.request(draft.goal, plan.coverage, narrator),
@@ -100,9 +101,6 @@ def _plan(draft: Draft, plan: DraftPlan, catalog: Catalog, other: DraftPlan | No
         html.notice("error", "The catalog has changed since this was drafted.")
         if plan.is_valid and not valid
         else None,
-        *(
-            html.notice("warning", f"Not covered: “{text}”", "Edit the plan, or waive this when you submit.")
-            for text in plan.uncovered
-        ),
+        html.gaps(source.gaps, "Edit the plan, or waive this when you submit."),
     )
     plan_in_full(narrator, f"{draft.id}-{plan.id}", findings, wide=other is None)
