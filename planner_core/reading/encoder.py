@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -20,6 +21,7 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model.onnx"
 _SUPPLY = f"Put `{_TOKENIZER}` and `{_WEIGHTS}` of {MODEL} in a folder, and name the folder in PLANDESK_ENCODER."
 _MOST_TOKENS, _BATCH = 96, 64
+_LENGTHS = (5, 14, 24, 40)
 
 
 class EncoderError(PlandeskError):
@@ -57,18 +59,24 @@ class Encoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One vector of length 1 for each text."""
         ids = [list(self._tokenizer.encode(text, padding=None).ids)[:_MOST_TOKENS] for text in texts]
-        # Texts of one length need no padding.
+        # A call has a high fixed cost and padding has a low one, so texts of about one length go together.
         alike = defaultdict(list)
         for at, row in enumerate(ids):
-            alike[len(row)].append(at)
+            alike[bisect_left(_LENGTHS, len(row))].append(at)
         found: dict[int, Vectors] = {}
         for places in alike.values():
             for start in range(0, len(places), _BATCH):
                 batch = places[start : start + _BATCH]
-                rows = np.array([ids[at] for at in batch], dtype=np.int64)
-                feed = {"input_ids": rows, "attention_mask": np.ones_like(rows), "token_type_ids": np.zeros_like(rows)}
-                found.update(zip(batch, self._session.run(None, feed)[0].mean(axis=1), strict=True))
-        vectors: Vectors = np.array([found[at] / np.linalg.norm(found[at]) for at in range(len(texts))], np.float32)
+                found.update(zip(batch, self._run([ids[at] for at in batch]), strict=True))
+        return np.array([found[at] for at in range(len(texts))], np.float32)
+
+    def _run(self, rows: list[list[int]]) -> Vectors:
+        width = max(map(len, rows))
+        ids = np.array([row + [0] * (width - len(row)) for row in rows], np.int64)
+        mask = (np.arange(width) < np.array([[len(row)] for row in rows])).astype(np.int64)
+        states = self._session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0})[0]
+        totals = (states * mask[:, :, None]).sum(axis=1)
+        vectors: Vectors = totals / np.linalg.norm(totals, axis=1, keepdims=True)
         return vectors
 
 

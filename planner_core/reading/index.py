@@ -24,7 +24,7 @@ from planner_core.reading.tokens import Token, prefix_of
 Taught = Mapping[str, Sequence[str]]
 """More phrases for some capabilities, by id, beside the catalog's own examples."""
 
-_COMPARED = 20
+_COMPARED = 16
 _MAKING = {"create", "join", "group", "split", "save", "compute", "verify"}
 """What a capability that only reads may do beyond looking something up."""
 _MOST_TERMS = 30

@@ -48,6 +48,8 @@ class Meanings:
         if len(self._seen) > _KEPT:
             self._seen = {}
         seen = self._seen
+        with suppress(KeyError):
+            return np.array([seen[text] for text in texts])
         new = [text for text in dict.fromkeys(texts) if text not in seen]
         if missing := [text for text in new if _key(text) not in self._kept]:
             # Rounded as on disk, so that a draft does not depend on what was cached.
@@ -73,7 +75,9 @@ class Meanings:
 
     def best(self, words: Words, among: Words) -> float:
         """How alike the two most alike are."""
-        return max([self.nearest(word, among) for word in words]) if words else 0.0
+        if len(words) == 1:
+            return self.nearest(words[0], among)
+        return max([self.nearest(word, among) for word in words], default=0.0)
 
     def like(self, one: str, other: str) -> float:
         return self.nearest(one, (other,))
@@ -90,10 +94,11 @@ class Meanings:
         if not self.encoder:
             return known
         seen = self._seen.get(word)
-        cosines = group.vectors @ (self.vectors([word])[0] if seen is None else seen)
-        at = int(cosines.argmax())
-        if (likeness := (float(cosines[at]) - _UNRELATED) / (0.95 - _UNRELATED)) <= known:
+        cosines: list[float] = group.vectors.dot(self.vectors([word])[0] if seen is None else seen).tolist()
+        cosine = max(cosines)
+        if (likeness := (cosine - _UNRELATED) / (0.95 - _UNRELATED)) <= known:
             return known
+        at = cosines.index(cosine)
         # An encoder puts opposites very close together.
         return self.nearest(word, among[:at] + among[at + 1 :]) if opposed(word, among[at]) else min(likeness, 0.9)
 

@@ -21,6 +21,8 @@ from planner_core.reading.tokens import prefix_of
 _WEIGHED = 7
 _BROAD_ACTS = {"read", "create", "update", "move", "tell", "verify", "save", "enrol", "request"}
 _FAR_BEHIND = 0.28
+_FAR_BEHIND_UNDECLARED = 0.2
+"""With no declared effects there are no look-ups to make up for weak wording, so fewer are worth binding."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ def options(binder: Binder, setting: Setting, without: Profile | None = None) ->
     scene, clause = binder.scene, setting.clause
     allowed = [match for match in scene.matches[clause] if match.profile is not without and _may(scene, clause, match)]
     first = allowed[: _WEIGHED if clause.kind == "instruction" else 3]
-    near = [match for match in first if match.score > allowed[0].score - _FAR_BEHIND]
+    near = [match for match in first if allowed[0].score - match.score < _reach(match)]
     # One that has the clause's verb, takes one of its values or can send its message is weighed however it ranks.
     near += [m for m in allowed if m not in near and m.profile.thing and m.signs["same verb"] == 1][:3]
     near += [m for m in allowed if m not in near and _takes_a_value(scene, clause, m.profile.inputs)][:5]
@@ -48,6 +50,10 @@ def options(binder: Binder, setting: Setting, without: Profile | None = None) ->
         standing["lead"] = 0.1 if rival is None else max(-0.2, min(match.score - rival, 0.2))
         found.append(Option(call, match, {**standing, **said, **evidence.of_call(scene, setting, call, match)}))
     return [replace(option, features={**option.features, **_among_ready(option, found)}) for option in found]
+
+
+def _reach(match: Match) -> float:
+    return _FAR_BEHIND_UNDECLARED if match.profile.capability.effect == "unknown" else _FAR_BEHIND
 
 
 def _among_ready(option: Option, found: Sequence[Option]) -> Features:

@@ -53,7 +53,7 @@ class Scene:
         )
         remarks = (c for c in self.reading.clauses if c.kind == "background" and c.form != "courtesy")
         background = ". ".join(self.reading.quote(clause.span) for clause in remarks)
-        limit = _SMALL_CATALOG if len(self.index.profiles) <= _SMALL_CATALOG else 20
+        limit = _SMALL_CATALOG if len(self.index.profiles) <= _SMALL_CATALOG else 16
         found = self.index.search(list(self.queries.values()), limit, self.taught, background[:400])
         return dict(zip(self.queries, found, strict=True))
 

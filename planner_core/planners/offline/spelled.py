@@ -184,10 +184,10 @@ class Spelled:
     @cached_property
     def _nearby(self) -> list[int]:
         tokens = self.reading.tokens
-        around = {
-            at for m in self.mentions for at in range(max(0, m.span.start - 4), min(len(tokens), m.span.stop + 4))
-        }
-        return sorted(at for at in around if tokens[at].terms)
+        near = np.zeros(len(tokens) + 4, bool)
+        for mention in self.mentions:
+            near[max(0, mention.span.start - 4) : mention.span.stop + 4] = True
+        return [at for at in np.flatnonzero(near[: len(tokens)]).tolist() if tokens[at].terms]
 
     @cached_property
     def _bridged(self) -> Column:
