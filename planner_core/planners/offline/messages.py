@@ -163,7 +163,7 @@ def _reasons(scene: Scene, clause: Clause) -> list[str]:
 def _subject(scene: Scene, action: Call, sorts: tuple[str, ...]) -> Expression | None:
     """The id or address that an action, or the look-up behind it, was given."""
     given = (source for call in (action, *action.suppliers) for source in call.bound.values() if not source.call)
-    plain = (source for source in given if not any(ref.source == "item" for ref in source.refs))
+    plain = (s for s in given if not any(ref.source == "item" or ref.name in scene.assumed for ref in s.refs))
     return next((source.value for source in plain if scene.form(source)[0] in sorts), None)
 
 

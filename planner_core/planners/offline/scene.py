@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from planner_core.language import Literal, Ref, shape_of
+from planner_core.language import Field, Literal, Ref, shape_of
 from planner_core.planners.offline.calls import Call, Source
 from planner_core.planners.offline.scorer import Scorers
 from planner_core.reading import Clause, Reading
@@ -62,8 +63,19 @@ class Scene:
         return self.reading.terms(range(len(self.reading.tokens)))
 
     @cached_property
+    def assumed(self) -> dict[str, Field]:
+        """For a request with no id and no context, the id of "the order" that it speaks of. The plan asks for it."""
+        tokens = self.reading.tokens
+        if self.values or any(token.sort in ("code", "email") for token in tokens):
+            return {}
+        things = {after.word for before, after in itertools.pairwise(tokens) if before.word in ("the", "this")}
+        takers = (profile for profile in self.index.suppliers if things.intersection(profile.thing))
+        fields = ((profile.capability.inputs[0], profile.inputs[0]) for profile in takers)
+        return {field.name: field for field, slot in fields if slot.sort == "code" and slot.required}
+
+    @cached_property
     def context(self) -> list[Source]:
-        fields = tuple(shape_of(value).named(name) for name, value in self.values.items())
+        fields = (*(shape_of(value).named(name) for name, value in self.values.items()), *self.assumed.values())
         named = list(slots(fields))
         if len(named) > _MOST_CONTEXT:
             named.sort(key=lambda slot: -len(set(slot.name).intersection(self.terms)))

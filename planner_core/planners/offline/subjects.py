@@ -88,7 +88,8 @@ def subjects(binder: Binder, setting: Setting, hints: Words, earlier: Sequence[S
 
 
 def _at_hand(scene: Scene, setting: Setting) -> Iterator[tuple[Source, float]]:
-    yield from ((source, 0.5) for source in (*scene.context, *(named.items(setting.loop) if setting.loop else ())))
+    given = [] if scene.assumed else scene.context
+    yield from ((source, 0.5) for source in (*given, *(named.items(setting.loop) if setting.loop else ())))
     for back, call in enumerate(reversed(setting.calls[-8:])):
         if not call.loop or (setting.loop and call.loop.value == setting.loop.value):
             yield from ((source, 0.3 if back else 0.5) for source in named.outputs(scene, call, setting.clause))

@@ -55,6 +55,8 @@ class Writer:
 
     def _value(self, call: Call, slot: Slot, reported: list[Call]) -> Expression | None:
         if source := call.bound.get(slot.label):
+            if any(ref.source == "context" and ref.name in self.scene.assumed for ref in source.refs):
+                return self.blanks.value(self._ids[call.id], call, slot)
             return self._from_either_branch(source, call)
         if slot is call.profile.message and (text := messages.compose(self.scene, call, reported)):
             return text
