@@ -47,3 +47,15 @@ def test_a_rationale_names_steps_as_the_pages_do_and_claims_no_more_than_is_done
 
 def test_a_request_in_another_script_is_told_that_only_english_is_read(desk):
     assert "English" in desk.draft("Отмените заказ ORD-42").declines[0].detail
+
+
+@pytest.mark.parametrize(
+    ("goal", "inputs"),
+    [
+        ("If the order total is under $200, refund the order and email the customer an apology.", ["orderId"]),
+        ("If the ticket is urgent, escalate it to tier 2.", ["ticketId"]),
+    ],
+)
+def test_a_flow_with_no_id_takes_the_id_as_its_input_and_looks_up_the_rest(desk, goal, inputs):
+    draft = desk.draft(goal)
+    assert (list(draft.plans[0].plan.inputs), draft.uncovered) == (inputs, ())
