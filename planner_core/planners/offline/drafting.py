@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from planner_core.planners.offline.calls import Call
+from planner_core.planners.offline.doubts import doubts
 from planner_core.planners.offline.gaps import left_out
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Decision, Search, Sketch
 from planner_core.planners.offline.writing import Writer
 from planner_core.planners.planner import Brief, Candidate, Decline, Proposal, Question, Suggestion
 from planner_core.reading import Clause
-from planner_core.reading.english import split_words
 from planner_core.reading.idioms import LIGHT_VERBS
 from planner_core.reading.profiles import Profile
 from planner_core.render.sentences import title
+from planner_core.render.words import words
 
 _SURE = 0.7
 
@@ -42,18 +43,21 @@ def draft(scene: Scene, brief: Brief, notes: Sequence[str]) -> Proposal | Declin
         detail = " ".join([_nearest(scene), *notes])
         return Decline("NOT_COVERED", detail, uncovered or [reading.text.strip()], questions=questions)
     writer = Writer(scene, best, brief.answers)
+    doubted = doubts(reading, writer.plan("free"), brief.catalog)
+    uncovered += [text for text in doubted if not any(text in gap for gap in uncovered)]
+    rivals = [other for other in others if left_out(scene, other) == missed]
     candidates: dict[str, Candidate] = {}
-    for candidate in _candidates(writer, [other for other in others if left_out(scene, other) == missed], brief):
+    for candidate in _candidates(writer, rivals, brief, whole=not uncovered):
         candidates.setdefault(candidate.plan.hash, candidate)
         if len(candidates) >= brief.count:
             break
     return Proposal(list(candidates.values()), uncovered, notes, questions=[*questions, *_values(writer)])
 
 
-def _candidates(writer: Writer, others: Sequence[Sketch], brief: Brief) -> Iterator[Candidate]:
+def _candidates(writer: Writer, others: Sequence[Sketch], brief: Brief, *, whole: bool) -> Iterator[Candidate]:
     """A second reading is offered only if it covers just as much, since a draft has one list of what is uncovered."""
     scene, best = writer.scene, writer.sketch
-    yield Candidate(writer.plan("free"), _rationale(writer, whole=not left_out(scene, best)))
+    yield Candidate(writer.plan("free"), _rationale(writer, whole=whole))
     for other in others:
         differing = (
             c for c, decision in other.decisions.items() if _ids(decision.calls) != _ids(best.decisions[c].calls)
@@ -129,7 +133,7 @@ def _values(writer: Writer) -> Iterator[Question]:
         yield Question(
             id=blank.question,
             kind="value",
-            text=f"What is the {' '.join(split_words(blank.slot.label))} for “{reading.quote(blank.call.clause.span)}”?"
+            text=f"What should “{words(blank.slot.label)}” be for “{reading.quote(blank.call.clause.span)}”?"
             + (f" ({about})" if about else ""),
             start=start,
             end=end,

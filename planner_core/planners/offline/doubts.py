@@ -1,0 +1,120 @@
+"""Turns of phrase that change what an action means, and that the search does not follow. Each is reported as a gap."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from planner_core.catalog import Capability, Catalog
+from planner_core.language import Literal, Step, walk
+from planner_core.plan import Plan
+from planner_core.reading import Reading
+from planner_core.reading.english import FUNCTION_WORDS, split_words, stem
+
+_AFTERTHOUGHT = re.compile(
+    r"\b(?:actually|wait|oops|no|sorry),? (?:no\b|make (?:that|it)|I meant?\b|it(?:'s| is| should be) )"
+    r"|\bmake that\b(?= \W?\d)|\b(?:that|this)(?:['’]s| is) (?:assuming|provided|only if|unless)\b"
+    r"|\btypo\b|\b(?:scratch|strike|ignore|disregard|forget) (?:that|the above)\b|\bI meant\b|\bcorrection:"
+    r"|\bon second thoughts?\b|\b(?:hmm+|no|oh),? wait\b|\bor rather\b",
+    re.I,
+)
+_RULE = re.compile(r"\b(?:exceptions?|except|exempt|only ever|assuming|provided|unless|as long as)\b", re.I)
+_UNDOING = re.compile(
+    r"\b(?:reverse|undo|revert|cancel|void|retract|take back|lift) (?:the|that|this|a|our|her|his|their) (\w+)", re.I
+)
+_RESTORING = re.compile(r"\b(?:re-?(?:en)?|un-?)(\w{4,})", re.I)
+_REMAINDER = re.compile(
+    r"\bthe (?:rest|remainder|difference|overcharge|excess)\b(?! of the (?:day|week|month|year|team))", re.I
+)
+_CLAUSE_END = re.compile(r"[;!?\n]|\.(?:\s|$)|$")
+
+
+def doubts(reading: Reading, plan: Plan, catalog: Catalog) -> list[str]:
+    """Only a plan that changes something can do harm by them."""
+    every = [(step, catalog.by_id[step.capability]) for step in plan.steps]
+    changes = [(step, capability) for step, capability in every if capability.effect in ("write", "irreversible")]
+    if not changes:
+        return []
+    found = (
+        *(_from(reading.text, match.start()) for match in _AFTERTHOUGHT.finditer(_unquoted(reading))),
+        *_rules(reading),
+        *_reversals(reading, [capability for _, capability in changes]),
+        *_sums(reading, plan, changes),
+        *_strays(every),
+    )
+    texts = list(dict.fromkeys(found))
+    return [text for text in texts if not any(text in other for other in texts if other != text)]
+
+
+def _unquoted(reading: Reading) -> str:
+    """The request with its quotations blanked, since they are someone else's words."""
+    text = reading.text
+    for token in reading.tokens:
+        if token.sort == "quoted":
+            text = text[: token.start] + " " * (token.end - token.start) + text[token.end :]
+    return text
+
+
+def _from(text: str, start: int) -> str:
+    end = _CLAUSE_END.search(text, start)
+    return text[start : end.start() if end else None].strip()
+
+
+def _rules(reading: Reading) -> Iterator[str]:
+    """An exception or a proviso in what was taken for background."""
+    text = _unquoted(reading)
+    for clause in reading.clauses:
+        if clause.kind in ("background", "possible") and clause.form != "courtesy" and not clause.provisos:
+            start, end = reading.place(reading.shown(clause))
+            if (rule := _RULE.search(text, start, end)) and (
+                clause.kind == "background" or "exception" in rule[0].lower()
+            ):
+                yield _from(reading.text, start)
+
+
+def _reversals(reading: Reading, capabilities: list[Capability]) -> Iterator[str]:
+    """Asking to undo an act is near to it in every way but meaning: "reverse the refund", "re-enable"."""
+    names = [split_words(capability.id) for capability in capabilities]
+    acts, named = {stem(name[0]) for name in names if name}, {stem(word) for name in names for word in name}
+    text = _unquoted(reading)
+    for match in _UNDOING.finditer(text):
+        if stem(match[1].lower()) in acts and stem(match[0].split()[0].lower()) not in named:
+            yield match[0]
+    for match in _RESTORING.finditer(text):
+        root, undoes = match[1].lower(), match[0][:2].lower() == "un"
+        opposites = {stem(root)} if undoes else {stem(f"dis{root}"), stem(f"de{root}")}
+        if opposites & acts and stem(match[0].lower()) not in named and not root.endswith("ed"):
+            yield match[0]
+
+
+def _sums(reading: Reading, plan: Plan, changes: list[tuple[Step, Capability]]) -> Iterator[str]:
+    """Where one of several sums was picked, or a sum is to be worked out, the step may have the wrong one."""
+    takes_sum = [(step, field) for step, capability in changes for field in capability.inputs if field.type == "number"]
+    if not takes_sum:
+        return
+    yield from (match[0] for match in _REMAINDER.finditer(_unquoted(reading)))
+    if any(isinstance(step.inputs.get(field.name), Literal) for step, field in takes_sum):
+        held = {
+            node.value
+            for step in plan.steps
+            for part in step.expressions
+            for node in walk(part)
+            if isinstance(node, Literal)
+        }
+        sums = (token for token in reading.tokens if token.sort == "money" and isinstance(token.value, int | Decimal))
+        yield from (token.text for token in sums if token.value not in held)
+
+
+def _strays(steps: list[tuple[Step, Capability]]) -> Iterator[str]:
+    """A sentence given as an id, or a stray word as an address, shows that the request was misread."""
+    for step, capability in steps:
+        for name, value in step.bindings:
+            if (
+                isinstance(value, Literal)
+                and isinstance(text := value.value, str)
+                and not capability.takes.at([name]).enum
+            ):
+                is_id = "id" in split_words(name)[-1:]
+                if (is_id and len(text.split()) > 3) or text in FUNCTION_WORDS or text == "back":
+                    yield text
