@@ -204,7 +204,7 @@ def test_a_loop_works_on_an_orders_items(data):
     order = lookup_order(orderId="ORD-42")
     stock = check_stock(sku=item.sku) for item in order.items
     post = post_slack(channel="#ops", text=f"{item.name}: {stock.unitsAvailable}") for item in order.items if item.weight < 30
-    """)  # noqa: E501
+    """)
     assert [post["text"] for post in data.outbox.values()] == ["Desk lamp: 77"]
 
 
