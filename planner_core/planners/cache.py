@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from planner_core.findings import errors
 from planner_core.hashing import digest
 from planner_core.plan import Plan
+from planner_core.planners.draft import Draft
 from planner_core.planners.planner import Brief, Candidate, Decline, Planner, Proposal
 from planner_core.records import Record
 
@@ -25,7 +25,6 @@ class Cached:
     setup: object
     """All beside the brief that could change the planner's answer, such as its model and prompt."""
     recall: Callable[[str], Kept | None]
-    keep: Callable[[str, Kept], None]
 
     @property
     def name(self) -> str:
@@ -36,18 +35,20 @@ class Cached:
         return self.planner.priority
 
     def plan(self, brief: Brief) -> Proposal | Decline | None:
-        key = self._key(brief)
-        if not brief.fresh and (kept := self.recall(key)):
-            candidates = [Candidate(Plan.parse(text), rationale) for text, rationale in kept.plans]
-            return Proposal(candidates, kept.uncovered, kept.notes, cached=True)
-        answer = self.planner.plan(brief)
-        if isinstance(answer, Proposal):
-            valid = [(one.plan.text, one.rationale) for one in answer.candidates if not errors(brief.check(one.plan))]
-            if valid:
-                self.keep(key, Kept(plans=tuple(valid), uncovered=tuple(answer.uncovered), notes=tuple(answer.notes)))
-        return answer
+        if brief.fresh or not (kept := self.recall(self.key(brief))):
+            return self.planner.plan(brief)
+        candidates = [Candidate(Plan.parse(text), rationale) for text, rationale in kept.plans]
+        return Proposal(candidates, kept.uncovered, kept.notes, cached=True)
 
-    def _key(self, brief: Brief) -> str:
+    def worth_keeping(self, draft: Draft) -> Kept | None:
+        """Stored by the caller, in the same transaction as the draft."""
+        valid = [plan for plan in draft.plans if plan.is_valid]
+        if draft.planner != self.name or draft.cached or not valid:
+            return None
+        shared = tuple(text for text in draft.uncovered if all(text in plan.uncovered for plan in valid))
+        return Kept(plans=tuple((plan.text, plan.rationale) for plan in valid), uncovered=shared, notes=draft.notes)
+
+    def key(self, brief: Brief) -> str:
         """The context counts by its names and types alone, since the model sees no more of it."""
         request, precedents = brief.request, [(one.goal, one.plan.text) for one in brief.precedents]
         asked = [request.goal, request.tenant, request.shapes, brief.count, brief.step_limit, brief.answers]

@@ -68,7 +68,7 @@ def run_chain(
         uncovered=plans[0].uncovered if plans else tuple(uncovered),
         questions=tuple(answer.questions if answer else ()),
         answers=dict(brief.answers),
-        notes=(*proposal.notes, *[_MASKED] * holds_mask(request.goal)),
+        notes=tuple(dict.fromkeys([*proposal.notes, *[_MASKED] * holds_mask(request.goal)])),
         cached=proposal.cached,
         declines=tuple(declines),
         milliseconds=round(1000 * (time.perf_counter() - started)),

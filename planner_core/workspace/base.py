@@ -14,7 +14,7 @@ from planner_core.flows.names import person
 from planner_core.planners import Planner
 from planner_core.planners.selector import Selector, least_risk
 from planner_core.settings import SETTINGS_FILE, Settings, workspace_folder
-from planner_core.store import Entry, Store
+from planner_core.store import Entry, Session, Store
 from planner_core.store.database import KEY_FILE
 from planner_core.store.telemetry import Telemetry
 
@@ -45,8 +45,10 @@ class Base:
         if self.given_catalog:
             return self.given_catalog
         with self._store.read() as session:
-            stored = session.catalog()
-        return stored or sample_catalog()
+            return self._catalog_in(session)
+
+    def _catalog_in(self, session: Session) -> Catalog:
+        return self.given_catalog or session.catalog() or sample_catalog()
 
     @property
     def previous_catalog(self) -> Catalog | None:

@@ -101,6 +101,9 @@ class Drafting(Tracing):
         )
         with self._store.write() as session:
             session.add_draft(draft, calls)
+            for planner in chain:
+                if isinstance(planner, Cached) and (kept := planner.worth_keeping(draft)):
+                    session.keep(planner.key(brief), kept, forget_before=self._cache_start())
             for call in calls:
                 session.ledger.append("MODEL_CALL", draft.id, author, call)
             for decline in draft.declines:
@@ -135,18 +138,16 @@ class Drafting(Tracing):
     def _cached_model(self) -> Planner:
         from planner_core.planners.model import PROMPT_VERSION
 
-        settings, life = self.settings, timedelta(minutes=self.settings.cache_minutes)
-
         def recall(key: str) -> Kept | None:
             with self._store.read() as session:
-                return session.kept(key, datetime.now(UTC) - life)
+                return session.kept(key, self._cache_start())
 
-        def keep(key: str, answer: Kept) -> None:
-            with self._store.write() as session:
-                session.keep(key, answer, forget_before=datetime.now(UTC) - life)
-
+        settings = self.settings
         setup = [settings.model, settings.base_url, settings.prompt_budget, settings.encoder, PROMPT_VERSION]
-        return Cached(self._model, setup, recall, keep) if life else self._model
+        return Cached(self._model, setup, recall) if settings.cache_minutes else self._model
+
+    def _cache_start(self) -> datetime:
+        return datetime.now(UTC) - timedelta(minutes=self.settings.cache_minutes)
 
     def _chain(self, only: str | None) -> list[Planner]:
         if only is None:

@@ -44,12 +44,23 @@ class Source:
     coverage: Coverage | None = None
     definition: Definition | None = None
     """What was submitted or approved, where it was."""
+    answers: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of_draft(cls, draft: Draft, plan: DraftPlan) -> Source:
         authors = draft.contributors + plan.editors
         gaps = tuple(Gap(instruction=text) for text in plan.uncovered)
-        return cls(draft.ref(plan), plan.plan, draft.tenant, draft.goal, draft.context, authors, gaps, plan.coverage)
+        return cls(
+            draft.ref(plan),
+            plan.plan,
+            draft.tenant,
+            draft.goal,
+            draft.context,
+            authors,
+            gaps,
+            plan.coverage,
+            answers=draft.answers,
+        )
 
     @classmethod
     def of(cls, kept: Flow | Review) -> Source:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from planner_core.analysis.coverage import Coverage
-from planner_core.analysis.gaps import is_mended, with_admitted
+from planner_core.analysis.gaps import is_mended, with_admitted, with_answers
 from planner_core.flows import Gap
 from planner_core.plan import Plan
 from planner_core.planners.planner import Brief, Precedent
@@ -26,7 +26,8 @@ class Tracing(Sources):
         old = self.source(source)
         if not old.goal:
             return replace(old, plan=plan, definition=None)
-        found = self._cover(self._brief(Request(old.goal, tenant=old.tenant or DEFAULT_TENANT)), plan)
+        brief = self._brief(Request(old.goal, tenant=old.tenant or DEFAULT_TENANT))
+        found = self._cover(replace(brief, answers=old.answers), plan)
         waivers = {gap.instruction: gap.waiver for gap in old.gaps}
         still = (text for text in waivers if not is_mended(text, old.goal, old.plan, plan, found))
         coverage, uncovered = with_admitted(found, old.goal, still)
@@ -42,11 +43,12 @@ class Tracing(Sources):
     def _brief(self, request: Request) -> Brief:
         with self._store.read() as session:
             approved = session.live_flows(request.tenant, _PRECEDENTS)
+            catalog = self._catalog_in(session).for_tenant(request.tenant)
         precedents = [Precedent(flow.request, flow.plan) for flow in approved if flow.request]
-        catalog = self.catalog.for_tenant(request.tenant)
         return Brief(request, catalog, step_limit=self.settings.step_limit, precedents=precedents)
 
     def _cover(self, brief: Brief, plan: Plan) -> Coverage:
         # The first use may download the encoder, of which the user is told.
         self._offline.indexes.of(brief.catalog, brief.progress)
-        return self._offline.cover(brief.request.goal, plan, brief.catalog, brief.precedents)
+        found = self._offline.cover(brief.request.goal, plan, brief.catalog, brief.precedents)
+        return with_answers(found, plan, brief.answers)

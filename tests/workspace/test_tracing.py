@@ -80,3 +80,11 @@ def test_an_unsure_instruction_takes_a_capability_or_none(workspace):
     ):
         with pytest.raises(InputError, match=says):
             workspace.answer(draft.id, answers)
+
+
+def test_a_persons_answer_covers_an_instruction_that_the_trace_cannot_place(workspace):
+    draft = workspace.draft("Cancel order ORD-42 and do the needful with LT-100.")
+    answered = workspace.answer(draft.id, {"1": "lock_laptop"})
+    assert (answered.uncovered, answered.plans[0].findings) == ((), ())
+    assert gaps(workspace.edit(answered.ref(), answered.plans[0].text + " after cancel", by="ann")) == []
+    assert gaps(workspace.edit(answered.ref(), CANCEL, by="ann")) == ["do the needful with LT-100"]

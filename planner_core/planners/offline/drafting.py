@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from planner_core.analysis.gaps import instruction_id
 from planner_core.planners.offline.calls import Call
 from planner_core.planners.offline.doubts import doubts
 from planner_core.planners.offline.gaps import left_out
@@ -93,7 +94,7 @@ def _titled(profile: Profile) -> str:
 
 
 def _question_id(scene: Scene, clause: Clause) -> str:
-    return "instruction:{}-{}".format(*scene.reading.place(clause.span))
+    return instruction_id(*scene.reading.place(clause.span))
 
 
 def _unsure(scene: Scene, sketch: Sketch, clause: Clause, missed: Sequence[range]) -> Question | None:
