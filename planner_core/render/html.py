@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
@@ -113,13 +114,11 @@ def findings(found: Sequence[Finding], narrator: Narrator) -> Markup | None:
         return tag("li", prose(f"{finding.message} {finding.fix} "), place)
 
     def warning(finding: Finding) -> Markup:
-        step = finding.place.step or ""
-        return tag(
-            "li",
-            prose(finding.message.replace(f"`{step}`", narrator.name(step))),
-            " ",
-            tag("span", prose(finding.fix), kind="quiet"),
-        )
+        told = re.sub("`([^`]+)`", titled, finding.message)
+        return tag("li", prose(told), " ", tag("span", prose(finding.fix), kind="quiet"))
+
+    def titled(name: re.Match[str]) -> str:
+        return narrator.name(name[1]) if name[1] in narrator.plan.by_id else name[0]
 
     boxes = [
         notice(severity, headline, tag("ul", *items))

@@ -142,13 +142,7 @@ def terms(definition: Definition, narrator: Narrator, coverage: Coverage | None 
     """What an approval binds beside the plan itself."""
     wordings = [tag("div", f"“{trigger.wording}”", kind="typed") for trigger in definition.triggers]
     own = [trigger.wording for trigger in definition.triggers] == [definition.request.strip()]
-    answers = (
-        "This request, word for word."
-        if own
-        else tag("div", *wordings)
-        if wordings
-        else "No wording. It is run by name."
-    )
+    answers = "This request, word for word." if own else tag("div", *wordings) if wordings else "No wording."
     rows: list[tuple[object, object]] = [
         ("Request", html.request(definition.request or "None. The plan was written by hand.", coverage, narrator)),
         ("It answers", answers),

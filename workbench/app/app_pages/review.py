@@ -59,6 +59,8 @@ def _review(review: Review) -> None:
         show(tag("h6", "What it is for"), terms(review.definition, narrator, review.coverage))
     with history:
         show(tag("h6", "History"), *(tag("div", event_sentence(event), kind="typed") for event in review.events))
+        if review.is_open:
+            st.caption("Read the plan below. The decision is made at its end.")
     if review.is_open and review.previous:
         _changes("Changes from the revision before", review.previous, review.definition)
     if review.is_open and versions:
