@@ -37,7 +37,7 @@ _FORMATS = (["as", "a"], ["as", "an"])
 _VERDICTS = listed("approved approves passes passed clears cleared valid verified accepted accepts")
 _LEFT_ALONE = re.compile(
     r"(leave|keep) .*\b(alone|be$|as (it is|they are|is)|where (it is|they are)|untouched|unchanged|intact|open|active"
-    r"|running|in place|enabled|for now|for later)\b|leave (the|his|her|their|its) (?!.*\b(note|comment|message)\b)"
+    r"|un\w+(ed|en)|running|in place|enabled|for now|for later)\b|leave (the|his|her|their|its) (?!.*\b(note|comment|message)\b)"
 )
 
 
@@ -110,6 +110,8 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
     clause.closer = chunk.closer
     if "closing" in cues or (last and "closing" in last.cues):
         clause.form, clause.cues = "courtesy", {"closing"}
+    elif "if" in cues and tokens[chunk.first - 1].word == "when" and _only_waits(words, earlier):
+        clause.kind, clause.cues = "background", cues - {"if"} | {"after"}
     elif cues & {"if", "unless"} or ("until" in cues and last and last.kind == "excluded"):
         clause.kind = "condition"
     elif "after" in cues and form != "command":
@@ -117,7 +119,7 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
         clause.kind = "condition" if is_clause and not _looks_back(words, earlier, tokens) else "background"
     elif _is_case(clause, tokens, last):
         clause.kind = "condition"
-    elif cues & {"because", "until"} or form == "courtesy" or ("so" in cues and form in ("present", "fragment")):
+    elif cues & {"because", "until"} or form == "courtesy" or _is_purpose(clause, words, earlier):
         clause.kind = "background"
     elif _forbids(clause, words, last):
         clause.kind = "excluded"
@@ -128,6 +130,13 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
     elif form != "statement" or ("outcome" in leans and not cues & {"so", "-", "—"}):
         _read_elliptical(clause, last, earlier)
     return clause
+
+
+def _is_purpose(clause: Clause, words: list[str], earlier: list[Clause]) -> bool:
+    """After an instruction "so" says what it is for. After a remark it draws the conclusion: "so it needs a refund"."""
+    concludes = bool(earlier) and earlier[-1].form == "statement" and earlier[-1].kind == "background"
+    asks = concludes and (clause.form == "fragment" or bool({"need", "needs"}.intersection(words)))
+    return "so" in clause.cues and clause.form in ("present", "fragment") and not asks
 
 
 def _is_case(clause: Clause, tokens: Sequence[Token], last: Clause | None) -> bool:
@@ -157,7 +166,15 @@ def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]
     asked = [clause for clause in earlier[-8:] if clause.may_ask]
     verbs = {stem(tokens[clause.first].word) for clause in asked}
     finished = words[-1] in _FINISHED or any(stem(word) in verbs for word in words) or "you" in words
+    finished = finished or _only_waits(words, earlier)
     return bool(asked) and finished and not has_comparison(words) and not _VERDICTS.intersection(words)
+
+
+def _only_waits(words: list[str], earlier: list[Clause]) -> bool:
+    """Whether it says no more than "that is done" or "it has been raised"."""
+    rest = [word for word in words if word not in FUNCTION_WORDS - NEGATIONS]
+    done = len(rest) == 1 and (rest[0] in ("done", "finished", "raised", "created", "made", "sorted"))
+    return done and any(clause.may_ask for clause in earlier)
 
 
 def _forbids(clause: Clause, words: list[str], last: Clause | None) -> bool:
@@ -195,7 +212,7 @@ def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause])
         clause.kind = last.kind
     elif last and last.kind == "excluded" and clause.cues == {","} and not clause.verb:
         clause.kind = "background"  # It gives the reason.
-    elif last and last.form == "statement" and not governed and not clause.cues & _HARD and clause.form != "present":
+    elif last and last.form == "statement" and not (governed or clause.cues & {*_HARD, "so"} or clause.form == "present"):
         clause.kind = "background"
     elif clause.form == "fragment" and not clause.verb and asked:
         beside = last and last.may_ask and last.verb and not clause.cues & _HARD

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 import snowballstemmer
@@ -63,13 +65,13 @@ ACTS = {
     "read": listed(
         """get fetch retrieve pull grab look look_up lookup find find_out check see show list query search read view
         obtain pull_up load display provide know gather collect measure inspect review count identify access
-        locate browse"""
+        locate browse bring_up call_up poll"""
     ),
     "compute": listed("calculate compute estimate determine work_out solve evaluate assess analyze analyse predict"),
     "verify": listed("validate verify check confirm test screen vet audit run"),
     "create": listed(
         """create make add generate build open raise file log produce draft prepare set_up register declare issue render
-        start new insert submit compose write draw_up spin_up provision cut develop design put"""
+        start new insert submit compose write draw_up spin_up provision cut develop design put kick_off"""
     ),
     "book": listed("book schedule reserve arrange organize organise plan set_up slot pencil_in fit_in line_up"),
     "update": listed("update change edit modify set amend adjust alter correct revise rename mark switch"),
@@ -83,11 +85,11 @@ ACTS = {
     "note": listed("note record log jot jot_down comment document write_down annotate"),
     "enable": listed(
         """enable activate turn_on switch_on reactivate restore resume unlock unblock reinstate grant unfreeze reopen
-        lift"""
+        lift reconnect"""
     ),
     "disable": listed(
         """disable deactivate turn_off switch_off shut_off shut_down suspend block kill cut cut_off revoke withdraw
-        terminate stop lock ban bar blacklist remove take_off take_out end"""
+        terminate stop lock ban bar blacklist remove take_off take_out end disconnect close_down"""
     ),
     "pause": listed("hold pause freeze suspend park halt quarantine snooze"),
     "cancel": listed("cancel void abort call_off scrap annul terminate bin kill axe scratch rescind strike nix"),
@@ -106,7 +108,7 @@ ACTS = {
     "save": listed("export save write dump store upload"),
     "buy": listed("buy purchase order procure acquire reorder"),
     "assign": listed("assign allocate give hand reassign delegate"),
-    "award": listed("award credit grant give top_up reward issue"),
+    "award": listed("award credit grant give top_up reward issue throw_in"),
     "extend": listed("extend prolong renew lengthen"),
     "postpone": listed("postpone reschedule defer delay push push_back move"),
     "enrol": listed("enrol enroll register sign_up subscribe add invite onboard"),
@@ -186,6 +188,11 @@ _SYNONYMS = [
         "passenger traveller traveler flyer",
         "owe owed owes owing due outstanding unpaid balance arrears debt",
         "late overdue",
+        "missing pending outstanding awaited",
+        "gb gig gigabyte",
+        "team crew squad",
+        "taxi cab",
+        "resident occupant tenant",
         "left remaining available free spare vacant",
         "badge pass keycard",
         "password passphrase credential",
@@ -195,6 +202,7 @@ _SYNONYMS = [
         "leave holiday vacation pto",
     )
 ]
+_LACKING = listed("lack lacks lacking")
 _PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|[^\W\d_]+|\d+")
 
 
@@ -204,7 +212,11 @@ def lemmas(word: str) -> dict[str, str]:
     from lemminflect import getAllLemmas
 
     found = {part: forms[0] for part, forms in getAllLemmas(word).items()}
-    return found | {"VERB": word} if acts(word) and word != "new" else found
+    if acts(word) and word != "new":
+        return found | {"VERB": word}
+    # The dictionary lacks verbs as new as "texting".
+    bases = (word.removesuffix(ending) + e for ending in ("ing", "ed") if word.endswith(ending) for e in ("", "e"))
+    return found or next(({"VERB": base} for base in bases if acts(base)), {})
 
 
 def is_verb(word: str) -> bool:
@@ -261,6 +273,13 @@ def senses(word: str) -> frozenset[str]:
 def opposed(one: str, other: str) -> bool:
     """Whether one verb undoes the other, as with `lock` and `unlock`."""
     return other in _opposites(one) or one in _opposites(other)
+
+
+def denying(words: Sequence[str], name: Words) -> list[str]:
+    """The words that say the reverse of a flag's name: "unpaid" of `paid`, and "out of" of `inContract`."""
+    lacking = (word for word, after in itertools.pairwise(words) if word in _LACKING or (word, after) == ("out", "of"))
+    found = [] if {*_LACKING, "out"}.intersection(name) else list(lacking)
+    return found + [word for word in words if word not in name and any(opposed(word, own) for own in name)]
 
 
 @lru_cache(maxsize=50_000)

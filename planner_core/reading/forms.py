@@ -11,6 +11,7 @@ from planner_core.reading.english import (
     AUXILIARIES,
     DETERMINERS,
     FUNCTION_WORDS,
+    NEGATIONS,
     OBJECTS,
     PARTICLES,
     PREPOSITIONS,
@@ -36,6 +37,7 @@ _DUTY = re.compile(
     r"|(?:needs?|has|have|is|are|ought)(?: \w+)? to be|needs?(?= \w+ing\b)"
     r"|(?:should|must|shouldn't|mustn't|needs? to|has to)(?: not| also| then)?) (?:\w+ly )?(\w+)"
 )
+_OWED = re.compile(r"(?:(?:\S+ ){1,4}(?:should|must)|(?:can|could) (?!i |we |you )(?:\S+ ){0,2}\S+) (?:get|have) an? ")
 _PASSIVE = re.compile(r"\b(?:gets?|is|are|it's|will be)(?: not| then| also)? (\w+)")
 
 
@@ -53,6 +55,8 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
         return "courtesy", ""
     if (first in _COURTESIES and not {"him", "her", "them"} & set(words[1:2])) or _FAREWELLS.match(text):
         return "courtesy", ""
+    if _is_owed(words) and not cues & {"if", "unless", "because", "rule"}:
+        return "present", ""
     if (first in AUXILIARIES or first == "do") and "'" not in first and "question" in cues and not joined:
         return "question", "check"
     if "rule" in cues and not _DUTY.search(text):
@@ -93,6 +97,11 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
     if is_participle(first) and (len(words) == 1 or words[1] in PREPOSITIONS - {"of"}):
         return "participle", phrasal(verb_of(first), words[1:])
     return _declarative(words)
+
+
+def _is_owed(words: Sequence[str]) -> bool:
+    """Whether someone is to get a thing: "she should get a voucher", "can he have a refund?"."""
+    return bool(_OWED.match(" ".join(words))) and not NEGATIONS.intersection(words)
 
 
 def phrasal(verb: str, rest: Sequence[str]) -> str:
@@ -196,6 +205,8 @@ def _declarative(words: Sequence[str]) -> tuple[Form, str]:
         if word in ("that", "which", "who") and at:
             break
         if word in AUXILIARIES or word.endswith(("'ll", "'ve", "'re", "'d")) or (at == 0 and word in SUBJECTS - {"it"}):
+            return "statement", ""
+        if at and list(words[at : at + 2]) == ["no", "longer"]:
             return "statement", ""
         if word.endswith("'s") and at + 1 < len(words) and words[at + 1] in FUNCTION_WORDS:
             return "statement", ""

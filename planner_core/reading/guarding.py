@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from planner_core.language import Binary, Expression, Function, Literal, Ref, Step, Unary, needed, refs, walk
 from planner_core.reading.clauses import Clause
 from planner_core.reading.conditions import MIRRORED, OPPOSITES, Test, tests
-from planner_core.reading.english import FAILURES, SUCCESSES, Words, opposed, split_words, terms, verb_of
+from planner_core.reading.english import FAILURES, SUCCESSES, Words, denying, opposed, split_words, terms, verb_of
 from planner_core.reading.tracing import Trace
 from planner_core.reading.units import equivalents
 
@@ -96,7 +96,8 @@ def _says(trace: Trace, atom: _Atom, test: Test, *, flipped: bool) -> bool:
         fails = any({w, verb_of(w)} & FAILURES and w not in own for w in judged) and not any(
             {w, verb_of(w)} & FAILURES for w in own
         )
-        denies = fails or any(opposed(word, name) for word in words for name in own)
+        labels = tuple(word for ref in atom.refs for word in split_words(str((ref.name, *ref.path)[-1])))
+        denies = fails or bool(denying(words, own + labels))
         return operator == ("!=" if denies else "==")
     return (
         not test.operator

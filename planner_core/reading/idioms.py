@@ -59,6 +59,12 @@ def act_of(verb: str, tokens: Sequence[Token]) -> str:
         return "close"
     if verb == "get" and words[-3:] in (["on", "its", "way"], ["out", "the", "door"]):
         return "dispatch"
+    if verb in ("get", "put") and words[-2:] == ["back", "on"]:
+        return "restore"
+    if verb in ("refer", "flag", "report") and any(
+        before.word in ("to", "with") and token.sort == "email" for before, token in itertools.pairwise(tokens)
+    ):
+        return "send"
     if any(token.sort == "channel" for token in tokens) and acts(verb) <= _LOOSE_ACTS and verb not in _CHANNEL_VERBS:
         return "tell"
     is_light = verb.partition(" ")[0] in LIGHT_VERBS | {"let", "keep", "shoot", "fire", "add", "write"}

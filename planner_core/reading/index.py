@@ -103,6 +103,12 @@ class Index:
         }
 
     @cached_property
+    def id_labels(self) -> frozenset[str]:
+        """The names of the inputs that take the id of some named thing."""
+        slots = (slot for profile in self.profiles.values() for slot in profile.inputs)
+        return frozenset(slot.label for slot in slots if slot.sort == "code" and slot.thing[:1] == slot.name[:1])
+
+    @cached_property
     def suppliers(self) -> list[Profile]:
         """The capabilities that are there to give a value: those that only read, and those that make a file."""
         return [
@@ -212,6 +218,7 @@ class Index:
         acting = profile.act_terms if wording is profile.wording else wording.about
         against = bool(wording.verbs) and any(opposed(query.verb, verb) for verb in wording.verbs)
         same_verb = meanings.nearest(query.verb, wording.verbs) if query.verb else 0.0
+        same_verb = 1.0 if query.verb and stem(query.verb) == profile.deed else same_verb
         signs = {
             "meaning": float(text @ described),
             "plain meaning": float(plain @ described),

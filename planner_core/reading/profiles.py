@@ -24,6 +24,7 @@ from planner_core.reading.slots import Slot, slots
 from planner_core.reading.tokens import tokenize
 
 _MEDIA = {"email": listed("email mail"), "phone": listed("sms whatsapp"), "channel": listed("channel chat slack")}
+_MAKES_A_DEED = listed("open create issue place apply make raise file submit start run grant process")
 _MEDIUM_VERBS = {"email": "email", "phone": "text", "channel": "post"}
 
 
@@ -104,6 +105,13 @@ class Profile:
         ids = (slot for slot in self.inputs if slot.sort == "code" and slot.required)
         words = (word for slot in ids for word in slot.thing if lemmas(word))
         return tuple(words)[:1] if self.capability.effect != "unknown" else ()
+
+    @cached_property
+    def deed(self) -> str:
+        """The stem of the noun that says what it does, where its verb says little: `open_dispute` disputes."""
+        name = self.wording.name
+        light = self.capability.effect in ("write", "irreversible") and len(name) > 1 and name[0] in _MAKES_A_DEED
+        return stem(name[-1]) if light else ""
 
     @cached_property
     def act_terms(self) -> Words:

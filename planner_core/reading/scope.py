@@ -135,9 +135,17 @@ def repeat(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
                 stop = first
                 while stop < clause.stop and tokens[stop].sort == "word" and tokens[stop].word not in FUNCTION_WORDS:
                     stop += 1
-                each = range(at, max(stop, at + 1))
+                each = None if _points_at_ids(tokens, at) else range(at, max(stop, at + 1))
                 break
         clause.each = each
+
+
+def _points_at_ids(tokens: Sequence[Token], at: int) -> bool:
+    """Whether it is the "each one" of "A and B are late. Cancel each one", which is a step for each and no loop."""
+    after = [token.word for token in tokens[at + 1 : at + 3]]
+    threes = zip(tokens[:at], tokens[1:at], tokens[2:at], strict=False)
+    listed_ids = any(one.sort == other.sort == "code" and joiner.word == "and" for one, joiner, other in threes)
+    return listed_ids and (after[:1] == ["one"] or after == ["of", "them"])
 
 
 def order(clauses: Sequence[Clause], tokens: Sequence[Token]) -> list[Clause]:

@@ -29,7 +29,7 @@ _SMALL = (
     "|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million"
 )
 _SPELLED = rf"(?i:(?:{_SMALL})(?:(?:[ -]|(?<=hundred) and )(?:{_SMALL})){{0,8}})\b"
-_UNITS = "ms|s|secs?|mins?|h|hrs?|d|[kmc]?m|[km]?g|lbs?|ml|[kKMGT]B|[kMG]?Hz|k?[VW]|A|x"
+_UNITS = "ms|s|secs?|mins?|h|hrs?|d|[kmc]?m|[km]?g|lbs?|ml|(?i:[kmgt]b)|[kMG]?Hz|k?[VW]|A|x"
 _IN_QUOTES = r"""(?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,600}['’](?!\w)"""
 _WRITTEN_DATE = rf"(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}),? \d{{4}}\b"
 _FILE = r"\w[\w-]{0,80}(?:/[\w-]{1,80}){0,12}\.[a-z][a-z0-9]{1,4}\b(?![.@]\w)"

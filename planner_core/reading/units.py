@@ -21,9 +21,10 @@ _SIZES = {
         "day": 86_400_000,
         "week": 604_800_000,
     },
-    "calendar": {"month": 1, "year": 12},
+    "calendar": {"month": 1, "yr year": 12},
     "money": {"cent pence": 1, "dollar euro pound usd eur gbp": 100},
     "weight": {"g gram": 1, "kg kilogram kilo": 1000},
+    "data": {"mb meg megabyte": 1, "gb gig gigabyte": 1000},
     "share": {"percent percentage": 1, "fraction": 100},
 }
 _UNITS = {

@@ -20,7 +20,7 @@ from planner_core.reading.english import (
     acts,
     lemmas,
     listed,
-    opposed,
+    denying,
     senses,
     split_words,
     stem,
@@ -241,7 +241,7 @@ class Comparer:
         words = [tokens[at].word for at in self.test.subject]
         stems = {*map(stem, name)}
         others = [word for word in words if stem(word) not in stems]
-        denials = [word for word in others if any(opposed(word, own) for own in name)]
+        denials = denying(others, (*name, *split_words(subject.slot.label)))
         described = (
             set(others).intersection(subject.slot.about)
             if not _TURNS.intersection(split_words(subject.slot.shape.description))

@@ -100,8 +100,10 @@ def _is_same_thing(scene: Scene, source: Source, slot: Slot, profile: Profile) -
         )
     if (prefix and prefix == slot.prefix) or given.label == slot.label:
         return True
-    if slot.sort == "code" and (sort in ADDRESSES or sort in ("date", "time", "prose")):
+    if slot.sort == "code" and (sort in ADDRESSES or sort in ("date", "time", "prose") or given.shape.enum):
         return False
+    if given.label in scene.index.id_labels and meanings.best(given.thing, slot.about) < 0.7:
+        return False  # The catalog takes it elsewhere, as the id of something else.
     theirs = given.thing or (source.call.profile.product if source.call else ())
     if slot.sort == "code":
         return not slot.thing or meanings.best(slot.thing, theirs) >= 0.7 or (not source.call and not slot.prefix)

@@ -22,6 +22,7 @@ from planner_core.reading.tokens import NUMERIC, prefix_of, sort_of
 from planner_core.reading.units import measured
 
 _MOST = 80
+_SHORTEST_PHONE = 7
 _TAKEN_OFF = listed("less minus excluding deducting withholding keeping")
 _DEDUCTIONS = listed("deduction deduct withhold discount fee")
 _LEADS = {
@@ -258,8 +259,9 @@ class Spelled:
         # Where the catalog says what a call does, a loose phrase is not let in as its id, address or message.
         if slot.sort in ADDRESSES:
             alias = bool({"alias", "team", "group"}.intersection(slot.about)) and self._is_bare_name(mention)
-            return sort == slot.sort or alias or (slot.sort, sort) in (("phone", "number"), ("url", "path"))
-        if slot.sort == "code":
+            dialled = (slot.sort, sort) == ("phone", "number") and len(str(mention.value)) >= _SHORTEST_PHONE
+            return sort == slot.sort or alias or dialled or (slot.sort, sort) == ("url", "path")
+        if slot.sort == "code" or (not slot.sort and "code" in slot.about):
             return (
                 sort in ("code", "number", "name")
                 or mention.sort == "quoted"
