@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -21,7 +22,7 @@ _CUTS = {
     "if only": "only_if only_when only_once only_after only_for only_provided",
     "unless": "unless except_if except_when except_where except_for except but_not_if though_not_if not_if but_not_for",
     "until": "until till",
-    "else": "otherwise else or_else failing_that if_not until_then",
+    "else": "otherwise else or_else failing_that if_not until_then without_one",
     "same": "in_which_case if_so in_that_case if_yes if_that_is_the_case if_that's_the_case",
     "before": "before prior_to",
     "earlier": """before_that before_this before_you_do before_you_do_that before_you_do_so before_doing_so
@@ -120,6 +121,9 @@ def chunks(tokens: Sequence[Token]) -> Iterator[Chunk]:
             start = chunk.start if empty and chunk.start < at and not ends else at + 1
             at += 1
             chunk = Chunk(chunk.sentence + ends, start, at, at, carried | {mark}, listed=in_list)
+        elif empty and _is_inverted(words, at, chunk):
+            chunk.cues.add("if")
+            chunk.first = chunk.stop = at = at + 1
         elif cue := _cue(words, at, _AT_START if empty else _ANYWHERE, inside=not empty):
             name, length = cue
             if not empty:
@@ -138,6 +142,14 @@ def chunks(tokens: Sequence[Token]) -> Iterator[Chunk]:
         yield chunk
 
 
+def _is_inverted(words: list[str], at: int, chunk: Chunk) -> bool:
+    """Whether "should" stands for "if", as it does where it opens a sentence that is no question."""
+    if words[at] != "should" or chunk.cues & {",", "and", "if"} or words[at + 1 : at + 2] in (["be"], ["not"], ["i"]):
+        return False
+    rest = list(itertools.takewhile(lambda word: word not in _ENDS - {"?"}, words[at : at + 60]))
+    return "," in rest and "?" not in rest
+
+
 def _implies(words: list[str], chunk: Chunk, at: int) -> bool:
     """Whether a word leads from a case to what is done in it: "70 or more means refer it", "normal = renew"."""
     if words[at] == "=":
@@ -146,6 +158,8 @@ def _implies(words: list[str], chunk: Chunk, at: int) -> bool:
 
 
 def _stands_apart(tokens: Sequence[Token], at: int) -> bool:
+    if tokens[at].text == "," and [token.word for token in tokens[at + 1 : at + 2]] == ["means"]:
+        return False
     return tokens[at].text != "-" or (at > 0 and tokens[at - 1].end < tokens[at].start)
 
 
@@ -173,6 +187,8 @@ def _cue(words: list[str], at: int, table: dict[tuple[str, ...], str], *, inside
             return None
         if word in ("if", "when") and inside and (before[-1] in _ASKS_WHETHER or before == ["to", "know"]):
             return None
+        if word == "without" and name == "else" and (inside or after != ","):
+            continue
         if word == "when" and not inside and after in AUXILIARIES:
             return None
         if word == "if" and name == "else" and after.isalnum() and not (is_verb(after) or after == "then"):

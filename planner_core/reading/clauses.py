@@ -83,7 +83,7 @@ def clauses(tokens: Sequence[Token]) -> list[Clause]:
             last = found[-1] if found and found[-1].sentence == chunk.sentence else None
             clause = _clause(chunk, tokens, last, found)
             if last and _continues(last, clause, tokens):
-                if _opens_the_subject(last, clause, tokens):
+                if _opens_the_subject(last, clause, tokens) or _opens_the_case(last, clause):
                     last.kind, last.form, last.verb = clause.kind, clause.form, clause.verb
                 last.stop, last.closer = clause.stop, clause.closer
             else:
@@ -103,6 +103,8 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
     leans = {"duty"} if last and last.form == "duty" and last.may_ask and "and" in cues else set()
     if cues & {"else", "same"} or (last and last.kind == "condition" and not cues & {"and", "or", "but"}):
         leans |= {"outcome"} if not cues & {"if", "unless", "because"} else set()
+    if last and last.kind == "condition" and not last.cues & {"if", "unless", "after"} and words[1:2] == ["gets"]:
+        leans |= {"outcome"}  # "Over 3% and it gets scrapped."
     leans |= {"question"} if chunk.closer == "?" else set()
     joined = joined and bool((last and last.verb) or "and" in cues)
     form, verb = form_of(tokens[chunk.first : chunk.stop], cues | leans, joined=joined)
@@ -167,6 +169,8 @@ def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]
     verbs = {stem(tokens[clause.first].word) for clause in asked}
     finished = words[-1] in _FINISHED or any(stem(word) in verbs for word in words) or "you" in words
     finished = finished or _only_waits(words, earlier)
+    if words[0] in ("you", "you've") and {"checked", "looked"}.intersection(words[1:3]) and not has_comparison(words):
+        return not {"that", "it's", "is", "are", "they're", "has"}.intersection(words)
     return bool(asked) and finished and not has_comparison(words) and not _VERDICTS.intersection(words)
 
 
@@ -210,7 +214,7 @@ def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause])
     )
     if clause.form == "participle" and last and last.form in ("duty", "participle"):
         clause.kind = last.kind
-    elif last and last.kind == "excluded" and clause.cues == {","} and not clause.verb:
+    elif last and last.kind == "excluded" and clause.cues == {","} and clause.verb in ("", "want"):
         clause.kind = "background"  # It gives the reason.
     elif last and last.form == "statement" and not (governed or clause.cues & {*_HARD, "so"} or clause.form == "present"):
         clause.kind = "background"
@@ -230,7 +234,7 @@ def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
         more = cues & {"and", "or"} and clause.form not in ("command", "duty", "wish") and clause.kind != "condition"
         choice = cues == {","} and clause.form == "fragment" and (len(words) == 1 or words[1] == "or")
         return bool(opens or more or choice) and not cues & {"else", "then"}
-    if _opens_the_subject(last, clause, tokens):
+    if _opens_the_subject(last, clause, tokens) or _opens_the_case(last, clause):
         return True
     if (
         not last.may_ask
@@ -261,6 +265,13 @@ def _opens_the_subject(last: Clause, clause: Clause, tokens: Sequence[Token]) ->
     short = last.form == "fragment" and last.kind != "condition" and not last.head and last.stop - last.first <= 2
     values = tokens[last.stop - 1].is_value and any(t.is_value for t in tokens[clause.first : clause.first + 2])
     return short and values and clause.cues in ({"and"}, {","}) and clause.form in ("statement", "duty")
+
+
+def _opens_the_case(last: Clause, clause: Clause) -> bool:
+    """Whether they are the two tests of "lapsed and owing over $150: cancel it"."""
+    terse = last.form in ("fragment", "participle") and not last.head and not last.cues & {"and", ",", "else", "not"}
+    joined = bool(clause.cues & {"and", "or"}) and clause.cues <= {"and", "or", ","}
+    return terse and joined and last.may_ask and clause.kind == "condition" and clause.closer != ","
 
 
 def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:

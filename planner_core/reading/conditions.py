@@ -13,10 +13,11 @@ MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 _BEFORE_VALUE = {
     ">": """> over above exceeds exceed exceeded exceeding beyond past passed more_than greater_than higher_than
-        larger_than bigger_than longer_than older_than later_than slower_than heavier_than in_excess_of tops""",
+        larger_than bigger_than longer_than older_than later_than slower_than heavier_than in_excess_of tops
+        further_than farther_than dearer_than costlier_than north_of breaches""",
     ">=": ">= ≥ at_least reaches reached hits at_or_above a_minimum_of greater_than_or_equal_to",
     "<": """< under below less_than fewer_than lower_than smaller_than shorter_than younger_than newer_than earlier_than
-        cheaper_than lighter_than faster_than short_of""",
+        cheaper_than lighter_than faster_than short_of sooner_than quicker_than closer_than beneath south_of""",
     "<=": "<= ≤ at_most up_to within at_or_below a_maximum_of less_than_or_equal_to",
     "==": "== = exactly equals equal_to",
     "!=": "!= other_than anything_but",
@@ -32,6 +33,7 @@ _COMPARISONS = {
     for operator, phrases in table.items()
     for phrase in listed(phrases)
 }
+_DEGREES = {phrase[0]: operator for phrase, operator in _COMPARISONS.items() if phrase[1:] == ("than",)}
 _LONGEST = max(map(len, _COMPARISONS))
 
 
@@ -78,6 +80,10 @@ def tests(tokens: Sequence[Token], span: range) -> list[list[Test]]:
             # In "has gone over to more than 5", the last comparison is the one that is meant.
             if not test.numbers or not test.operator:
                 test = replace(test, operator=operator, against=())
+        elif word == "than" and not test.operator and (parted := [a for a in test.subject if words[a] in _DEGREES]):
+            # "It paid more per click than the target."
+            rest = tuple(other for other in test.subject if other != parted[-1])
+            test = replace(test, subject=rest, operator=_DEGREES[words[parted[-1]]])
         elif (
             word in ("and", "or", "but") or (word == "with" and test.numbers and has_comparison(words[at:]))
         ) and _parts_tests(test, tokens[at + 1 : span.stop], word):
@@ -111,6 +117,8 @@ def _is_number(word: str) -> bool:
 
 
 def _comparison(words: Sequence[str], at: int) -> tuple[str, int] | None:
+    if words[at] == "passed" and not any(map(_is_number, words[at + 1 : at + 3])):
+        return None  # "It passed inspection" is a verdict.
     for length in range(min(_LONGEST, len(words) - at), 0, -1):
         if operator := _COMPARISONS.get(tuple(words[at : at + length])):
             return operator, length

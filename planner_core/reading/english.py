@@ -85,11 +85,11 @@ ACTS = {
     "note": listed("note record log jot jot_down comment document write_down annotate"),
     "enable": listed(
         """enable activate turn_on switch_on reactivate restore resume unlock unblock reinstate grant unfreeze reopen
-        lift reconnect"""
+        lift reconnect launch"""
     ),
     "disable": listed(
         """disable deactivate turn_off switch_off shut_off shut_down suspend block kill cut cut_off revoke withdraw
-        terminate stop lock ban bar blacklist remove take_off take_out end disconnect close_down"""
+        terminate stop lock ban bar blacklist remove take_off take_out end disconnect"""
     ),
     "pause": listed("hold pause freeze suspend park halt quarantine snooze"),
     "cancel": listed("cancel void abort call_off scrap annul terminate bin kill axe scratch rescind strike nix"),
@@ -119,8 +119,8 @@ ACTS = {
     "archive": listed("archive retire decommission shelve"),
     "replace": listed("replace swap exchange rotate reissue"),
     "lower": listed("downgrade demote"),
-    "waive": listed("waive forgive write_off comp excuse"),
-    "discount": listed("discount knock_off reduce mark_down"),
+    "waive": listed("waive forgive write_off comp excuse deduct"),
+    "discount": listed("discount knock_off reduce mark_down deduct"),
     "refer": listed("refer escalate hand_off pass_on kick_up"),
     "mend": listed("fix repair mend service"),
     "advertise": listed("advertise advertize publish relist market"),

@@ -148,7 +148,11 @@ def _commands(tokens: Sequence[Token], *, asked: bool, joined: bool) -> bool:
         return True
     if rest and english.acts(f"{first.word} {rest[0].word}"):
         return True
+    if not english.acts(first.word) and len(rest) > 2 and rest[0].terms and _is_reported(rest[1].word, rest[2].word):
+        return False
     for at, token in enumerate(rest[:4]):
+        if at and "'" in token.word and token.word.partition("'")[0] in SUBJECTS:
+            break  # "Tell Ann we've paid."
         if token.word in AUXILIARIES or token.word in ("needs", "need") or (at == 0 and _only_finite(token.word)):
             return False
         if token.word in FUNCTION_WORDS:
@@ -175,6 +179,11 @@ def _commands(tokens: Sequence[Token], *, asked: bool, joined: bool) -> bool:
     ):
         return False
     return not joined or (bool(english.acts(first.word)) and bool(rest) and first.text.islower())
+
+
+def _is_reported(word: str, after: str) -> bool:
+    """As "found in" is in "metal shavings found in the batch"."""
+    return word in ("found", "spotted", "seen", "detected", "noticed") and after in PREPOSITIONS
 
 
 def _only_finite(word: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Sequence
 
 from planner_core.reading.english import (
@@ -38,6 +39,16 @@ _LOOSE_ACTS = listed("tell read create move note delete mark assign award resize
 """The acts of verbs that may only mean telling, next to a channel: "drop it in #sales", "raise it in #ops"."""
 _CHANNEL_VERBS = listed("create delete remove add move list find read")
 """Verbs that do something to the channel itself."""
+_PHRASES = {
+    r"(get|put|bring|turn|switch) .*\b(back (on|up|online)|(running|going|working|on) again)$": "restore",
+    r"(put|place) .*\bon ice\b": "freeze",
+    r"(go|make .*|set .*|put .*|take .*) live\b": "launch",
+    r"get (it|them|that|this) (over|across|off) to ": "send",
+    r"get (him|her|them|it) (on|onto|into) (?!its way)": "put",
+    r"(sign|make) .*\bover to ": "transfer",
+    r"(take|knock) \S*\d\S* off\b": "deduct",
+}
+"""Phrases whose words stand apart, and the plain verb for each."""
 
 
 def act_of(verb: str, tokens: Sequence[Token]) -> str:
@@ -59,8 +70,10 @@ def act_of(verb: str, tokens: Sequence[Token]) -> str:
         return "close"
     if verb == "get" and words[-3:] in (["on", "its", "way"], ["out", "the", "door"]):
         return "dispatch"
-    if verb in ("get", "put") and words[-2:] == ["back", "on"]:
-        return "restore"
+    if meant := next((act for pattern, act in _PHRASES.items() if re.match(pattern, " ".join(words))), ""):
+        return meant
+    if verb in ("put", "place", "move") and words[-2:-1] in (["in"], ["into"], ["on"]) and "pause" in acts(words[-1]):
+        return words[-1]
     if verb in ("refer", "flag", "report") and any(
         before.word in ("to", "with") and token.sort == "email" for before, token in itertools.pairwise(tokens)
     ):

@@ -216,7 +216,7 @@ class Index:
         things = tuple(word for word in things or wording.name if len(word) < 15)
         everything = (*wording.about, *profile.field_terms)
         acting = profile.act_terms if wording is profile.wording else wording.about
-        against = bool(wording.verbs) and any(opposed(query.verb, verb) for verb in wording.verbs)
+        against = query.verb not in LIGHT_VERBS and any(opposed(query.verb, verb) for verb in wording.verbs)
         same_verb = meanings.nearest(query.verb, wording.verbs) if query.verb else 0.0
         same_verb = 1.0 if query.verb and stem(query.verb) == profile.deed else same_verb
         signs = {
@@ -339,7 +339,6 @@ def _is_possible(query: Query, profile: Profile, signs: Mapping[str, float]) -> 
     if tells(verb) and not profile.message and not profile.acts & {"tell", "note"}:
         return signs["verb named"] == 1 or (effect != "read" and signs["same verb"] >= 0.7)
     if effect == "read":
-        return (
-            may_look(verb) or signs["same verb"] >= 0.7 or (bool(profile.acts & _MAKING) and "tell" not in acts(verb))
-        )
+        alike = signs["same verb"] >= 0.7 and "charge" not in acts(verb)
+        return may_look(verb) or alike or (bool(profile.acts & _MAKING) and "tell" not in acts(verb))
     return not signs["opposed"] and (not only_looks(verb) or signs["same verb"] >= 0.7 or signs["verb named"] == 1)

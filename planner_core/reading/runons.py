@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ from planner_core.reading.tokens import Token
 
 _BINDING = DETERMINERS | SUBJECTS | AUXILIARIES | NEGATIONS | listed("to of don't")
 """A verb after one of these is no command."""
+_DUE = re.compile(r"(is|are|has|have|needs?) to be|(should|must) be|gets? \w+ed")
 _CONSEQUENCES = listed("get gets go goes need needs should must pay pays qualify qualifies require requires")
 
 
@@ -44,6 +46,8 @@ def _command_after_condition(chunk: Chunk, tokens: Sequence[Token], words: list[
         if words[0] == "for" and word in ("we", "i") and words[offset + 1] in ("need", "want") and at + 2 < chunk.stop:
             return [head, replace(chunk, start=at, first=at + 2, cues={",", "wish"})]
         commands = not has_comma and words[offset - 1] not in _BINDING and starts_command(tokens[at : chunk.stop])
+        is_due = not has_comma and word in ("it", "they") and words[offset - 1] not in FUNCTION_WORDS
+        commands = commands or (is_due and bool(_DUE.match(" ".join(words[offset + 1 : offset + 4]))))
         if commands or (word == "there's" and not has_comma and has_comparison(words[:offset])):
             return [head, replace(chunk, start=at, first=at, cues={","})]
     return []

@@ -24,6 +24,8 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             # A condition that ends in a colon governs the list beneath it.
             block = active if before.closer == ":" or before.kind == "condition" else block if clause.listed else ()
             active = block
+            if branches and before is branches[-1][0] and "unless" in before.cues and _means_those(clause, tokens):
+                clause.cues.add("same")
         if "always" in clause.cues:
             active = block = ()
         if "else" in clause.cues:
@@ -59,6 +61,11 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             rival = "else" in clause.cues or _same_subject(clause, branches, tokens)
             active = (*active, proviso) if nested else (*block, proviso)
             branches = [*branches, proviso] if rival else [proviso]
+
+
+def _means_those(clause: Clause, tokens: Sequence[Token]) -> bool:
+    """Whether it speaks of the cases that were just excepted: "... unless it is over $250. Those go to Ann"."""
+    return clause.may_ask and tokens[clause.first].word == "those"
 
 
 def _denies(words: Sequence[str]) -> bool:
@@ -128,7 +135,8 @@ def repeat(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
         if clause.sentence != sentence:
             each, sentence = None, clause.sentence
         for at in clause.span:
-            if tokens[at].word in ("each", "every") and clause.kind != "condition":
+            is_a_price = at + 1 == clause.stop and tokens[at - 1].sort == "money"
+            if tokens[at].word in ("each", "every") and clause.kind != "condition" and not is_a_price:
                 first = at + 1
                 while first < clause.stop and tokens[first].word in ("of", "the", "its", "their", "those", "these"):
                     first += 1

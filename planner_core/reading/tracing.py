@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -11,9 +12,10 @@ from planner_core.language import Expression, Literal, Step, Template, walk
 from planner_core.plan import Plan
 from planner_core.reading.clauses import Clause
 from planner_core.reading.english import acts, split_words, terms
-from planner_core.reading.idioms import only_looks, tells
+from planner_core.reading.idioms import LIGHT_VERBS, only_looks, tells
 from planner_core.reading.reader import MOST_TASKS, Reading
 from planner_core.reading.restrictions import Action, is_about_another
+from planner_core.reading.tokens import NUMERIC
 from planner_core.reading.units import equivalents
 
 if TYPE_CHECKING:
@@ -158,14 +160,33 @@ class Trace:
         stray = bool(query.object) and max(signs["explained by all"], reached) < 0.3 and not (sends or held or named)
         act = max(signs["same verb"], signs["verb described"], signs["act said"])
         by_verb = 0.25 * signs["same verb"] * (not query.terms or reached >= 0.7) + 0.1 * (signs["same verb"] == 1)
-        idle = act < 0.4 and not sends and profile.capability.effect in ("write", "irreversible")
+        idle = act < 0.4 and not (sends or self._takes_from(clause, step)) and profile.capability.effect in ("write", "irreversible")
         return match.score + by_verb + 0.15 * held + 0.12 * named + 0.3 * sends - 0.25 * stray - 0.2 * idle
+
+    def _takes_from(self, clause: Clause, step: Step) -> bool:
+        """Whether a verb that says little comes with a value for more than the step's subject: "switch it to PD7"."""
+        verb = self._queries[clause].verb
+        subject = [slot.label for slot in self.index.profiles[step.capability].inputs[:1]]
+        rest = replace(step, guard=None, bindings=tuple(pair for pair in step.bindings if pair[0] not in subject))
+        vague = not verb or verb in LIGHT_VERBS or bool(acts(verb) & {"update", "move"})
+        return vague and any(self.holds([rest], at) for at in self.reading.values_in(clause.span))
 
     def _rank(self, clause: Clause, step: Step) -> float:
         tasks = self.reading.tasks
         apart = abs((tasks.index(clause) + 0.5) / len(tasks) - (self._steps.index(step) + 0.5) / len(self._steps))
         guarded_alike = bool(clause.provisos) == bool(step.guard)
-        return self._likeness[clause, step.id] - self._doubt(clause, step) - 0.15 * apart + 0.05 * guarded_alike
+        standing = 0.05 * guarded_alike - 0.15 * apart - 0.1 * bool(self._spellers[step.id] - {clause})
+        return self._likeness[clause, step.id] - self._doubt(clause, step) + standing
+
+    @cached_property
+    def _spellers(self) -> dict[str, set[Clause]]:
+        """For each step, the instruction that spells out its amount, if only one does."""
+        tokens, found = self.reading.tokens, {}
+        numbers = [(c, at) for c in self._queries if c.may_ask for at in c.span if tokens[at].sort in NUMERIC]
+        for step in self._steps:
+            homes = {clause for clause, at in numbers if self.holds([replace(step, guard=None)], at)}
+            found[step.id] = homes if len(homes) == 1 else set()
+        return found
 
     def _doubt(self, clause: Clause, step: Step) -> float:
         """How much more it takes to believe that a clause asks for a step."""

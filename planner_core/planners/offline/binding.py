@@ -165,7 +165,8 @@ class Binder:
             # What has an effect, or is not needed, is added only where the clause names what it gives.
             if asked_for >= 0.75 or (slot.required and helper.capability.effect == "read"):
                 fit = max(meanings.overlap(slot.about, output.about) for output in outputs)
-                ranked.append((-fit - asked_for, helper.id))
+                whose = max(meanings.best(named.marks_of(self.scene, output, slot), said) for output in outputs)
+                ranked.append((-fit - asked_for - whose - (helper in self.scene.within_reach), helper.id))
         return [self.scene.index.profiles[id] for _, id in sorted(ranked)[:_MOST_LOOK_UPS]]
 
     def _supplies(self, output: Slot | None, helper: Profile, slot: Slot) -> bool:

@@ -87,7 +87,13 @@ def _likeness(meanings: Meanings, said: Sequence[str], words: Words) -> float:
     if acts(verb_of(said[0])) & {"read", "create", "tell", "move", "update"} and stem(said[0]) != stem(words[0]):
         return 0  # Such verbs have many synonyms, and "get" does not name a service called "search".
     pairs = zip(said, words, strict=False)
-    return min(float(a == b) if {a, b} & FUNCTION_WORDS else meanings.like(a, b) for a, b in pairs)
+    return min(float(a == b) if {a, b} & FUNCTION_WORDS else max(meanings.like(a, b), _kin(a, b)) for a, b in pairs)
+
+
+def _kin(said: str, choice: str) -> float:
+    """A participle names the noun that is made from its verb: "referred" is a `REFERRAL`."""
+    made = said.endswith("ed") and choice.endswith(("al", "ion", "ment")) and len(stem(said)) > 4
+    return _ALIKE + 0.05 if made and choice.startswith(stem(said)) else 0
 
 
 def choice_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[Source, Features]]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from planner_core.language import Binary, Expression, Function, ListOf, Literal, Unary
-from planner_core.planners.offline.calls import Call, Guard
+from planner_core.planners.offline.calls import Call, Guard, spelled_by
 from planner_core.planners.offline.choices import named_choices
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.subjects import Subject, said_at
@@ -96,6 +96,13 @@ class Comparer:
         shape, test = subject.slot.shape, self.test
         if shape.enum and (found := self.choice(subject)):
             return found
+        given = spelled_by([subject.source.call]) if subject.source.call else set()
+        if given.intersection(test.numbers[1:]):
+            # In "under 3 visits in the last 60 days", the look-up takes the 60.
+            numbers = tuple(at for at in test.numbers if at not in given)
+            window = {near for at in given.intersection(test.numbers) for near in (at - 1, at + 1)}
+            rest = replace(test, numbers=numbers, subject=tuple(at for at in test.subject if at not in window))
+            return replace(self, test=rest)._read(subject)
         if shape.type in (*_NUMBERS, "array"):
             value = Function("len", (subject.source.value,)) if shape.type == "array" else subject.source.value
             if test.numbers:
@@ -135,8 +142,14 @@ class Comparer:
             (named >= _NAMED and explained >= (0.3 if named == 1 else 0.4))
             or explained > 0.9
             or (meant >= 0.42 and explained >= 0.3)
+            or (bool(self.test.numbers) and explained >= 0.2 and self._stands_out(subject))
         )
         return explained + named + subject.whole_name(said) / 2 if fits else None
+
+    def _stands_out(self, subject: Subject) -> bool:
+        """Whether the test means much more nearly this value than any other, and it is one of the thing at hand."""
+        rivals = (self._meant[other] for other in self.subjects if other.text != subject.text)
+        return subject.nearness > -0.1 and self._meant[subject] >= max(0.35, max(rivals, default=0) + 0.15)
 
     def _amount(self, subject: Subject, value: Expression) -> Comparison | None:
         test, reading, slot = self.test, self.scene.reading, subject.slot
@@ -172,6 +185,7 @@ class Comparer:
         ):
             return None
         score = (subject.explains(said) if fit is None else fit) + (0.5 if same_unit else -0.3 * bool(wanted))
+        score += 0.2 * (same_unit and unit == wanted)
         # "The applicant is under 18" can only speak of one of the applicant's numbers.
         score += 0.3 * ("age" in slot.name and not unit and bool(said) and subject.named(said) < _NAMED)
         low, *high = map(Literal, amounts)

@@ -38,13 +38,27 @@ def guard_for(binder: Binder, setting: Setting, governed: Call, earlier: Sequenc
     for group in either:
         parts = []
         for test in group:
-            if not (part := _placed(binder, setting, test, governed, earlier)):
+            part = _placed(binder, setting, test, governed, earlier)
+            if not (part := part or _either(binder, setting, test, governed, earlier)):
                 return None
             parts.append(part)
             earlier = part.reads
             setting = replace(setting, calls=joined(setting.calls, (s.call for s in part.reads if s.call)))
         alternatives.append(combined("and", parts))
     return combined("or", alternatives)
+
+
+def _either(binder: Binder, setting: Setting, test: Test, governed: Call, earlier: Sequence[Source]) -> Guard | None:
+    """Two tests for "she is a donor or a subscriber", where no one value has both as its choices."""
+    cuts = [at for at in test.subject if binder.scene.reading.tokens[at].word == "or"]
+    if len(cuts) != 1 or test.operator or test.numbers:
+        return None
+    sides = (tuple(at for at in test.subject if at < cuts[0]), tuple(at for at in test.subject if at > cuts[0]))
+    first, second = (_placed(binder, setting, Test(side), governed, earlier) for side in sides)
+    if not first or not second or first.test == second.test:
+        return None
+    either = combined("or", [first, second])
+    return negated(either) if test.negated else either
 
 
 def _placed(binder: Binder, setting: Setting, test: Test, governed: Call, earlier: Sequence[Source]) -> Guard | None:

@@ -60,6 +60,8 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
         value not in wanted.enum if value is not None else not set(given.enum or [0]) <= set(wanted.enum)
     ):
         return None
+    if wanted.enum and slot.role > 0 and source.call and source.call.implied and source.slot.label == slot.label:
+        return None  # The plan that someone has now is not their new plan.
     if prefix and slot.prefix and prefix != slot.prefix:
         return None
     if (ours := unit_of(slot)) and (theirs := unit_of(source.slot)) and ours != theirs and given.type != "string":

@@ -8,6 +8,9 @@ from dataclasses import dataclass, replace
 from planner_core.planners.offline import evidence
 from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call
+from planner_core.planners.offline.choices import named_choices
+from planner_core.planners.offline.spelled import lead_of
+from planner_core.reading.units import unit_at, unit_of
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features, Table, chances
 from planner_core.reading import Clause
@@ -20,6 +23,8 @@ from planner_core.reading.tokens import prefix_of
 
 _WEIGHED = 7
 _BROAD_ACTS = {"read", "create", "update", "move", "tell", "verify", "save", "enrol", "request"}
+_ENDINGS = {"cancel", "delete", "disable", "undo", "reject", "repay", "close"}
+"""With these, a value may as well describe what is taken away: "cancel her move to premium"."""
 _FAR_BEHIND = 0.28
 _FAR_BEHIND_UNDECLARED = 0.2
 """With no declared effects there are no look-ups to make up for weak wording, so fewer are worth binding."""
@@ -113,6 +118,7 @@ def _prior(scene: Scene, option: Option) -> float:
         + 2 * (features["light verb"] and (features["object is its own"] or features["all it names is used"]))
         - 3 * (profile.changes and features["object unknown"] and features["meaning of the act"] < 0.25)
         - 3 * (features["light verb"] and not profile.changes and features["rest explained"] < 0.3)
+        + 2 * (features["values used"] == 1 and _says_what_it_takes(scene, option.call.clause, profile))
         + 1.5 * features["meaning of the act, lead among the ready"]
         + 2 * min(0, features["values used, lead among the ready"])
         + 2.5 * (features.get("form question", 0) and features["values used"] == 1)
@@ -125,7 +131,10 @@ def _may(scene: Scene, clause: Clause, match: Match) -> bool:
     effect = profile.capability.effect
     if not match.possible or effect == "unknown" or (effect == "read" and may_look(verb)):
         return match.possible
-    if clause.kind == "possible" and not verb and min(signs["act said"], signs["name found most"]) < 0.75:
+    if clause.kind == "possible" and clause.closer == ":" and signs["name found"] < 0.9:
+        return False  # It is a heading.
+    named = signs["act said"] if clause.form == "present" else min(signs["act said"], signs["name found most"])
+    if clause.kind == "possible" and not verb and named < 0.75:
         return False  # It is more likely a remark.
     if (
         signs["same verb"] >= 0.7
@@ -135,6 +144,8 @@ def _may(scene: Scene, clause: Clause, match: Match) -> bool:
         return True
     if acts(verb) and acts(verb) <= {"read", "verify"}:
         return signs["name found most"] >= 0.7
+    if _says_what_it_takes(scene, clause, profile):
+        return True
     if verb and verb not in LIGHT_VERBS and not acts(verb) & {"create", "move", "update", "request"}:
         if signs["other act"] and signs["meaning of the act"] < 0.3 and signs["verb described"] < 0.7:
             return False
@@ -143,6 +154,20 @@ def _may(scene: Scene, clause: Clause, match: Match) -> bool:
     if _takes_a_value(scene, clause, [slot for slot in profile.inputs if slot.required][1:]):
         return True
     return signs["act said"] >= 0.5 or signs["meaning of the act"] + signs["act said"] / 2 >= 0.3
+
+
+def _says_what_it_takes(scene: Scene, clause: Clause, profile: Profile) -> bool:
+    """Whether the clause has a value that only such a change needs: its second id, its unit, or "to" its choice."""
+    reading, inputs = scene.reading, [slot for slot in profile.inputs if slot.required][1:]
+    if profile.message or not profile.changes or acts(scene.queries[clause].verb) & _ENDINGS:
+        return False
+    targets = [at for at in clause.span if lead_of(reading, at) == "to"]
+    units = {unit[0] for at in clause.span if reading.tokens[at].sort == "number" and (unit := unit_at(reading, at))}
+    return _takes_a_value(scene, clause, inputs) or any(
+        any(choice.chance == 1 for choice in named_choices(scene, slot, targets))
+        or ((unit := unit_of(slot)) and unit[0] in units)
+        for slot in inputs
+    )
 
 
 def _takes_a_value(scene: Scene, clause: Clause, inputs: Sequence[Slot]) -> bool:

@@ -99,6 +99,17 @@ class Scene:
             found.sort(key=lambda profile: -self.index.shared(asked, profile))
         return found[:_MOST_HELPERS]
 
+    @cached_property
+    def within_reach(self) -> frozenset[Profile]:
+        """The helpers that take a kind of id that the request or its context gives."""
+        prefixes = {prefix_of(token.text) for token in self.reading.tokens} | {self.form(s)[1] for s in self.context}
+        labels = {source.slot.label for source in self.context if source.slot}
+        return frozenset(
+            helper
+            for helper in self.helpers
+            if any(slot.required and (slot.prefix in prefixes - {""} or slot.label in labels) for slot in helper.inputs)
+        )
+
     def acts(self, clause: Clause) -> frozenset[str]:
         return acts(self.queries[clause].verb)
 

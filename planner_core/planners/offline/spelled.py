@@ -253,7 +253,7 @@ class Spelled:
         kind = self.scene.index.kinds.get(prefix, ())
         if kind and prefix != slot.prefix and self.scene.meanings.best(kind, slot.about) < 0.7:
             return False
-        if slot.prefix and sort == "number":
+        if sort == "number" and (slot.prefix or (slot.sort == "code" and len(str(mention.value)) < 3)):
             # "Order 881" may be an order's id, and any other number is not.
             return self.scene.meanings.best(self.reading.terms((max(0, mention.span.start - 1),)), slot.name) == 1
         # Where the catalog says what a call does, a loose phrase is not let in as its id, address or message.

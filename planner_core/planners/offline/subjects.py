@@ -99,6 +99,8 @@ def _looked_up(binder: Binder, setting: Setting, hints: Words) -> Iterator[tuple
     scene = binder.scene
     helpers = [helper for helper in scene.helpers if helper.capability.effect == "read"]
     helpers.sort(key=lambda helper: -scene.meanings.overlap(hints, helper.vocabulary + helper.output_choices))
+    nearest = helpers[: _MOST_LOOK_UPS // 2]
+    helpers.sort(key=lambda helper: helper not in nearest and helper not in scene.within_reach)
     for helper in helpers[:_MOST_LOOK_UPS]:
         if call := binder.look_up(setting, helper, (helper,)):
             added = sum(other not in setting.calls for other in call.suppliers)
