@@ -1,4 +1,4 @@
-"""Fits the offline planner's scorers: python -m benchmarks.fit FOLDER [--encoder off] [--folds N]."""
+"""Fits the offline planner's scorers: python -m benchmarks.fit FOLDER... [--encoder off] [--folds N]."""
 
 from __future__ import annotations
 
@@ -30,11 +30,12 @@ _LARGEST_SET = 300
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="a folder of sets")
+    parser.add_argument("folders", nargs="+", type=Path, help="folders of sets")
     parser.add_argument("--encoder", help="a folder with the embedding model, or off")
     parser.add_argument("--folds", type=int, default=0, help="also print figures cross-validated in this many folds")
     arguments = parser.parse_args()
-    sets, indexes = read_sets(arguments.folder), Indexes(Settings(encoder=arguments.encoder))
+    sets = {name: cases for folder in arguments.folders for name, cases in read_sets(folder).items()}
+    indexes = Indexes(Settings(encoder=arguments.encoder))
     scenes = {case: scene_of(case, indexes) for cases in sets.values() for case in cases}
     scenes |= unfamiliar(scenes)
     # Which look-ups are on offer depends on the binding scorer itself, so it is fitted twice.

@@ -64,7 +64,8 @@ _LEADS = {
     "wish": """i_need we_need need i_want we_want i'd_like we'd_like i_would_like we_would_like i_also_need i_also_want
         i_would_also_like i'd_also_like i'd_love i_am_interested_in i'm_interested_in i_am_also_interested_in
         i_am_looking_for i'm_looking_for i_require i_will_need we_also_need i_wish make_sure ensure proceed_with""",
-    "not": """don't dont do_not never no_need_to no_need_for there's_no_need_to there_is_no_need_to skip avoid not no
+    "not": """don't dont do_not never no_need_to no_need_for there's_no_need_to there_is_no_need_to skip
+        there's_no_point there_is_no_point no_point avoid not no
         hold_off_on hold_off refrain_from i_don't_want we_don't_want i_do_not_want we_do_not_want i_don't_need
         we_don't_need you_don't_need_to don't_bother under_no_circumstances on_no_account omit leave_out forget""",
     "not to": "we_never we_don't we_do_not we_can't we_cannot we_won't we_must_not you_can't you_must_not you_may_not",

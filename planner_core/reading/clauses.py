@@ -216,7 +216,9 @@ def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause])
         clause.kind = last.kind
     elif last and last.kind == "excluded" and clause.cues == {","} and clause.verb in ("", "want"):
         clause.kind = "background"  # It gives the reason.
-    elif last and last.form == "statement" and not (governed or clause.cues & {*_HARD, "so"} or clause.form == "present"):
+    elif (
+        last and last.form == "statement" and not (governed or clause.cues & {*_HARD, "so"} or clause.form == "present")
+    ):
         clause.kind = "background"
     elif clause.form == "fragment" and not clause.verb and asked:
         beside = last and last.may_ask and last.verb and not clause.cues & _HARD

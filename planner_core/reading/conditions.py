@@ -80,6 +80,8 @@ def tests(tokens: Sequence[Token], span: range) -> list[list[Test]]:
             # In "has gone over to more than 5", the last comparison is the one that is meant.
             if not test.numbers or not test.operator:
                 test = replace(test, operator=operator, against=())
+        elif not (test.operator or test.numbers) and _is_recent(words[at : at + 4]):
+            test, length = replace(test, operator="<="), 3
         elif word == "than" and not test.operator and (parted := [a for a in test.subject if words[a] in _DEGREES]):
             # "It paid more per click than the target."
             rest = tuple(other for other in test.subject if other != parted[-1])
@@ -110,6 +112,11 @@ def _parts_tests(test: Test, rest: Sequence[Token], word: str) -> bool:
     ahead = [token.word for token in rest[:6]]
     is_clause = len(rest) > 3 or any(token.sort in NUMERIC for token in rest)
     return is_clause or bool(AUXILIARIES.intersection(ahead))
+
+
+def _is_recent(words: Sequence[str]) -> bool:
+    """Whether they open "in the last 30 days", which is a limit on an age."""
+    return len(words) == 4 and " ".join(words[:3]) in ("in the last", "in the past") and _is_number(words[3])
 
 
 def _is_number(word: str) -> bool:

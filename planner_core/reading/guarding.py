@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from planner_core.language import Binary, Expression, Function, Literal, Ref, Step, Unary, needed, refs, walk
 from planner_core.reading.clauses import Clause
 from planner_core.reading.conditions import MIRRORED, OPPOSITES, Test, tests
+from planner_core.reading.counts import says_none, speaks_of
 from planner_core.reading.english import FAILURES, SUCCESSES, Words, denying, opposed, split_words, terms, verb_of
 from planner_core.reading.tracing import Trace
 from planner_core.reading.units import equivalents
@@ -85,9 +86,10 @@ def _says(trace: Trace, atom: _Atom, test: Test, *, flipped: bool) -> bool:
         word for ref in atom.refs for key in (ref.name, *ref.path)[bool(ref.path) :] for word in terms(str(key))
     )
     judged = [word for word in words if {word, verb_of(word)} & (FAILURES | SUCCESSES)]
-    if not (
-        meanings.best(said, _about(trace, atom)) >= 0.5 or judged or any(opposed(a, b) for a in words for b in own)
-    ):
+    about, is_count = _about(trace, atom), numbers == [0] and not test.operator
+    if is_count and not judged and (speaks_of({*words}, about) or meanings.best(said, about) >= 0.5):
+        return (operator in ("==", "<=")) == says_none({*words})
+    if not (meanings.best(said, about) >= 0.5 or judged or any(opposed(a, b) for a in words for b in own)):
         return False
     if texts:
         # The other branch may list the other choices, where this one names its own.

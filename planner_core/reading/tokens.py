@@ -37,6 +37,7 @@ _CURRENCY = r"(?= (?i:dollars?|euros?|pounds|bucks|usd|eur|gbp)\b)"
 _SIGN = r"(?:(?<![\w-])-)?"
 # "A" is a number in "at least a year", and "one" is none in "this one".
 _ARTICLE = r"(?:(?<=least )|(?<=than )|(?<=over )|(?<=under )|(?<=within ))an?(?= (?:hour|day|week|month|year)\b)"
+_RANK = r"\d{1,4}(?:st|nd|rd|th)\b(?! of)"
 _PRONOUN = r"(?i:(?<=this )one|(?<=that )one|one(?! \w)|one (?:of|is|was|for|too|free|in|that))\b"
 _PATTERNS: dict[Sort, str] = {
     "cited": r"(?m:^[ \t]*>[> \t]*[^\W\d].*)",
@@ -51,7 +52,7 @@ _PATTERNS: dict[Sort, str] = {
     "path": r"(?<![\w/])(?:[A-Z]:|~|\.)?[/\\][\w./\\-]*\w|" + _FILE,
     "money": rf"[$€£]\s?{_DIGITS}(?:[kmM]\b| (?:thousand|million|billion)\b)?|(?:{_AMOUNT}|{_SPELLED}){_CURRENCY}",
     "percent": rf"{_SIGN}(?:{_DIGITS}|{_SPELLED}) ?(?:%|per ?cent\b)",
-    "number": rf"{_ARTICLE}|{_SIGN}{_AMOUNT}(?=(?:{_UNITS})\b|-[a-z]{{3}}|(?![\w]|[-./]\w))"
+    "number": rf"{_ARTICLE}|(?<=than ){_RANK}|{_SIGN}{_AMOUNT}(?=(?:{_UNITS})\b|-[a-z]{{3}}|(?![\w]|[-./]\w))"
     rf"|(?!{_PRONOUN}){_SPELLED}(?![-_]\w)",
     "code": r"#?(?=(?:\w|[./-](?=\w)){0,60}?[\d_])\w+(?:[./-]\w+)*|[A-Z]{2,}(?:-[A-Z]+)+\b",
     "word": r"(?:[A-Za-z]\.){2,}|(?:Mrs?|Ms|Dr|St|Inc|Ltd|vs|etc)\.|\w+(?:['’&-]\w+)*",

@@ -160,7 +160,11 @@ class Trace:
         stray = bool(query.object) and max(signs["explained by all"], reached) < 0.3 and not (sends or held or named)
         act = max(signs["same verb"], signs["verb described"], signs["act said"])
         by_verb = 0.25 * signs["same verb"] * (not query.terms or reached >= 0.7) + 0.1 * (signs["same verb"] == 1)
-        idle = act < 0.4 and not (sends or self._takes_from(clause, step)) and profile.capability.effect in ("write", "irreversible")
+        idle = (
+            act < 0.4
+            and not (sends or self._takes_from(clause, step))
+            and profile.capability.effect in ("write", "irreversible")
+        )
         return match.score + by_verb + 0.15 * held + 0.12 * named + 0.3 * sends - 0.25 * stray - 0.2 * idle
 
     def _takes_from(self, clause: Clause, step: Step) -> bool:

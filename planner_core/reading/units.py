@@ -51,7 +51,9 @@ def unit_at(reading: Reading, at: int) -> Unit | None:
 def unit_of(slot: Slot) -> Unit | None:
     if re.search(r"\b0 (to|and) 1\b(?!\.?\d)|as a decimal", slot.shape.description):
         return _UNITS["fraction"]
-    words = split_words(f"{slot.shape.unit} {slot.label} {slot.shape.description}".replace("%", " percent "))
+    # "Payments missed in the last year" are not counted in years.
+    description = re.sub(r"\b(last|past|this|next) (\d+ )?(day|week|month|year)s?\b", "", slot.shape.description)
+    words = split_words(f"{slot.shape.unit} {slot.label} {description}".replace("%", " percent "))
     # In a description, these two are far more often "minimum" and "2nd".
     return next((_UNITS[word] for word in words if word in _UNITS and word not in ("min", "second")), None)
 

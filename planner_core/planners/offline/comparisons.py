@@ -12,16 +12,15 @@ from planner_core.planners.offline.choices import named_choices
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.subjects import Subject, said_at
 from planner_core.reading.conditions import OPPOSITES, Test
+from planner_core.reading.counts import SAID_OF_ANY, counts, says_none, speaks_of
 from planner_core.reading.english import (
     FAILURES,
     FUNCTION_WORDS,
     SUCCESSES,
     Words,
-    acts,
+    denying,
     lemmas,
     listed,
-    denying,
-    senses,
     split_words,
     stem,
     verb_of,
@@ -30,11 +29,12 @@ from planner_core.reading.units import measured, unit_at, unit_of
 
 _NUMBERS = ("number", "integer")
 _NAMED = 0.6
+_FAR = -0.25
+"""The nearness of a value that lies three look-ups away."""
 _COPULAS = listed("is are was were isn't aren't it's they're he's she's equals not")
-_SOME = listed("any anything some in there there's available has have left free remaining outstanding still")
-_NONE = listed("out empty full")
-_ROOM = listed("room space spaces capacity vacancy vacancies full free available availability left")
-_DEBT = listed("owe owes owing behind arrears outstanding unpaid")
+_SOME = listed(
+    "any anything some someone anyone somebody anybody overdue late in there there's available has have left free remaining outstanding still"
+)
 _WANTED = listed("requested needed required wanted ordered")
 _TURNS = listed("not no never without outside false unless")
 """Words that make a description say the opposite of its other words."""
@@ -94,15 +94,15 @@ class Comparer:
 
     def _read(self, subject: Subject) -> Comparison | None:
         shape, test = subject.slot.shape, self.test
-        if shape.enum and (found := self.choice(subject)):
-            return found
         given = spelled_by([subject.source.call]) if subject.source.call else set()
-        if given.intersection(test.numbers[1:]):
+        if given.intersection(test.numbers) and (test.numbers[1:] or not test.operator):
             # In "under 3 visits in the last 60 days", the look-up takes the 60.
             numbers = tuple(at for at in test.numbers if at not in given)
             window = {near for at in given.intersection(test.numbers) for near in (at - 1, at + 1)}
             rest = replace(test, numbers=numbers, subject=tuple(at for at in test.subject if at not in window))
             return replace(self, test=rest)._read(subject)
+        if shape.enum and (found := self.choice(subject)):
+            return found
         if shape.type in (*_NUMBERS, "array"):
             value = Function("len", (subject.source.value,)) if shape.type == "array" else subject.source.value
             if test.numbers:
@@ -184,8 +184,13 @@ class Comparer:
             and not (by_unit and max(subject.explains(said), self._meant[subject] - 0.1) >= 0.15)
         ):
             return None
+        # "She is over 65" does not speak of just any number that could be looked up about her.
+        hinted = unit or "age" in slot.name or (self._words & _SOME and counts(slot.about, "left"))
+        if subject.nearness <= 0 and subject.named(said) < 0.3 and (not hinted or subject.nearness < _FAR):
+            return None
         score = (subject.explains(said) if fit is None else fit) + (0.5 if same_unit else -0.3 * bool(wanted))
-        score += 0.2 * (same_unit and unit == wanted)
+        score += 0.2 * (unit is not None and unit == wanted and unit[0] == "time")
+        score += 1.0 * bool(self._words & {"left", "remaining"} and counts(subject.slot.about, "left"))
         # "The applicant is under 18" can only speak of one of the applicant's numbers.
         score += 0.3 * ("age" in slot.name and not unit and bool(said) and subject.named(said) < _NAMED)
         low, *high = map(Literal, amounts)
@@ -222,23 +227,25 @@ class Comparer:
             s.source for s in self.subjects if s.slot.shape.type in _NUMBERS and _WANTED.intersection(s.slot.name)
         ]
         said = said_at(self.scene, self.test.subject)
-        fit = self._fit(said, subject) or (0.5 if len(said) < 2 and self._counts(subject, "left") else None)
+        fit = self._fit(said, subject) or (0.5 if len(said) < 2 and counts(subject.slot.about, "left") else None)
         if len(amounts) != 1 or fit is None or amounts[0].value == value:
             return None
         holds = Binary("<" if "insufficient" in self._words else ">=", value, amounts[0].value)
-        return Comparison(Guard(holds, (subject.source, amounts[0])), fit + self._counts(subject, "left"))
+        return Comparison(Guard(holds, (subject.source, amounts[0])), fit + counts(subject.slot.about, "left"))
 
     def _any(self, subject: Subject, value: Expression) -> Comparison | None:
         """Whether a count is above zero, as in "it is in stock", "it is full" and "they owe us money"."""
         words, said = self._words, said_at(self.scene, self.test.subject)
-        none = bool(words & _NONE)
-        if (words & _ROOM and self._counts(subject, "left")) or (words & _DEBT and self._counts(subject, "owed")):
-            rest = tuple(word for word in said if word not in _ROOM | _DEBT | {"money"})
+        if "all" in words:
+            return None  # "All are in" is about the whole, and one count does not tell that.
+        none = says_none(words)
+        if speaks_of(words, subject.slot.about):
+            rest = tuple(word for word in said if word not in SAID_OF_ANY)
             fit = 1 + subject.explains(rest) if not rest or subject.explains(rest) >= 0.4 else None
         else:
             # "There are many" and "it is high" judge the count, and do not ask whether there is one.
             judges = any(subject.named((word,)) < _NAMED and lemmas(word).keys() >= {"ADJ"} for word in said)
-            asks = (words & (_SOME | _NONE) or self.test.negated) and not judges
+            asks = (words & _SOME or none or self.test.negated) and not judges and (none or "out" not in words)
             fit = self._fit(said, subject) if asks and subject.named(said) >= _NAMED else None
         if fit is None:
             return None
@@ -246,9 +253,6 @@ class Comparer:
             Guard(Binary("==" if none else "!=" if self.test.negated else ">", value, Literal(0)), (subject.source,)),
             fit - 0.7,
         )
-
-    def _counts(self, subject: Subject, word: str) -> bool:
-        return any(senses(word) & senses(own) - acts(verb_of(own)) for own in subject.slot.about)
 
     def _truth(self, subject: Subject) -> Comparison | None:
         name, tokens = subject.slot.name, self.scene.reading.tokens

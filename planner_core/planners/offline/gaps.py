@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from planner_core.language import Literal
-from planner_core.planners.offline.calls import sources, spelled_by
+from planner_core.planners.offline.calls import Call, sources, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch
 from planner_core.reading import Clause
@@ -25,6 +25,7 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
                 spans.append(reading.shown(clause))
             continue
         spans += unkept(reading, scene.index, clause, scene.action(decision.calls[0]))
+        spans += _second_action(scene, sketch, clause, decision.calls[0])
         if all(call.profile.capability.effect != "unknown" for call in decision.calls):
             # An address or a sum that no step takes is likely to be a part of the instruction that was not understood.
             sorts = ("email", "channel", "phone") + ("money", "percent") * (not decision.calls[0].profile.message)
@@ -36,6 +37,22 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
             given = (source.slot for call in decision.calls for source in call.bound.values())
             spans += [] if any(slot and slot.shape.type == "array" for slot in given) else [clause.each]
     return sorted(set(spans), key=lambda span: (span.start, span.stop))
+
+
+def _second_action(scene: Scene, sketch: Sketch, clause: Clause, call: Call) -> list[range]:
+    """The end of "suspend it with a refund", where that names a change that the plan does not make."""
+    reading, profile = scene.reading, call.profile
+    if profile.message or profile.capability.effect not in ("write", "irreversible"):
+        return []
+    used, planned = spelled_by(sketch.calls), {other.profile for other in sketch.calls}
+    others = (match.profile for match in scene.matches[clause] if match.profile not in planned)
+    acts = tuple(word for other in others if other.changes and not other.message for word in other.act_terms)
+    for at in clause.span[:-2]:
+        if reading.words(range(at, at + 2)) in (["with", "a"], ["with", "an"]):
+            said = reading.terms(tuple(place for place in range(at + 2, min(at + 4, clause.stop)) if place not in used))
+            if scene.meanings.best(said, profile.vocabulary) < 0.7 and scene.meanings.best(said, acts) == 1:
+                return [range(at, clause.stop)]
+    return []
 
 
 def _only_gives_values(scene: Scene, sketch: Sketch, clause: Clause) -> bool:

@@ -10,7 +10,7 @@ from planner_core.language import Binary
 from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call, Guard, Source, joined
 from planner_core.planners.offline.comparisons import Comparer, opposite
-from planner_core.planners.offline.subjects import said_at, subjects
+from planner_core.planners.offline.subjects import of_the_thing, said_at, subjects
 from planner_core.reading.conditions import Test, tests
 
 _MOST_TESTS, _MOST_TOKENS = 6, 60
@@ -64,7 +64,7 @@ def _either(binder: Binder, setting: Setting, test: Test, governed: Call, earlie
 def _placed(binder: Binder, setting: Setting, test: Test, governed: Call, earlier: Sequence[Source]) -> Guard | None:
     scene = binder.scene
     hints = said_at(scene, test.subject) or (*scene.reading.terms(governed.clause.span), *governed.profile.input_terms)
-    known = subjects(binder, setting, hints, earlier)
+    known = of_the_thing(scene, test.subject, subjects(binder, setting, hints, earlier))
     if not (found := Comparer(scene, test, known, governed).comparisons()):
         return None
     best, *others = found

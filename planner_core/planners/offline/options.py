@@ -9,10 +9,9 @@ from planner_core.planners.offline import evidence
 from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call
 from planner_core.planners.offline.choices import named_choices
-from planner_core.planners.offline.spelled import lead_of
-from planner_core.reading.units import unit_at, unit_of
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features, Table, chances
+from planner_core.planners.offline.spelled import lead_of
 from planner_core.reading import Clause
 from planner_core.reading.english import acts
 from planner_core.reading.idioms import LIGHT_VERBS, MEDIA, may_look, tells
@@ -20,6 +19,7 @@ from planner_core.reading.index import Match
 from planner_core.reading.profiles import Profile
 from planner_core.reading.slots import Slot
 from planner_core.reading.tokens import prefix_of
+from planner_core.reading.units import unit_at, unit_of
 
 _WEIGHED = 7
 _BROAD_ACTS = {"read", "create", "update", "move", "tell", "verify", "save", "enrol", "request"}
@@ -131,7 +131,7 @@ def _may(scene: Scene, clause: Clause, match: Match) -> bool:
     effect = profile.capability.effect
     if not match.possible or effect == "unknown" or (effect == "read" and may_look(verb)):
         return match.possible
-    if clause.kind == "possible" and clause.closer == ":" and signs["name found"] < 0.9:
+    if clause.kind == "possible" and clause.closer == ":" and signs["act said"] < 0.9:
         return False  # It is a heading.
     named = signs["act said"] if clause.form == "present" else min(signs["act said"], signs["name found most"])
     if clause.kind == "possible" and not verb and named < 0.75:

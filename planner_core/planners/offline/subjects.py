@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from planner_core.language import Literal
 from planner_core.planners.offline import named
 from planner_core.planners.offline.binding import Binder, Setting
-from planner_core.planners.offline.calls import Source
+from planner_core.planners.offline.calls import Call, Source
 from planner_core.planners.offline.scene import Scene
 from planner_core.reading.english import Words, lemmas, listed, verb_of
 from planner_core.reading.slots import Slot
@@ -17,10 +18,12 @@ from planner_core.reading.tokens import prefix_of
 _EMPTY = listed(
     """come go get add belong mark show turn look seem stand sit say return report find currently now overall ago hand
     actually back theyre anything something everything thing one result set list classify drop fall rise climb end
-    happen do make give receive take enough sufficient empty"""
+    happen do make give receive take enough sufficient empty else"""
 )
 _PEOPLE = listed("customer client user person buyer member employee guest")
 """These are the subject of many a condition, whatever the value is called."""
+_IDS = ("code", "phone", "email")
+_COUNTING = ("count", "number")
 _MOST_LOOK_UPS = 6
 
 
@@ -37,7 +40,8 @@ class Subject:
     @cached_property
     def own(self) -> Words:
         """The words for the value itself. "Order" does not tell an order's total from its weight."""
-        return tuple(word for word in self.slot.about if word in self.slot.name or word not in self._owner)
+        own = tuple(word for word in self.slot.about if word in self.slot.name or word not in self._owner)
+        return tuple(word for word in own if word not in _COUNTING) or own
 
     @cached_property
     def text(self) -> str:
@@ -85,6 +89,19 @@ def subjects(binder: Binder, setting: Setting, hints: Words, earlier: Sequence[S
         for source, nearness in (*_at_hand(binder.scene, setting), *_looked_up(binder, setting, hints))
         if source.slot
     ]
+
+
+def of_the_thing(scene: Scene, places: Sequence[int], known: list[Subject]) -> list[Subject]:
+    """Where a test names an id that some step takes, only what comes of that id, and the context."""
+    tokens = (scene.reading.tokens[at] for at in places)
+    ids = {Literal(token.value) for token in tokens if token.sort in _IDS and not token.terms}
+
+    def comes_of_it(call: Call | None) -> bool:
+        return call is not None and any(s.value in ids for c in (call, *call.suppliers) for s in c.bound.values())
+
+    if not any(comes_of_it(subject.source.call) for subject in known):
+        return known
+    return [subject for subject in known if not subject.source.call or comes_of_it(subject.source.call)]
 
 
 def _at_hand(scene: Scene, setting: Setting) -> Iterator[tuple[Source, float]]:

@@ -55,9 +55,10 @@ def twins(scene: Scene, call: Call) -> Calls:
     """The call once for each id in a list that stands where it takes one: "A and B are wrong. Cancel them"."""
     reading, used = scene.reading, spelled_by([call])
     ids = ("code", "email", "channel", "phone")
-    groups = [group for group in reading.mentions if group.items and all(item.sort in ids for item in group.items)]
+    # In "two bookings, A and B", the first item only names the others.
+    groups = [group for group in reading.mentions if group.items and all(item.sort in ids for item in group.items[1:])]
     for (name, source), group in itertools.product(call.bound.items(), groups):
-        items = [Source(Literal(str(item.value)), item.span) for item in group.items]
+        items = [Source(Literal(str(item.value)), item.span) for item in group.items if item.sort in ids]
         others = [item for item in items if item.span != source.span]
         takes_one = len(others) < len(items) and isinstance(source.value, Literal)
         if takes_one and all(item.span.start not in used and _alike(scene, source, item, "") for item in others):
