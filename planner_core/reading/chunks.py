@@ -190,6 +190,10 @@ def _cue(words: list[str], at: int, table: dict[tuple[str, ...], str], *, inside
             return None
         if word == "without" and name == "else" and (inside or after != ","):
             continue
+        if word == "plus" and inside and before[-1] in ("or", "a", "the", "on", "to", "is"):
+            return None
+        if word == "else" and inside and before[-1].endswith(("one", "body", "thing", "where")):
+            return None
         if word == "when" and not inside and after in AUXILIARIES:
             return None
         if word == "if" and name == "else" and after.isalnum() and not (is_verb(after) or after == "then"):

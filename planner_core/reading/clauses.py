@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from planner_core.reading.chunks import Chunk, chunks
-from planner_core.reading.conditions import has_comparison
+from planner_core.reading.conditions import has_comparison, is_range
 from planner_core.reading.english import (
     DETERMINERS,
     FUNCTION_WORDS,
@@ -37,7 +37,8 @@ _FORMATS = (["as", "a"], ["as", "an"])
 _VERDICTS = listed("approved approves passes passed clears cleared valid verified accepted accepts")
 _LEFT_ALONE = re.compile(
     r"(leave|keep) .*\b(alone|be$|as (it is|they are|is)|where (it is|they are)|untouched|unchanged|intact|open|active"
-    r"|un\w+(ed|en)|running|in place|enabled|for now|for later)\b|leave (the|his|her|their|its) (?!.*\b(note|comment|message)\b)"
+    r"|un\w+(ed|en)|running|in place|enabled|for now|for later)\b"
+    r"|leave (the|his|her|their|its) (?!.*\b(note|comment|message)\b)"
 )
 
 
@@ -112,13 +113,14 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
     clause.closer = chunk.closer
     if "closing" in cues or (last and "closing" in last.cues):
         clause.form, clause.cues = "courtesy", {"closing"}
-    elif "if" in cues and tokens[chunk.first - 1].word == "when" and _only_waits(words, earlier):
+    elif "if" in cues and tokens[chunk.first - 1].word == "when" and _only_waits(words, cues, earlier):
         clause.kind, clause.cues = "background", cues - {"if"} | {"after"}
     elif cues & {"if", "unless"} or ("until" in cues and last and last.kind == "excluded"):
         clause.kind = "condition"
     elif "after" in cues and form != "command":
         is_clause = form in ("statement", "present") or "approval" in words or has_comparison(words)
-        clause.kind = "condition" if is_clause and not _looks_back(words, earlier, tokens) else "background"
+        waits = _looks_back(words, earlier, tokens) or _only_waits(words, cues, earlier)
+        clause.kind = "condition" if is_clause and not waits else "background"
     elif _is_case(clause, tokens, last):
         clause.kind = "condition"
     elif cues & {"because", "until"} or form == "courtesy" or _is_purpose(clause, words, earlier):
@@ -149,6 +151,8 @@ def _is_case(clause: Clause, tokens: Sequence[Token], last: Clause | None) -> bo
     if clause.form not in ("fragment", "statement", "participle", "present") or clause.cues & {"else", "because"}:
         return False
     opens = not last or bool(clause.cues & (_HARD | {"but"}))
+    if opens and is_range(words) and clause.closer in (",", ":", "->", "=>", "→"):
+        return True
     if clause.closer in (":", "->", "=>", "→"):
         return has_comparison(words) or (
             clause.closer != ":" and not any(t.is_value for t in tokens[clause.first : clause.stop])
@@ -158,9 +162,14 @@ def _is_case(clause: Clause, tokens: Sequence[Token], last: Clause | None) -> bo
         kind_of_thing = kind_of_thing or (words[:2] in (["for", "a"], ["for", "an"]) and len(words) < 5)
         plain = not any(token.is_value for token in tokens[clause.first : clause.stop])
         return (kind_of_thing and plain and tokens[clause.first + 1].text.islower()) or (
-            has_comparison(words) and (words[0] in PREPOSITIONS or clause.closer == ",")
+            has_comparison(words)
+            and (words[0] in PREPOSITIONS or clause.closer == "," or _is_followed_up(clause, tokens))
         )
     return False
+
+
+def _is_followed_up(clause: Clause, tokens: Sequence[Token]) -> bool:
+    return [token.word for token in tokens[clause.stop : clause.stop + 3]] == ["and", "it", "gets"]
 
 
 def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]) -> bool:
@@ -168,17 +177,18 @@ def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]
     asked = [clause for clause in earlier[-8:] if clause.may_ask]
     verbs = {stem(tokens[clause.first].word) for clause in asked}
     finished = words[-1] in _FINISHED or any(stem(word) in verbs for word in words) or "you" in words
-    finished = finished or _only_waits(words, earlier)
     if words[0] in ("you", "you've") and {"checked", "looked"}.intersection(words[1:3]) and not has_comparison(words):
         return not {"that", "it's", "is", "are", "they're", "has"}.intersection(words)
     return bool(asked) and finished and not has_comparison(words) and not _VERDICTS.intersection(words)
 
 
-def _only_waits(words: list[str], earlier: list[Clause]) -> bool:
+def _only_waits(words: list[str], cues: set[str], earlier: list[Clause]) -> bool:
     """Whether it says no more than "that is done" or "it has been raised"."""
     rest = [word for word in words if word not in FUNCTION_WORDS - NEGATIONS]
     done = len(rest) == 1 and (rest[0] in ("done", "finished", "raised", "created", "made", "sorted"))
-    return done and any(clause.may_ask for clause in earlier)
+    # In "refund it when it is finished", the only instruction is the one that waits.
+    trails = not cues & {".", ",", ";", "and", "\n"}
+    return done and sum(clause.may_ask for clause in earlier) > trails
 
 
 def _forbids(clause: Clause, words: list[str], last: Clause | None) -> bool:

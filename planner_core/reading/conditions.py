@@ -54,6 +54,11 @@ def has_comparison(words: Sequence[str]) -> bool:
     return any(_comparison(words, at) for at in range(len(words))) and any(map(_is_number, words))
 
 
+def is_range(words: Sequence[str]) -> bool:
+    """Whether they are just "600 to 700"."""
+    return len(words) == 3 and words[1] == "to" and _is_number(words[0]) and _is_number(words[2])
+
+
 def limits(tokens: Sequence[Token], span: range) -> list[range]:
     """Each comparison with a number, such as "over $500"."""
     words = [token.word for token in tokens[span.start : span.stop]]
@@ -82,6 +87,8 @@ def tests(tokens: Sequence[Token], span: range) -> list[list[Test]]:
                 test = replace(test, operator=operator, against=())
         elif not (test.operator or test.numbers) and _is_recent(words[at : at + 4]):
             test, length = replace(test, operator="<="), 3
+        elif not test.operator and test.numbers == (at - 1,) and is_range(words[at - 1 : at + 2]):
+            test = replace(test, operator="between")
         elif word == "than" and not test.operator and (parted := [a for a in test.subject if words[a] in _DEGREES]):
             # "It paid more per click than the target."
             rest = tuple(other for other in test.subject if other != parted[-1])

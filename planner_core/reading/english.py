@@ -272,6 +272,14 @@ def senses(word: str) -> frozenset[str]:
     return acts(verb_of(word)) | {str(at) for at, group in enumerate(_SYNONYMS) if noun in group}
 
 
+def is_made_from(noun: str, participle: str) -> bool:
+    """Whether a noun comes of the participle's verb, as "referral" does of "referred"."""
+    root = stem(participle)
+    return (
+        participle.endswith("ed") and noun.endswith(("al", "ion", "ment")) and len(root) > 4 and noun.startswith(root)
+    )
+
+
 def opposed(one: str, other: str) -> bool:
     """Whether one verb undoes the other, as with `lock` and `unlock`."""
     return other in _opposites(one) or one in _opposites(other)
@@ -280,8 +288,10 @@ def opposed(one: str, other: str) -> bool:
 def denying(words: Sequence[str], name: Words) -> list[str]:
     """The words that say the reverse of a flag's name: "unpaid" of `paid`, and "out of" of `inContract`."""
     lacking = (word for word, after in itertools.pairwise(words) if word in _LACKING or (word, after) == ("out", "of"))
-    found = [] if {*_LACKING, "out"}.intersection(name) else list(lacking)
-    return found + [word for word in words if word not in name and any(opposed(word, own) for own in name)]
+    stems = {stem(own) for own in name if own not in FUNCTION_WORDS}
+    is_named = not stems.isdisjoint(map(stem, words))
+    found = list(lacking) if is_named and not {*_LACKING, "out"}.intersection(name) else []
+    return found + [word for word in words if stem(word) not in stems and any(opposed(word, own) for own in name)]
 
 
 @lru_cache(maxsize=50_000)

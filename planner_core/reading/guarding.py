@@ -9,7 +9,17 @@ from planner_core.language import Binary, Expression, Function, Literal, Ref, St
 from planner_core.reading.clauses import Clause
 from planner_core.reading.conditions import MIRRORED, OPPOSITES, Test, tests
 from planner_core.reading.counts import says_none, speaks_of
-from planner_core.reading.english import FAILURES, SUCCESSES, Words, denying, opposed, split_words, terms, verb_of
+from planner_core.reading.english import (
+    FAILURES,
+    SUCCESSES,
+    Words,
+    denying,
+    is_made_from,
+    opposed,
+    split_words,
+    terms,
+    verb_of,
+)
 from planner_core.reading.tracing import Trace
 from planner_core.reading.units import equivalents
 
@@ -73,7 +83,10 @@ def _says(trace: Trace, atom: _Atom, test: Test, *, flipped: bool) -> bool:
         word for at in sorted((*test.subject, *test.numbers)) for word in split_words(reading.tokens[at].text)
     )
     texts = [value for value in atom.constants if isinstance(value, str)]
-    if any("".join(split_words(text)) in written or meanings.overlap(terms(text), said) >= 0.7 for text in texts):
+    derived = any(is_made_from(text.lower(), word) for text in texts for word in said)
+    if derived or any(
+        "".join(split_words(text)) in written or meanings.overlap(terms(text), said) >= 0.7 for text in texts
+    ):
         return operator == (test.operator or "==")
     numbers = [value for value in atom.constants if not isinstance(value, bool | str)]
     if test.numbers:

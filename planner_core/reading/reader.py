@@ -16,6 +16,7 @@ MOST_TASKS = 40
 """Clauses past this many are not searched for, and count as uncovered."""
 
 _PRO_VERBS = ("sort", "handle", "do", "help", "deal", "advise")
+_ASKING = {"need", "needs", "should", "must", "can", "could"}
 _JOINERS = ("and", "but", "then", "or")
 _POINTED = ("code", "email", "channel", "money", "percent", "quoted")
 
@@ -79,6 +80,8 @@ class Reading:
             return False  # What is repeated is judged with the instructions that it leads into.
         if clause.kind == "instruction" or clause.provisos or clause.head or clause.verb:
             return True
+        if clause.form == "present" and _ASKING.intersection(self.words(clause.span)):
+            return True  # "It needs a chargeback" asks for one.
         return clause.form == "fragment" and any(self.tokens[at].sort in _POINTED for at in unused)
 
     def shown(self, clause: Clause) -> range:

@@ -18,6 +18,7 @@ from planner_core.reading.english import (
     PREPOSITIONS,
     Words,
     acts,
+    is_made_from,
     split_words,
     stem,
     verb_of,
@@ -87,13 +88,10 @@ def _likeness(meanings: Meanings, said: Sequence[str], words: Words) -> float:
     if acts(verb_of(said[0])) & {"read", "create", "tell", "move", "update"} and stem(said[0]) != stem(words[0]):
         return 0  # Such verbs have many synonyms, and "get" does not name a service called "search".
     pairs = zip(said, words, strict=False)
-    return min(float(a == b) if {a, b} & FUNCTION_WORDS else max(meanings.like(a, b), _kin(a, b)) for a, b in pairs)
-
-
-def _kin(said: str, choice: str) -> float:
-    """A participle names the noun that is made from its verb: "referred" is a `REFERRAL`."""
-    made = said.endswith("ed") and choice.endswith(("al", "ion", "ment")) and len(stem(said)) > 4
-    return _ALIKE + 0.05 if made and choice.startswith(stem(said)) else 0
+    return min(
+        float(a == b) if {a, b} & FUNCTION_WORDS else max(meanings.like(a, b), 0.75 * is_made_from(b, a))
+        for a, b in pairs
+    )
 
 
 def choice_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[Source, Features]]:
@@ -109,6 +107,8 @@ def choice_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[So
             and ((home.kind == "condition" and not slot.required) or (at == home.first and home.form == "command"))
         ):
             continue
+        if slot.role > 0 and reading.words(range(max(0, at - 1), at)) == ["off"]:
+            continue  # "Move her off premium" names the choice that she is not to have.
         around = reading.terms(range(max(0, at - 3), min(len(reading.tokens), source.span.stop + 2)))
         features = {
             **placing(reading, clause, at),

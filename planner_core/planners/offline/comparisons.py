@@ -33,7 +33,8 @@ _FAR = -0.25
 """The nearness of a value that lies three look-ups away."""
 _COPULAS = listed("is are was were isn't aren't it's they're he's she's equals not")
 _SOME = listed(
-    "any anything some someone anyone somebody anybody overdue late in there there's available has have left free remaining outstanding still"
+    """any anything some someone anyone somebody anybody overdue late in there there's available has have left free
+    remaining outstanding still"""
 )
 _WANTED = listed("requested needed required wanted ordered")
 _TURNS = listed("not no never without outside false unless")
@@ -259,7 +260,7 @@ class Comparer:
         words = [tokens[at].word for at in self.test.subject]
         stems = {*map(stem, name)}
         others = [word for word in words if stem(word) not in stems]
-        denials = denying(others, (*name, *split_words(subject.slot.label)))
+        denials = denying(words, (*name, *split_words(subject.slot.label)))
         described = (
             set(others).intersection(subject.slot.about)
             if not _TURNS.intersection(split_words(subject.slot.shape.description))

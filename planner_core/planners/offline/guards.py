@@ -39,7 +39,9 @@ def guard_for(binder: Binder, setting: Setting, governed: Call, earlier: Sequenc
         parts = []
         for test in group:
             part = _placed(binder, setting, test, governed, earlier)
-            if not (part := part or _either(binder, setting, test, governed, earlier)):
+            if not part or (_cuts(binder, test) and _is_a_flag(part)):
+                part = _either(binder, setting, test, governed, earlier)
+            if not part:
                 return None
             parts.append(part)
             earlier = part.reads
@@ -48,16 +50,24 @@ def guard_for(binder: Binder, setting: Setting, governed: Call, earlier: Sequenc
     return combined("or", alternatives)
 
 
+def _cuts(binder: Binder, test: Test) -> list[int]:
+    return [at for at in test.subject if binder.scene.reading.tokens[at].word == "or"]
+
+
+def _is_a_flag(guard: Guard) -> bool:
+    return any(source.slot and source.slot.shape.type == "boolean" for source in guard.reads)
+
+
 def _either(binder: Binder, setting: Setting, test: Test, governed: Call, earlier: Sequence[Source]) -> Guard | None:
     """Two tests for "she is a donor or a subscriber", where no one value has both as its choices."""
-    cuts = [at for at in test.subject if binder.scene.reading.tokens[at].word == "or"]
+    cuts = _cuts(binder, test)
     if len(cuts) != 1 or test.operator or test.numbers:
         return None
     sides = (tuple(at for at in test.subject if at < cuts[0]), tuple(at for at in test.subject if at > cuts[0]))
     first, second = (_placed(binder, setting, Test(side), governed, earlier) for side in sides)
-    if not first or not second or first.test == second.test:
+    if not first or not second:
         return None
-    either = combined("or", [first, second])
+    either = first if first.test == second.test else combined("or", [first, second])
     return negated(either) if test.negated else either
 
 

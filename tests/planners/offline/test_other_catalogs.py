@@ -1,0 +1,132 @@
+"""Mechanisms that show only in a catalog of several domains, where many fields and ids are alike."""
+
+from pathlib import Path
+
+import pytest
+
+from planner_core.catalog import read_catalog
+from planner_core.language import show
+from planner_core.plan import Plan
+from planner_core.planners import Proposal
+
+_SETS = Path(__file__).parents[3] / "benchmarks"
+SERVICES, VENUES = (read_catalog(_SETS / f"practice-{name}" / "catalog.json") for name in ("services", "venues"))
+
+
+def planned(answer):
+    return [step.capability for step in answer.candidates[0].plan.steps] if isinstance(answer, Proposal) else []
+
+
+def last_guard(answer):
+    guard = answer.candidates[0].plan.steps[-1].guard
+    return guard and show(guard)
+
+
+@pytest.mark.parametrize(
+    ("catalog", "condition", "guard"),
+    [
+        (SERVICES, "flight PD100 is more than 2 hours late", "flight_status.delayMinutes > 120"),
+        (SERVICES, "TXN-1 happened in the last 30 days", "transaction.ageDays <= 30"),
+        (SERVICES, "LN-1 has run out of data", "data_usage.remainingGb == 0"),
+        (SERVICES, "APP-1 was referred", 'application.source == "REFERRAL"'),
+        (VENUES, "LOT-1 passed inspection", "inspection_result.passed"),
+        (VENUES, "EV-1 is sold out", "event.seatsLeft == 0"),
+        (VENUES, "GM-1 is paid up", "member.balanceDue == 0"),
+        (VENUES, "CMP-1 has less than $100 left", "campaign.budgetRemaining < 100"),
+    ],
+)
+def test_a_condition_is_grounded_in_the_thing_that_it_names(draft, catalog, condition, guard):
+    answer = draft(f"If {condition}, email ops@example.com.", catalog=catalog)
+    assert (last_guard(answer), list(answer.uncovered)) == (guard, [])
+
+
+@pytest.mark.parametrize(
+    ("catalog", "condition"),
+    [
+        (SERVICES, "TXN-1 is more than a month old"),
+        (SERVICES, "all the scorecards for APP-1 are in"),
+        (SERVICES, "the power is out in postcode 97214"),
+        (VENUES, "GM-1 is over 65"),
+        (VENUES, "BK-1 is checked out"),
+    ],
+)
+def test_a_condition_that_only_looks_like_a_field_is_reported(draft, catalog, condition):
+    assert any(condition in gap for gap in draft(f"If {condition}, email ops@example.com.", catalog=catalog).uncovered)
+
+
+@pytest.mark.parametrize(
+    ("condition", "context", "guard"),
+    [
+        ("it is out of contract", {"inContract": True}, "not context.inContract"),
+        ("she is a donor or a patron", {"isDonor": True, "isPatron": True}, "context.isDonor or context.isPatron"),
+        ("we paid more in rent than the cap", {"rentPaid": 1, "cap": 2}, "context.rentPaid > context.cap"),
+    ],
+)
+def test_a_condition_on_the_context(draft, condition, context, guard):
+    assert last_guard(draft(f"If {condition}, email ops@example.com.", context, catalog=VENUES)) == guard
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "Should GM-1 owe over $50, cancel the membership.",
+        "If GM-1 owes over $50 it is to be cancelled.",
+        "GM-1 is up for review. Owing over $50 and it gets cancelled.",
+    ],
+)
+def test_a_condition_with_no_if_or_no_comma_still_guards(draft, goal):
+    assert last_guard(draft(goal, catalog=VENUES)) == "member.balanceDue > 50"
+
+
+@pytest.mark.parametrize(
+    ("catalog", "goal", "steps"),
+    [
+        (VENUES, "Email the promoter of EV-1 that doors open late.", ["lookup_event", "send_email"]),
+        (VENUES, "Upgrade GM-1 to premium.", ["change_plan"]),
+        (VENUES, "Put LOT-1 in quarantine.", ["quarantine_batch"]),
+        (SERVICES, "Dispute TXN-1 as fraud.", ["open_dispute"]),
+        (SERVICES, "She has two cards, CRD-1 and CRD-2. Freeze each one of the cards.", ["freeze_card", "freeze_card"]),
+        (SERVICES, "Freeze CRD-1 and email ops@example.com when done.", ["freeze_card", "send_email"]),
+    ],
+)
+def test_an_instruction_finds_its_steps_with_no_false_gap(draft, catalog, goal, steps):
+    answer = draft(goal, catalog=catalog)
+    assert (planned(answer), list(answer.uncovered)) == (steps, [])
+
+
+def test_the_id_of_one_thing_is_not_given_as_that_of_another(draft):
+    answer = draft("Refund the ticket.", {"accountNumber": "ACC-1"}, catalog=SERVICES)
+    assert all("accountNumber" not in candidate.plan.text for candidate in getattr(answer, "candidates", ()))
+    assert answer.questions
+
+
+def test_starting_something_again_is_not_stopping_it(draft):
+    answer = draft("Get the paint line running again.", catalog=VENUES)
+    assert "stop_line" not in planned(answer) and answer.uncovered
+
+
+def test_a_second_change_within_a_clause_is_reported(draft):
+    assert "with a major NCR" in draft("Quarantine LOT-1 with a major NCR.", catalog=VENUES).uncovered
+
+
+@pytest.mark.parametrize(("test", "is_right"), [("== 0", True), ("> 0", False)])
+def test_coverage_checks_which_way_a_count_is_tested(planner, test, is_right):
+    plan = Plan.parse(
+        f'event = lookup_event(eventId="EV-1")\nclose = close_sales(eventId="EV-1") if event.seatsLeft {test}\n'
+    )
+    assert (not planner.cover("If EV-1 is sold out, close sales.", plan, VENUES).uncovered) == is_right
+
+
+def test_a_range_of_numbers_is_a_case(draft):
+    answer = draft("Check the credit score for ACC-1. 600 to 700, email ops@example.com.", catalog=SERVICES)
+    assert last_guard(answer) == "credit_check.creditScore >= 600 and credit_check.creditScore <= 700"
+
+
+def test_waiting_for_something_outside_the_plan_is_reported(draft):
+    assert "when it's finished" in draft("Refund booking AB1CDE when it's finished.", catalog=SERVICES).uncovered
+
+
+def test_the_choice_that_someone_leaves_is_not_their_new_one(draft):
+    answer = draft("Change GM-1 off premium.", catalog=VENUES)
+    assert all('plan="PREMIUM"' not in candidate.plan.text for candidate in getattr(answer, "candidates", ()))
+    assert answer.questions
