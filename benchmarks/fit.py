@@ -56,6 +56,10 @@ def scene_of(case: Case, indexes: Indexes) -> Scene:
     return Scene(read(request.goal), indexes.of(case.catalog), Scorers(_UNFITTED, _UNFITTED), values)
 
 
+def declares_effects(case: Case) -> bool:
+    return any(capability.effect != "unknown" for capability in case.catalog.capabilities)
+
+
 def unfamiliar(scenes: Mapping[Case, Scene]) -> dict[Case, Scene]:
     """The cases whose catalogs declare effects, again without the table of synonyms.
 
@@ -64,7 +68,7 @@ def unfamiliar(scenes: Mapping[Case, Scene]) -> dict[Case, Scene]:
     indexes: dict[str, Index] = {}
     found = {}
     for case, scene in scenes.items():
-        if any(capability.effect != "unknown" for capability in case.catalog.capabilities):
+        if declares_effects(case):
             if case.set not in indexes:
                 indexes[case.set] = Index(case.catalog, Meanings(scene.meanings.encoder, synonyms=False))
             found[replace(case)] = Scene(scene.reading, indexes[case.set], scene.scorers, scene.values)
@@ -82,9 +86,16 @@ def lessons(scenes: Mapping[Case, Scene], binding: Scorer, *, choices: bool) -> 
 
 
 def weighted(examples: Examples, sets: Mapping[str, Sequence[Case]]) -> list[Example]:
-    """A small set counts for nearly as much as a large one."""
+    """A small set counts for nearly as much as a large one.
+
+    The sets whose catalogs declare effects count as one, or they would crowd out the others.
+    """
+    typed = [name for name, cases in sets.items() if declares_effects(cases[0])]
+    sizes = {name: len(cases) for name, cases in sets.items()}
+    weights = {name: min(_LARGEST_SET / size, 2.5) for name, size in sizes.items()}
+    weights |= {name: min(_LARGEST_SET / sum(sizes[other] for other in typed), 2.5) for name in typed}
     return [
-        replace(example, weight=example.weight * min(_LARGEST_SET / len(sets[case.set]), 2.5))
+        replace(example, weight=example.weight * weights[case.set])
         for case, found in examples.items()
         for example in found
     ]
