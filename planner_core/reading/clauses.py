@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from planner_core.reading.chunks import Chunk, chunks
-from planner_core.reading.conditions import has_comparison
+from planner_core.reading.conditions import has_comparison, is_range
 from planner_core.reading.english import (
     DETERMINERS,
     FUNCTION_WORDS,
@@ -37,7 +37,8 @@ _FORMATS = (["as", "a"], ["as", "an"])
 _VERDICTS = listed("approved approves passes passed clears cleared valid verified accepted accepts")
 _LEFT_ALONE = re.compile(
     r"(leave|keep) .*\b(alone|be$|as (it is|they are|is)|where (it is|they are)|untouched|unchanged|intact|open|active"
-    r"|running|in place|enabled|for now|for later)\b|leave (the|his|her|their|its) (?!.*\b(note|comment|message)\b)"
+    r"|un\w+(ed|en)|running|in place|enabled|for now|for later)\b"
+    r"|leave (the|his|her|their|its) (?!.*\b(note|comment|message)\b)"
 )
 
 
@@ -83,7 +84,7 @@ def clauses(tokens: Sequence[Token]) -> list[Clause]:
             last = found[-1] if found and found[-1].sentence == chunk.sentence else None
             clause = _clause(chunk, tokens, last, found)
             if last and _continues(last, clause, tokens):
-                if _opens_the_subject(last, clause, tokens):
+                if _opens_the_subject(last, clause, tokens) or _opens_the_case(last, clause):
                     last.kind, last.form, last.verb = clause.kind, clause.form, clause.verb
                 last.stop, last.closer = clause.stop, clause.closer
             else:
@@ -103,6 +104,8 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
     leans = {"duty"} if last and last.form == "duty" and last.may_ask and "and" in cues else set()
     if cues & {"else", "same"} or (last and last.kind == "condition" and not cues & {"and", "or", "but"}):
         leans |= {"outcome"} if not cues & {"if", "unless", "because"} else set()
+    if last and last.kind == "condition" and not last.cues & {"if", "unless", "after"} and words[1:2] == ["gets"]:
+        leans |= {"outcome"}  # "Over 3% and it gets scrapped."
     leans |= {"question"} if chunk.closer == "?" else set()
     joined = joined and bool((last and last.verb) or "and" in cues)
     form, verb = form_of(tokens[chunk.first : chunk.stop], cues | leans, joined=joined)
@@ -110,14 +113,17 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
     clause.closer = chunk.closer
     if "closing" in cues or (last and "closing" in last.cues):
         clause.form, clause.cues = "courtesy", {"closing"}
+    elif "if" in cues and tokens[chunk.first - 1].word == "when" and _only_waits(words, cues, earlier):
+        clause.kind, clause.cues = "background", cues - {"if"} | {"after"}
     elif cues & {"if", "unless"} or ("until" in cues and last and last.kind == "excluded"):
         clause.kind = "condition"
     elif "after" in cues and form != "command":
         is_clause = form in ("statement", "present") or "approval" in words or has_comparison(words)
-        clause.kind = "condition" if is_clause and not _looks_back(words, earlier, tokens) else "background"
+        waits = _looks_back(words, earlier, tokens) or _only_waits(words, cues, earlier)
+        clause.kind = "condition" if is_clause and not waits else "background"
     elif _is_case(clause, tokens, last):
         clause.kind = "condition"
-    elif cues & {"because", "until"} or form == "courtesy" or ("so" in cues and form in ("present", "fragment")):
+    elif cues & {"because", "until"} or form == "courtesy" or _is_purpose(clause, words, earlier):
         clause.kind = "background"
     elif _forbids(clause, words, last):
         clause.kind = "excluded"
@@ -130,6 +136,13 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
     return clause
 
 
+def _is_purpose(clause: Clause, words: list[str], earlier: list[Clause]) -> bool:
+    """After an instruction "so" says what it is for. After a remark it draws the conclusion: "so it needs a refund"."""
+    concludes = bool(earlier) and earlier[-1].form == "statement" and earlier[-1].kind == "background"
+    asks = concludes and (clause.form == "fragment" or bool({"need", "needs"}.intersection(words)))
+    return "so" in clause.cues and clause.form in ("present", "fragment") and not asks
+
+
 def _is_case(clause: Clause, tokens: Sequence[Token], last: Clause | None) -> bool:
     """Whether it sets a condition with no "if": "over 70: refer it", "for new customers, waive the fee"."""
     words = _words(tokens, clause)
@@ -138,6 +151,8 @@ def _is_case(clause: Clause, tokens: Sequence[Token], last: Clause | None) -> bo
     if clause.form not in ("fragment", "statement", "participle", "present") or clause.cues & {"else", "because"}:
         return False
     opens = not last or bool(clause.cues & (_HARD | {"but"}))
+    if opens and is_range(words) and clause.closer in (",", ":", "->", "=>", "→"):
+        return True
     if clause.closer in (":", "->", "=>", "→"):
         return has_comparison(words) or (
             clause.closer != ":" and not any(t.is_value for t in tokens[clause.first : clause.stop])
@@ -147,9 +162,14 @@ def _is_case(clause: Clause, tokens: Sequence[Token], last: Clause | None) -> bo
         kind_of_thing = kind_of_thing or (words[:2] in (["for", "a"], ["for", "an"]) and len(words) < 5)
         plain = not any(token.is_value for token in tokens[clause.first : clause.stop])
         return (kind_of_thing and plain and tokens[clause.first + 1].text.islower()) or (
-            has_comparison(words) and (words[0] in PREPOSITIONS or clause.closer == ",")
+            has_comparison(words)
+            and (words[0] in PREPOSITIONS or clause.closer == "," or _is_followed_up(clause, tokens))
         )
     return False
+
+
+def _is_followed_up(clause: Clause, tokens: Sequence[Token]) -> bool:
+    return [token.word for token in tokens[clause.stop : clause.stop + 3]] == ["and", "it", "gets"]
 
 
 def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]) -> bool:
@@ -157,7 +177,18 @@ def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]
     asked = [clause for clause in earlier[-8:] if clause.may_ask]
     verbs = {stem(tokens[clause.first].word) for clause in asked}
     finished = words[-1] in _FINISHED or any(stem(word) in verbs for word in words) or "you" in words
+    if words[0] in ("you", "you've") and {"checked", "looked"}.intersection(words[1:3]) and not has_comparison(words):
+        return not {"that", "it's", "is", "are", "they're", "has"}.intersection(words)
     return bool(asked) and finished and not has_comparison(words) and not _VERDICTS.intersection(words)
+
+
+def _only_waits(words: list[str], cues: set[str], earlier: list[Clause]) -> bool:
+    """Whether it says no more than "that is done" or "it has been raised"."""
+    rest = [word for word in words if word not in FUNCTION_WORDS - NEGATIONS]
+    done = len(rest) == 1 and (rest[0] in ("done", "finished", "raised", "created", "made", "sorted"))
+    # In "refund it when it is finished", the only instruction is the one that waits.
+    trails = not cues & {".", ",", ";", "and", "\n"}
+    return done and sum(clause.may_ask for clause in earlier) > trails
 
 
 def _forbids(clause: Clause, words: list[str], last: Clause | None) -> bool:
@@ -193,9 +224,11 @@ def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause])
     )
     if clause.form == "participle" and last and last.form in ("duty", "participle"):
         clause.kind = last.kind
-    elif last and last.kind == "excluded" and clause.cues == {","} and not clause.verb:
+    elif last and last.kind == "excluded" and clause.cues == {","} and clause.verb in ("", "want"):
         clause.kind = "background"  # It gives the reason.
-    elif last and last.form == "statement" and not governed and not clause.cues & _HARD and clause.form != "present":
+    elif (
+        last and last.form == "statement" and not (governed or clause.cues & {*_HARD, "so"} or clause.form == "present")
+    ):
         clause.kind = "background"
     elif clause.form == "fragment" and not clause.verb and asked:
         beside = last and last.may_ask and last.verb and not clause.cues & _HARD
@@ -213,7 +246,7 @@ def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
         more = cues & {"and", "or"} and clause.form not in ("command", "duty", "wish") and clause.kind != "condition"
         choice = cues == {","} and clause.form == "fragment" and (len(words) == 1 or words[1] == "or")
         return bool(opens or more or choice) and not cues & {"else", "then"}
-    if _opens_the_subject(last, clause, tokens):
+    if _opens_the_subject(last, clause, tokens) or _opens_the_case(last, clause):
         return True
     if (
         not last.may_ask
@@ -244,6 +277,13 @@ def _opens_the_subject(last: Clause, clause: Clause, tokens: Sequence[Token]) ->
     short = last.form == "fragment" and last.kind != "condition" and not last.head and last.stop - last.first <= 2
     values = tokens[last.stop - 1].is_value and any(t.is_value for t in tokens[clause.first : clause.first + 2])
     return short and values and clause.cues in ({"and"}, {","}) and clause.form in ("statement", "duty")
+
+
+def _opens_the_case(last: Clause, clause: Clause) -> bool:
+    """Whether they are the two tests of "lapsed and owing over $150: cancel it"."""
+    terse = last.form in ("fragment", "participle") and not last.head and not last.cues & {"and", ",", "else", "not"}
+    joined = bool(clause.cues & {"and", "or"}) and clause.cues <= {"and", "or", ","}
+    return terse and joined and last.may_ask and clause.kind == "condition" and clause.closer != ","
 
 
 def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:

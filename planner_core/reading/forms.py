@@ -11,6 +11,7 @@ from planner_core.reading.english import (
     AUXILIARIES,
     DETERMINERS,
     FUNCTION_WORDS,
+    NEGATIONS,
     OBJECTS,
     PARTICLES,
     PREPOSITIONS,
@@ -36,6 +37,7 @@ _DUTY = re.compile(
     r"|(?:needs?|has|have|is|are|ought)(?: \w+)? to be|needs?(?= \w+ing\b)"
     r"|(?:should|must|shouldn't|mustn't|needs? to|has to)(?: not| also| then)?) (?:\w+ly )?(\w+)"
 )
+_OWED = re.compile(r"(?:(?:\S+ ){1,4}(?:should|must)|(?:can|could) (?!i |we |you )(?:\S+ ){0,2}\S+) (?:get|have) an? ")
 _PASSIVE = re.compile(r"\b(?:gets?|is|are|it's|will be)(?: not| then| also)? (\w+)")
 
 
@@ -53,6 +55,8 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
         return "courtesy", ""
     if (first in _COURTESIES and not {"him", "her", "them"} & set(words[1:2])) or _FAREWELLS.match(text):
         return "courtesy", ""
+    if _is_owed(words) and not cues & {"if", "unless", "because", "rule"}:
+        return "present", ""
     if (first in AUXILIARIES or first == "do") and "'" not in first and "question" in cues and not joined:
         return "question", "check"
     if "rule" in cues and not _DUTY.search(text):
@@ -93,6 +97,11 @@ def form_of(tokens: Sequence[Token], cues: set[str], *, joined: bool) -> tuple[F
     if is_participle(first) and (len(words) == 1 or words[1] in PREPOSITIONS - {"of"}):
         return "participle", phrasal(verb_of(first), words[1:])
     return _declarative(words)
+
+
+def _is_owed(words: Sequence[str]) -> bool:
+    """Whether someone is to get a thing: "she should get a voucher", "can he have a refund?"."""
+    return bool(_OWED.match(" ".join(words))) and not NEGATIONS.intersection(words)
 
 
 def phrasal(verb: str, rest: Sequence[str]) -> str:
@@ -139,7 +148,11 @@ def _commands(tokens: Sequence[Token], *, asked: bool, joined: bool) -> bool:
         return True
     if rest and english.acts(f"{first.word} {rest[0].word}"):
         return True
+    if not english.acts(first.word) and len(rest) > 2 and rest[0].terms and _is_reported(rest[1].word, rest[2].word):
+        return False
     for at, token in enumerate(rest[:4]):
+        if at and "'" in token.word and token.word.partition("'")[0] in SUBJECTS:
+            break  # "Tell Ann we've paid."
         if token.word in AUXILIARIES or token.word in ("needs", "need") or (at == 0 and _only_finite(token.word)):
             return False
         if token.word in FUNCTION_WORDS:
@@ -166,6 +179,11 @@ def _commands(tokens: Sequence[Token], *, asked: bool, joined: bool) -> bool:
     ):
         return False
     return not joined or (bool(english.acts(first.word)) and bool(rest) and first.text.islower())
+
+
+def _is_reported(word: str, after: str) -> bool:
+    """As "found in" is in "metal shavings found in the batch"."""
+    return word in ("found", "spotted", "seen", "detected", "noticed") and after in PREPOSITIONS
 
 
 def _only_finite(word: str) -> bool:
@@ -196,6 +214,8 @@ def _declarative(words: Sequence[str]) -> tuple[Form, str]:
         if word in ("that", "which", "who") and at:
             break
         if word in AUXILIARIES or word.endswith(("'ll", "'ve", "'re", "'d")) or (at == 0 and word in SUBJECTS - {"it"}):
+            return "statement", ""
+        if at and list(words[at : at + 2]) == ["no", "longer"]:
             return "statement", ""
         if word.endswith("'s") and at + 1 < len(words) and words[at + 1] in FUNCTION_WORDS:
             return "statement", ""

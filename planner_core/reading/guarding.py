@@ -8,7 +8,18 @@ from dataclasses import dataclass
 from planner_core.language import Binary, Expression, Function, Literal, Ref, Step, Unary, needed, refs, walk
 from planner_core.reading.clauses import Clause
 from planner_core.reading.conditions import MIRRORED, OPPOSITES, Test, tests
-from planner_core.reading.english import FAILURES, SUCCESSES, Words, opposed, split_words, terms, verb_of
+from planner_core.reading.counts import says_none, speaks_of
+from planner_core.reading.english import (
+    FAILURES,
+    SUCCESSES,
+    Words,
+    denying,
+    is_made_from,
+    opposed,
+    split_words,
+    terms,
+    verb_of,
+)
 from planner_core.reading.tracing import Trace
 from planner_core.reading.units import equivalents
 
@@ -72,7 +83,10 @@ def _says(trace: Trace, atom: _Atom, test: Test, *, flipped: bool) -> bool:
         word for at in sorted((*test.subject, *test.numbers)) for word in split_words(reading.tokens[at].text)
     )
     texts = [value for value in atom.constants if isinstance(value, str)]
-    if any("".join(split_words(text)) in written or meanings.overlap(terms(text), said) >= 0.7 for text in texts):
+    derived = any(is_made_from(text.lower(), word) for text in texts for word in said)
+    if derived or any(
+        "".join(split_words(text)) in written or meanings.overlap(terms(text), said) >= 0.7 for text in texts
+    ):
         return operator == (test.operator or "==")
     numbers = [value for value in atom.constants if not isinstance(value, bool | str)]
     if test.numbers:
@@ -85,9 +99,10 @@ def _says(trace: Trace, atom: _Atom, test: Test, *, flipped: bool) -> bool:
         word for ref in atom.refs for key in (ref.name, *ref.path)[bool(ref.path) :] for word in terms(str(key))
     )
     judged = [word for word in words if {word, verb_of(word)} & (FAILURES | SUCCESSES)]
-    if not (
-        meanings.best(said, _about(trace, atom)) >= 0.5 or judged or any(opposed(a, b) for a in words for b in own)
-    ):
+    about, is_count = _about(trace, atom), numbers == [0] and not test.operator
+    if is_count and not judged and (speaks_of({*words}, about) or meanings.best(said, about) >= 0.5):
+        return (operator in ("==", "<=")) == says_none({*words})
+    if not (meanings.best(said, about) >= 0.5 or judged or any(opposed(a, b) for a in words for b in own)):
         return False
     if texts:
         # The other branch may list the other choices, where this one names its own.
@@ -96,7 +111,8 @@ def _says(trace: Trace, atom: _Atom, test: Test, *, flipped: bool) -> bool:
         fails = any({w, verb_of(w)} & FAILURES and w not in own for w in judged) and not any(
             {w, verb_of(w)} & FAILURES for w in own
         )
-        denies = fails or any(opposed(word, name) for word in words for name in own)
+        labels = tuple(word for ref in atom.refs for word in split_words(str((ref.name, *ref.path)[-1])))
+        denies = fails or bool(denying(words, own + labels))
         return operator == ("!=" if denies else "==")
     return (
         not test.operator

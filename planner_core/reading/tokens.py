@@ -29,7 +29,7 @@ _SMALL = (
     "|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million"
 )
 _SPELLED = rf"(?i:(?:{_SMALL})(?:(?:[ -]|(?<=hundred) and )(?:{_SMALL})){{0,8}})\b"
-_UNITS = "ms|s|secs?|mins?|h|hrs?|d|[kmc]?m|[km]?g|lbs?|ml|[kKMGT]B|[kMG]?Hz|k?[VW]|A|x"
+_UNITS = "ms|s|secs?|mins?|h|hrs?|d|[kmc]?m|[km]?g|lbs?|ml|(?i:[kmgt]b)|[kMG]?Hz|k?[VW]|A|x"
 _IN_QUOTES = r"""(?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,600}['’](?!\w)"""
 _WRITTEN_DATE = rf"(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}),? \d{{4}}\b"
 _FILE = r"\w[\w-]{0,80}(?:/[\w-]{1,80}){0,12}\.[a-z][a-z0-9]{1,4}\b(?![.@]\w)"
@@ -37,6 +37,7 @@ _CURRENCY = r"(?= (?i:dollars?|euros?|pounds|bucks|usd|eur|gbp)\b)"
 _SIGN = r"(?:(?<![\w-])-)?"
 # "A" is a number in "at least a year", and "one" is none in "this one".
 _ARTICLE = r"(?:(?<=least )|(?<=than )|(?<=over )|(?<=under )|(?<=within ))an?(?= (?:hour|day|week|month|year)\b)"
+_RANK = r"\d{1,4}(?:st|nd|rd|th)\b(?! of)"
 _PRONOUN = r"(?i:(?<=this )one|(?<=that )one|one(?! \w)|one (?:of|is|was|for|too|free|in|that))\b"
 _PATTERNS: dict[Sort, str] = {
     "cited": r"(?m:^[ \t]*>[> \t]*[^\W\d].*)",
@@ -51,7 +52,7 @@ _PATTERNS: dict[Sort, str] = {
     "path": r"(?<![\w/])(?:[A-Z]:|~|\.)?[/\\][\w./\\-]*\w|" + _FILE,
     "money": rf"[$€£]\s?{_DIGITS}(?:[kmM]\b| (?:thousand|million|billion)\b)?|(?:{_AMOUNT}|{_SPELLED}){_CURRENCY}",
     "percent": rf"{_SIGN}(?:{_DIGITS}|{_SPELLED}) ?(?:%|per ?cent\b)",
-    "number": rf"{_ARTICLE}|{_SIGN}{_AMOUNT}(?=(?:{_UNITS})\b|-[a-z]{{3}}|(?![\w]|[-./]\w))"
+    "number": rf"{_ARTICLE}|(?<=than ){_RANK}|{_SIGN}{_AMOUNT}(?=(?:{_UNITS})\b|-[a-z]{{3}}|(?![\w]|[-./]\w))"
     rf"|(?!{_PRONOUN}){_SPELLED}(?![-_]\w)",
     "code": r"#?(?=(?:\w|[./-](?=\w)){0,60}?[\d_])\w+(?:[./-]\w+)*|[A-Z]{2,}(?:-[A-Z]+)+\b",
     "word": r"(?:[A-Za-z]\.){2,}|(?:Mrs?|Ms|Dr|St|Inc|Ltd|vs|etc)\.|\w+(?:['’&-]\w+)*",

@@ -21,9 +21,10 @@ _SIZES = {
         "day": 86_400_000,
         "week": 604_800_000,
     },
-    "calendar": {"month": 1, "year": 12},
+    "calendar": {"month": 1, "yr year": 12},
     "money": {"cent pence": 1, "dollar euro pound usd eur gbp": 100},
     "weight": {"g gram": 1, "kg kilogram kilo": 1000},
+    "data": {"mb meg megabyte": 1, "gb gig gigabyte": 1000},
     "share": {"percent percentage": 1, "fraction": 100},
 }
 _UNITS = {
@@ -50,7 +51,9 @@ def unit_at(reading: Reading, at: int) -> Unit | None:
 def unit_of(slot: Slot) -> Unit | None:
     if re.search(r"\b0 (to|and) 1\b(?!\.?\d)|as a decimal", slot.shape.description):
         return _UNITS["fraction"]
-    words = split_words(f"{slot.shape.unit} {slot.label} {slot.shape.description}".replace("%", " percent "))
+    # "Payments missed in the last year" are not counted in years.
+    description = re.sub(r"\b(last|past|this|next) (\d+ )?(day|week|month|year)s?\b", "", slot.shape.description)
+    words = split_words(f"{slot.shape.unit} {slot.label} {description}".replace("%", " percent "))
     # In a description, these two are far more often "minimum" and "2nd".
     return next((_UNITS[word] for word in words if word in _UNITS and word not in ("min", "second")), None)
 

@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from planner_core.language import Binary, Expression, Function, ListOf, Literal, Unary
-from planner_core.planners.offline.calls import Call, Guard
+from planner_core.planners.offline.calls import Call, Guard, spelled_by
 from planner_core.planners.offline.choices import named_choices
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.subjects import Subject, said_at
 from planner_core.reading.conditions import OPPOSITES, Test
+from planner_core.reading.counts import SAID_OF_ANY, counts, says_none, speaks_of
 from planner_core.reading.english import (
     FAILURES,
     FUNCTION_WORDS,
     SUCCESSES,
     Words,
-    acts,
+    denying,
     lemmas,
     listed,
-    opposed,
-    senses,
     split_words,
     stem,
     verb_of,
@@ -30,11 +29,13 @@ from planner_core.reading.units import measured, unit_at, unit_of
 
 _NUMBERS = ("number", "integer")
 _NAMED = 0.6
+_FAR = -0.25
+"""The nearness of a value that lies three look-ups away."""
 _COPULAS = listed("is are was were isn't aren't it's they're he's she's equals not")
-_SOME = listed("any anything some in there there's available has have left free remaining outstanding still")
-_NONE = listed("out empty full")
-_ROOM = listed("room space spaces capacity vacancy vacancies full free available availability left")
-_DEBT = listed("owe owes owing behind arrears outstanding unpaid")
+_SOME = listed(
+    """any anything some someone anyone somebody anybody overdue late in there there's available has have left free
+    remaining outstanding still"""
+)
 _WANTED = listed("requested needed required wanted ordered")
 _TURNS = listed("not no never without outside false unless")
 """Words that make a description say the opposite of its other words."""
@@ -94,6 +95,13 @@ class Comparer:
 
     def _read(self, subject: Subject) -> Comparison | None:
         shape, test = subject.slot.shape, self.test
+        given = spelled_by([subject.source.call]) if subject.source.call else set()
+        if given.intersection(test.numbers) and (test.numbers[1:] or not test.operator):
+            # In "under 3 visits in the last 60 days", the look-up takes the 60.
+            numbers = tuple(at for at in test.numbers if at not in given)
+            window = {near for at in given.intersection(test.numbers) for near in (at - 1, at + 1)}
+            rest = replace(test, numbers=numbers, subject=tuple(at for at in test.subject if at not in window))
+            return replace(self, test=rest)._read(subject)
         if shape.enum and (found := self.choice(subject)):
             return found
         if shape.type in (*_NUMBERS, "array"):
@@ -135,8 +143,14 @@ class Comparer:
             (named >= _NAMED and explained >= (0.3 if named == 1 else 0.4))
             or explained > 0.9
             or (meant >= 0.42 and explained >= 0.3)
+            or (bool(self.test.numbers) and explained >= 0.2 and self._stands_out(subject))
         )
         return explained + named + subject.whole_name(said) / 2 if fits else None
+
+    def _stands_out(self, subject: Subject) -> bool:
+        """Whether the test means much more nearly this value than any other, and it is one of the thing at hand."""
+        rivals = (self._meant[other] for other in self.subjects if other.text != subject.text)
+        return subject.nearness > -0.1 and self._meant[subject] >= max(0.35, max(rivals, default=0) + 0.15)
 
     def _amount(self, subject: Subject, value: Expression) -> Comparison | None:
         test, reading, slot = self.test, self.scene.reading, subject.slot
@@ -171,7 +185,13 @@ class Comparer:
             and not (by_unit and max(subject.explains(said), self._meant[subject] - 0.1) >= 0.15)
         ):
             return None
+        # "She is over 65" does not speak of just any number that could be looked up about her.
+        hinted = unit or "age" in slot.name or (self._words & _SOME and counts(slot.about, "left"))
+        if subject.nearness <= 0 and subject.named(said) < 0.3 and (not hinted or subject.nearness < _FAR):
+            return None
         score = (subject.explains(said) if fit is None else fit) + (0.5 if same_unit else -0.3 * bool(wanted))
+        score += 0.2 * (unit is not None and unit == wanted and unit[0] == "time")
+        score += 1.0 * bool(self._words & {"left", "remaining"} and counts(subject.slot.about, "left"))
         # "The applicant is under 18" can only speak of one of the applicant's numbers.
         score += 0.3 * ("age" in slot.name and not unit and bool(said) and subject.named(said) < _NAMED)
         low, *high = map(Literal, amounts)
@@ -208,23 +228,25 @@ class Comparer:
             s.source for s in self.subjects if s.slot.shape.type in _NUMBERS and _WANTED.intersection(s.slot.name)
         ]
         said = said_at(self.scene, self.test.subject)
-        fit = self._fit(said, subject) or (0.5 if len(said) < 2 and self._counts(subject, "left") else None)
+        fit = self._fit(said, subject) or (0.5 if len(said) < 2 and counts(subject.slot.about, "left") else None)
         if len(amounts) != 1 or fit is None or amounts[0].value == value:
             return None
         holds = Binary("<" if "insufficient" in self._words else ">=", value, amounts[0].value)
-        return Comparison(Guard(holds, (subject.source, amounts[0])), fit + self._counts(subject, "left"))
+        return Comparison(Guard(holds, (subject.source, amounts[0])), fit + counts(subject.slot.about, "left"))
 
     def _any(self, subject: Subject, value: Expression) -> Comparison | None:
         """Whether a count is above zero, as in "it is in stock", "it is full" and "they owe us money"."""
         words, said = self._words, said_at(self.scene, self.test.subject)
-        none = bool(words & _NONE)
-        if (words & _ROOM and self._counts(subject, "left")) or (words & _DEBT and self._counts(subject, "owed")):
-            rest = tuple(word for word in said if word not in _ROOM | _DEBT | {"money"})
+        if "all" in words:
+            return None  # "All are in" is about the whole, and one count does not tell that.
+        none = says_none(words)
+        if speaks_of(words, subject.slot.about):
+            rest = tuple(word for word in said if word not in SAID_OF_ANY)
             fit = 1 + subject.explains(rest) if not rest or subject.explains(rest) >= 0.4 else None
         else:
             # "There are many" and "it is high" judge the count, and do not ask whether there is one.
             judges = any(subject.named((word,)) < _NAMED and lemmas(word).keys() >= {"ADJ"} for word in said)
-            asks = (words & (_SOME | _NONE) or self.test.negated) and not judges
+            asks = (words & _SOME or none or self.test.negated) and not judges and (none or "out" not in words)
             fit = self._fit(said, subject) if asks and subject.named(said) >= _NAMED else None
         if fit is None:
             return None
@@ -233,15 +255,12 @@ class Comparer:
             fit - 0.7,
         )
 
-    def _counts(self, subject: Subject, word: str) -> bool:
-        return any(senses(word) & senses(own) - acts(verb_of(own)) for own in subject.slot.about)
-
     def _truth(self, subject: Subject) -> Comparison | None:
         name, tokens = subject.slot.name, self.scene.reading.tokens
         words = [tokens[at].word for at in self.test.subject]
         stems = {*map(stem, name)}
         others = [word for word in words if stem(word) not in stems]
-        denials = [word for word in others if any(opposed(word, own) for own in name)]
+        denials = denying(words, (*name, *split_words(subject.slot.label)))
         described = (
             set(others).intersection(subject.slot.about)
             if not _TURNS.intersection(split_words(subject.slot.shape.description))

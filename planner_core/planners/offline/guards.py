@@ -10,7 +10,7 @@ from planner_core.language import Binary
 from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call, Guard, Source, joined
 from planner_core.planners.offline.comparisons import Comparer, opposite
-from planner_core.planners.offline.subjects import said_at, subjects
+from planner_core.planners.offline.subjects import of_the_thing, said_at, subjects
 from planner_core.reading.conditions import Test, tests
 
 _MOST_TESTS, _MOST_TOKENS = 6, 60
@@ -38,7 +38,10 @@ def guard_for(binder: Binder, setting: Setting, governed: Call, earlier: Sequenc
     for group in either:
         parts = []
         for test in group:
-            if not (part := _placed(binder, setting, test, governed, earlier)):
+            part = _placed(binder, setting, test, governed, earlier)
+            if not part or (_cuts(binder, test) and _is_a_flag(part)):
+                part = _either(binder, setting, test, governed, earlier)
+            if not part:
                 return None
             parts.append(part)
             earlier = part.reads
@@ -47,10 +50,31 @@ def guard_for(binder: Binder, setting: Setting, governed: Call, earlier: Sequenc
     return combined("or", alternatives)
 
 
+def _cuts(binder: Binder, test: Test) -> list[int]:
+    return [at for at in test.subject if binder.scene.reading.tokens[at].word == "or"]
+
+
+def _is_a_flag(guard: Guard) -> bool:
+    return any(source.slot and source.slot.shape.type == "boolean" for source in guard.reads)
+
+
+def _either(binder: Binder, setting: Setting, test: Test, governed: Call, earlier: Sequence[Source]) -> Guard | None:
+    """Two tests for "she is a donor or a subscriber", where no one value has both as its choices."""
+    cuts = _cuts(binder, test)
+    if len(cuts) != 1 or test.operator or test.numbers:
+        return None
+    sides = (tuple(at for at in test.subject if at < cuts[0]), tuple(at for at in test.subject if at > cuts[0]))
+    first, second = (_placed(binder, setting, Test(side), governed, earlier) for side in sides)
+    if not first or not second:
+        return None
+    either = first if first.test == second.test else combined("or", [first, second])
+    return negated(either) if test.negated else either
+
+
 def _placed(binder: Binder, setting: Setting, test: Test, governed: Call, earlier: Sequence[Source]) -> Guard | None:
     scene = binder.scene
     hints = said_at(scene, test.subject) or (*scene.reading.terms(governed.clause.span), *governed.profile.input_terms)
-    known = subjects(binder, setting, hints, earlier)
+    known = of_the_thing(scene, test.subject, subjects(binder, setting, hints, earlier))
     if not (found := Comparer(scene, test, known, governed).comparisons()):
         return None
     best, *others = found

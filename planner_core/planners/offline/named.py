@@ -60,6 +60,8 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
         value not in wanted.enum if value is not None else not set(given.enum or [0]) <= set(wanted.enum)
     ):
         return None
+    if wanted.enum and slot.role > 0 and source.call and source.call.implied and source.slot.label == slot.label:
+        return None  # The plan that someone has now is not their new plan.
     if prefix and slot.prefix and prefix != slot.prefix:
         return None
     if (ours := unit_of(slot)) and (theirs := unit_of(source.slot)) and ours != theirs and given.type != "string":
@@ -100,8 +102,10 @@ def _is_same_thing(scene: Scene, source: Source, slot: Slot, profile: Profile) -
         )
     if (prefix and prefix == slot.prefix) or given.label == slot.label:
         return True
-    if slot.sort == "code" and (sort in ADDRESSES or sort in ("date", "time", "prose")):
+    if slot.sort == "code" and (sort in ADDRESSES or sort in ("date", "time", "prose") or given.shape.enum):
         return False
+    if given.label in scene.index.id_labels and meanings.best(given.thing, slot.about) < 0.7:
+        return False  # The catalog takes it elsewhere, as the id of something else.
     theirs = given.thing or (source.call.profile.product if source.call else ())
     if slot.sort == "code":
         return not slot.thing or meanings.best(slot.thing, theirs) >= 0.7 or (not source.call and not slot.prefix)

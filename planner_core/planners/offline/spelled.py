@@ -22,6 +22,7 @@ from planner_core.reading.tokens import NUMERIC, prefix_of, sort_of
 from planner_core.reading.units import measured
 
 _MOST = 80
+_SHORTEST_PHONE = 7
 _TAKEN_OFF = listed("less minus excluding deducting withholding keeping")
 _DEDUCTIONS = listed("deduction deduct withhold discount fee")
 _LEADS = {
@@ -252,14 +253,15 @@ class Spelled:
         kind = self.scene.index.kinds.get(prefix, ())
         if kind and prefix != slot.prefix and self.scene.meanings.best(kind, slot.about) < 0.7:
             return False
-        if slot.prefix and sort == "number":
+        if sort == "number" and (slot.prefix or (slot.sort == "code" and len(str(mention.value)) < 3)):
             # "Order 881" may be an order's id, and any other number is not.
             return self.scene.meanings.best(self.reading.terms((max(0, mention.span.start - 1),)), slot.name) == 1
         # Where the catalog says what a call does, a loose phrase is not let in as its id, address or message.
         if slot.sort in ADDRESSES:
             alias = bool({"alias", "team", "group"}.intersection(slot.about)) and self._is_bare_name(mention)
-            return sort == slot.sort or alias or (slot.sort, sort) in (("phone", "number"), ("url", "path"))
-        if slot.sort == "code":
+            dialled = (slot.sort, sort) == ("phone", "number") and len(str(mention.value)) >= _SHORTEST_PHONE
+            return sort == slot.sort or alias or dialled or (slot.sort, sort) == ("url", "path")
+        if slot.sort == "code" or (not slot.sort and "code" in slot.about):
             return (
                 sort in ("code", "number", "name")
                 or mention.sort == "quoted"
