@@ -27,6 +27,9 @@ _RESTORING = re.compile(r"\b(?:re-?(?:en)?|un-?)(\w{4,})", re.I)
 _REMAINDER = re.compile(
     r"\bthe (?:rest|remainder|difference|overcharge|excess)\b(?! of the (?:day|week|month|year|team))", re.I
 )
+_SUBJECT_TO = re.compile(
+    r"\b(?:with|on|after|pending|subject to) (?:[\w'’]+ ){0,2}(?:approval|sign-?off|consent|authori[sz]ation)\b", re.I
+)
 _CLAUSE_END = re.compile(r"[;!?\n]|\.(?:\s|$)|$")
 
 
@@ -39,6 +42,7 @@ def doubts(reading: Reading, plan: Plan, catalog: Catalog) -> list[str]:
     found = (
         *(_from(reading.text, match.start()) for match in _AFTERTHOUGHT.finditer(_unquoted(reading))),
         *_rules(reading),
+        *(match[0] for match in _SUBJECT_TO.finditer(_unquoted(reading)) if not any(s.guard for s in plan.steps)),
         *_reversals(reading, [capability for _, capability in changes]),
         *_sums(reading, plan, changes),
         *_strays(every),
