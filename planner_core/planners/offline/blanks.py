@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from planner_core.language import Expression, Input, Literal, Ref, Shape
 from planner_core.planners.offline.calls import Call
@@ -43,6 +44,9 @@ class Blanks:
 
     def condition(self, terms: Words) -> Ref:
         """An input that says whether a condition holds."""
+        # The terms hold a hyphenated word both in parts and joined.
+        joined = {first + second for first, second in pairwise(terms)}
+        terms = tuple(term for term in terms if term not in joined)
         self._conditions.append(self._name([camel(terms[:4])], "condition"))
         return Ref("context", self._conditions[-1])
 

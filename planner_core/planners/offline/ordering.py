@@ -18,11 +18,12 @@ def approvals_first(calls: Calls) -> Calls:
     """In "Refund it. Anything over $500 needs approval", the approval is named last and meant to come first."""
     changes = {call.id for call in calls if call.profile.changes and not call.profile.asks_approval}
     last = max((at for at, call in enumerate(calls) if call.id in changes and not call.profile.message), default=0)
+    is_final = last < len(calls) and calls[last].profile.capability.effect == "irreversible"
     approvals = (
         call
         for at, call in enumerate(calls)
-        # Even as a command, one that comes after every change would hold nothing back.
-        if call.profile.asks_approval and (call.clause.form != "command" or at > last)
+        # Even as a command, one that comes after the last irreversible change would hold nothing back.
+        if call.profile.asks_approval and (call.clause.form != "command" or (at > last and is_final))
     )
     return joined(joined((), (call for call in approvals if changes.isdisjoint(s.id for s in call.suppliers))), calls)
 

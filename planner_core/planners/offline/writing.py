@@ -41,8 +41,8 @@ class Writer:
 
     def _step(self, call: Call) -> Step:
         reported = self._reported(call)
-        tests = [*filter(None, [self._guard(call)]), *self._approvals(call)]
-        tests += [_ran(action) for action in reported if _may_skip(action, call)]
+        tests = self._tests(call)
+        tests += [_ran(act) for act in reported if _may_skip(act, call) or not set(self._tests(act)) <= set(tests)]
         values = ((slot.label, self._value(call, slot, reported)) for slot in call.profile.inputs)
         step = Step(
             self._ids[call.id],
@@ -52,6 +52,9 @@ class Writer:
             Loop(self._item(call), call.loop.value) if call.loop else None,
         )
         return step.rewritten(partial(self._renamed, call))
+
+    def _tests(self, call: Call) -> list[Expression]:
+        return [*filter(None, [self._guard(call)]), *self._approvals(call)]
 
     def _value(self, call: Call, slot: Slot, reported: list[Call]) -> Expression | None:
         if source := call.bound.get(slot.label):

@@ -77,3 +77,19 @@ def test_a_request_in_another_script_is_told_that_only_english_is_read(desk):
 def test_a_flow_with_no_id_takes_the_id_as_its_input_and_looks_up_the_rest(desk, goal, inputs):
     draft = desk.draft(goal)
     assert (list(draft.plans[0].plan.inputs), draft.uncovered) == (inputs, ())
+
+
+def test_a_hold_does_not_wait_for_an_approval_of_something_else(desk):
+    (hold,) = (
+        s
+        for s in desk.draft("Put ORD-42 on hold and ask a manager to approve shipping it.").plans[0].plan.steps
+        if s.capability == "hold_order"
+    )
+    assert hold.guard is None
+
+
+def test_no_apology_for_a_refund_that_a_later_rule_held_back(desk):
+    plan = (
+        desk.draft("Refund ORD-881 and email the customer an apology. Never refund high-risk accounts.").plans[0].plan
+    )
+    assert "ran(refund)" in next(line for line in plan.text.split("\n") if "send_email" in line)
