@@ -108,7 +108,7 @@ class Drafting(Tracing):
                 session.ledger.append("MODEL_CALL", draft.id, author, call)
             for decline in draft.declines:
                 session.ledger.append("DECLINE", draft.id, author, decline.model_dump(exclude={"invalid"}))
-            session.ledger.append("PLANNER_SUMMARY", draft.id, author, draft.summary | {"modelCalls": len(calls)})
+            session.ledger.append("PLANNER_SUMMARY", draft.id, author, draft.summary | _effort(calls))
         return draft
 
     def drafts(self, limit: int = 20) -> list[Draft]:
@@ -161,6 +161,12 @@ class Drafting(Tracing):
     def _triggered(self, tenant: str, wording: str) -> Flow | None:
         with self._store.read() as session:
             return session.triggered(tenant, wording)
+
+
+def _effort(calls: list[ModelCall]) -> dict[str, object]:
+    """A repair is a call that carries the model's last answer back to it."""
+    repairs = sum(any(message["role"] == "assistant" for message in call.messages) for call in calls)
+    return {"modelCalls": len(calls), "repairs": repairs}
 
 
 def _answered(draft: Draft, key: str, answer: str, catalog: Catalog) -> tuple[str, str]:

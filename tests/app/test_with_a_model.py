@@ -64,3 +64,15 @@ def test_a_failed_model_is_named_with_its_fallback(visit):
     page.get_by_text("The model, and what was sent to it").click()
     button(page, "Test the connection").click()
     expect(page.get_by_test_id("stExpander").locator(".pd-notice")).to_contain_text("stand-in")
+
+
+def test_planners_side_by_side(visit):
+    page = visit()
+    page.get_by_label("What should happen?").fill(GOAL.replace("at most", "below"))
+    page.get_by_role("button", name="Context and options").click()
+    page.get_by_role("combobox", name="Planner").click()
+    page.get_by_role("option", name="Each planner, side by side").click()
+    page.get_by_role("heading", level=1).click()
+    button(page, "Draft plans").click()
+    expect(page.get_by_text("Each planner was asked.")).to_be_visible()
+    expect(page.locator(".pd-changes ins")).to_have_text("below")

@@ -102,3 +102,12 @@ def test_each_planner_drafts_the_same_request(server):
     assert [(draft.planner, draft.plans[0].plan.hash) for draft in drafts] == [
         (name, Plan.parse(LINE).hash) for name in ("rules", "model", "offline")
     ]
+
+
+def test_tokens_time_and_repairs_reach_the_ledger():
+    with ModelServer(says(answer([LINE.replace("orderId", "id")])), says(answer([LINE]))) as server:
+        workspace = desk(server)
+        *calls, summary = workspace.ledger(workspace.draft(GOAL).id)
+    assert (summary.body["modelCalls"], summary.body["repairs"]) == (2, 1)
+    assert [call.body["promptTokens"] for call in calls] == [len(request.prompt) // 3 for request in server.requests]
+    assert 0 < sum(call.body["milliseconds"] for call in calls) <= summary.body["milliseconds"]

@@ -16,7 +16,7 @@ _AFTERTHOUGHT = re.compile(
     r"\b(?:actually|wait|oops|no|sorry),? (?:no\b|make (?:that|it)|I meant?\b|it(?:'s| is| should be) )"
     r"|\bmake that\b(?= \W?\d)|\b(?:that|this)(?:['’]s| is) (?:assuming|provided|only if|unless)\b"
     r"|\btypo\b|\b(?:scratch|strike|ignore|disregard|forget) (?:that|the above)\b|\bI meant\b|\bcorrection:"
-    r"|\bon second thoughts?\b|\b(?:hmm+|no|oh),? wait\b|\bor rather\b",
+    r"|\bon second thoughts?\b|\b(?:hmm+|no|oh),? wait\b|\bor rather\b|\brespectively\b",
     re.I,
 )
 _RULE = re.compile(r"\b(?:exceptions?|except|exempt|only ever|assuming|provided|unless|as long as)\b", re.I)

@@ -43,6 +43,7 @@ def desk(request, tmp_path_factory):
         ("Refund ORD-8 and if it's over 500 ask a manager first.", "manager", "approval.approved"),
         ("Refund ORD-8. Ask a manager to approve it.", "manager", "approval.approved"),
         ("Refund ORD-8 with manager approval.", "approval", "approval.approved"),
+        ("Give a@example.com and b@example.com $15 and $40 in credit respectively.", "respectively", "never planned"),
         ("Cancel ORD-42 tomorrow.", "tomorrow", "context."),
         ("Ship ORD-42 and ORD-43 but not ORD-44.", "ORD-43", '"ORD-43"'),
     ],
