@@ -10,7 +10,7 @@ from planner_core.errors import RefusedError
 from planner_core.flows.names import people, person
 from planner_core.plan import Plan
 from planner_core.planners import Decline
-from planner_core.planners.draft import DraftPlan
+from planner_core.planners.draft import Draft, DraftPlan
 from planner_core.render.records import plan_name
 from planner_core.request import Request
 from planner_core.workspace.drafting import Drafting
@@ -20,37 +20,39 @@ from planner_core.workspace.sources import Source, find_draft
 class Editing(Drafting):
     def edit(self, ref: str, text: str, *, by: str) -> Source:
         """Store `text` as a new revision of a draft's plan, valid or not. The plan that it came from stays."""
-        return self._add_revision(ref, Plan.parse(text), person(by))
+        plan, editor = Plan.parse(text), person(by)
+        return self._add_revision(*self._drafted(ref), plan, editor)
 
     def revise(
         self, ref: str, instruction: str, *, by: str, progress: Callable[[str], None] = lambda _: None
     ) -> Source:
         """Have the model change a draft's plan as `instruction` says. The other steps stay as they are."""
         editor, instruction = person(by), Request(instruction).goal
-        id, _, plan_id = ref.partition("/")
-        draft = self.get_draft(id)
-        plan = draft[plan_id].plan
-        brief = replace(self._brief(Request(draft.goal, tenant=draft.tenant)), count=1, progress=progress)
-        answer = self._model.revise(brief, plan, instruction)
+        draft, original = self._drafted(ref)
+        brief = replace(self._brief(Request(draft.goal, tenant=draft.tenant)), progress=progress)
+        answer = self._model.revise(brief, original.plan, instruction)
         with self._store.write() as session:
             for call in answer.calls:
                 session.ledger.append("MODEL_CALL", draft.id, editor, call)
         if isinstance(answer, Decline):
             raise RefusedError(f"The plan was not revised ({answer.reason}).", answer.detail)
         undone = [f"The model could not do “{text}”." for text in answer.uncovered]
-        return self._add_revision(
-            ref, answer.candidates[0].plan, editor, [f"The instruction: “{instruction}”", *undone, *answer.notes]
-        )
+        remarks = [f"The instruction: “{instruction}”", *undone, *answer.notes]
+        return self._add_revision(draft, original, answer.candidates[0].plan, editor, remarks)
 
-    def _add_revision(self, ref: str, plan: Plan, editor: str, remarks: Sequence[str] = ()) -> Source:
+    def _drafted(self, ref: str) -> tuple[Draft, DraftPlan]:
         id, _, plan_id = ref.partition("/")
         draft = self.get_draft(id)
-        original = draft[plan_id]
+        return draft, draft[plan_id]
+
+    def _add_revision(
+        self, draft: Draft, original: DraftPlan, plan: Plan, editor: str, remarks: Sequence[str] = ()
+    ) -> Source:
         plan = Plan.parse(declared(plan, draft.context, self.catalog).text)
         edited = self.revised(Source.of_draft(draft, original), plan)
         findings = self.check(edited)
         with self._store.write() as session:
-            draft = find_draft(session, id)
+            draft = find_draft(session, draft.id)
             edit = DraftPlan(
                 id=draft.edit_id(original),
                 text=plan.text,

@@ -147,7 +147,8 @@ def _define(source: Source, catalog: Catalog, name: str, triggers: Sequence[str]
         triggers = (
             [t.wording for t in source.definition.triggers] if source.definition else [source.goal] * bool(source.goal)
         )
-    wordings = {folded(Request(wording, tenant=tenant).goal): masked(wording).strip() for wording in triggers}
+    goals = (Request(wording, tenant=tenant).goal for wording in triggers)
+    wordings = {folded(goal): goal.strip() for goal in goals}
     return Definition(
         name=name,
         tenant=tenant,

@@ -50,10 +50,6 @@ class OfflinePlanner:
         index = self.indexes.of(catalog)
         return cover(goal, plan, index, self._taught(goal, precedents, index))
 
-    def shortlist(self, goal: str, catalog: Catalog, limit: int) -> list[str]:
-        """The ids of the capabilities that `goal` may need, likeliest first."""
-        return self.indexes.of(catalog).shortlist(goal, limit)
-
     def _taught(self, goal: str, precedents: Sequence[Precedent], index: Index) -> Taught:
         """The phrases for each capability in the approved flows that share most words with `goal`."""
         words = set(goal.casefold().split())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import streamlit as st
 
 from planner_core.catalog import Catalog
+from planner_core.findings import errors
 from planner_core.planners.draft import Draft, DraftPlan
 from planner_core.render import html
 from planner_core.render.html import tag
@@ -68,7 +69,7 @@ def _draft(draft: Draft, catalog: Catalog) -> None:
 def _plan(draft: Draft, plan: DraftPlan, catalog: Catalog, other: DraftPlan | None) -> None:
     source = Source.of_draft(draft, plan)
     findings = session.workspace().check(source)
-    valid = all(finding.severity != "error" for finding in findings)
+    valid = not errors(findings)
     with st.container(horizontal=True, vertical_alignment="center"):
         state = html.chip(counted(len(plan.plan.steps), "step")) if valid else html.chip("needs mending", "removed")
         advice = (
