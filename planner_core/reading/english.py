@@ -243,10 +243,6 @@ def verb_of(word: str) -> str:
 
 
 def participle(verb: str) -> str:
-    # Most verbs are regular, and the table of inflections takes a fifth of a second to load.
-    regular = (verb.removesuffix("e") + "ed", verb + verb[-1:] + "ed")
-    if not verb.endswith(("y", "t")) and (found := next((form for form in regular if verb_of(form) == verb), "")):
-        return found
     from lemminflect import getAllInflections
 
     forms = getAllInflections(verb, "VERB")

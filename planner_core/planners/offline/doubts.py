@@ -30,6 +30,7 @@ _REMAINDER = re.compile(
 _SUBJECT_TO = re.compile(
     r"\b(?:with|on|after|pending|subject to) (?:[\w'’]+ ){0,2}(?:approval|sign-?off|consent|authori[sz]ation)\b", re.I
 )
+_REPEATED = re.compile(r"\b(?:twice|thrice|(?:two|three|four|five|\d+) times)\b", re.I)
 _CLAUSE_END = re.compile(r"[;!?\n]|\.(?:\s|$)|$")
 
 
@@ -42,6 +43,7 @@ def doubts(reading: Reading, plan: Plan, catalog: Catalog) -> list[str]:
     found = (
         *(_from(reading.text, match.start()) for match in _AFTERTHOUGHT.finditer(_unquoted(reading))),
         *_rules(reading),
+        *_repeats(reading),
         *(match[0] for match in _SUBJECT_TO.finditer(_unquoted(reading)) if not any(s.guard for s in plan.steps)),
         *_reversals(reading, [capability for _, capability in changes]),
         *_sums(reading, plan, changes),
@@ -75,6 +77,15 @@ def _rules(reading: Reading) -> Iterator[str]:
                 clause.kind == "background" or "exception" in rule[0].lower()
             ):
                 yield _from(reading.text, start)
+
+
+def _repeats(reading: Reading) -> Iterator[str]:
+    """An instruction that ends in "twice" is planned once. In "it was charged twice" that is only background."""
+    text = _unquoted(reading)
+    for clause in reading.tasks:
+        start, end = reading.place(clause.span)
+        if clause.form == "command" and (found := _REPEATED.search(text, start, end)) and found.end() == end:
+            yield found[0]
 
 
 def _reversals(reading: Reading, capabilities: list[Capability]) -> Iterator[str]:

@@ -44,6 +44,7 @@ def desk(request, tmp_path_factory):
         ("Refund ORD-8. Ask a manager to approve it.", "manager", "approval.approved"),
         ("Refund ORD-8 with manager approval.", "approval", "approval.approved"),
         ("Give a@example.com and b@example.com $15 and $40 in credit respectively.", "respectively", "never planned"),
+        ("Refund $20 on ch_77 twice.", "twice", "never planned"),
         ("Cancel ORD-42 tomorrow.", "tomorrow", "context."),
         ("Ship ORD-42 and ORD-43 but not ORD-44.", "ORD-43", '"ORD-43"'),
     ],
@@ -94,3 +95,7 @@ def test_no_apology_for_a_refund_that_a_later_rule_held_back(desk):
         desk.draft("Refund ORD-881 and email the customer an apology. Never refund high-risk accounts.").plans[0].plan
     )
     assert "ran(refund)" in next(line for line in plan.text.split("\n") if "send_email" in line)
+
+
+def test_a_message_uses_an_irregular_verb_rightly(desk):
+    assert "ORD-310 has been held." in desk.draft("Hold ORD-310 and tell #risk.").plans[0].text
