@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from planner_core.catalog import Capability, Catalog
-from planner_core.hashing import canonical
-from planner_core.language import Ref, Shape
-from planner_core.plan import Plan
+from planner_core.language import Ref, refs
+from planner_core.plan import Plan, Policy
 from planner_core.plan.usage import FieldPath, cut, read_paths
 
 
-def contracts(plan: Plan, catalog: Catalog) -> tuple[Capability, ...]:
+def contracts(plan: Plan, catalog: Catalog, policies: Iterable[Policy] = ()) -> tuple[Capability, ...]:
     """Each capability of `plan` that `catalog` has, cut down to its required inputs and the fields bound or read."""
     paths = read_paths(plan)
     read: dict[str, set[FieldPath]] = defaultdict(set)
@@ -20,6 +19,10 @@ def contracts(plan: Plan, catalog: Catalog) -> tuple[Capability, ...]:
     for step in plan.steps:
         bound[step.capability] |= step.inputs.keys()
         read[step.capability] |= paths[Ref("step", step.id)]
+    for policy in policies:
+        for ref in refs(policy.condition):
+            if ref.source == "step" and ref.path:
+                read[ref.name].add(tuple(key for key in ref.path if isinstance(key, str)))
     return tuple(
         Capability(
             id=id,
@@ -31,32 +34,4 @@ def contracts(plan: Plan, catalog: Catalog) -> tuple[Capability, ...]:
         )
         for id in sorted(bound)
         if (capability := catalog.by_id.get(id))
-    )
-
-
-def drift(plan: Plan, approved: Iterable[Capability], catalog: Catalog) -> list[str]:
-    """How `catalog` departs from the contracts that were approved, in sentences. Wording does not count."""
-    current = {capability.id: capability for capability in contracts(plan, catalog)}
-    found = []
-    for old in approved:
-        if not (new := current.get(old.id)):
-            found.append(f"`{old.id}` is not in the catalog.")
-            continue
-        if new.effect != old.effect:
-            found.append(f"The effect of `{old.id}` is now {new.effect}, not {old.effect}.")
-        if old.idempotent and not new.idempotent:
-            found.append(f"`{old.id}` is no longer safe to retry.")
-        for side, before, after in (("input", old.takes, new.takes), ("output", old.gives, new.gives)):
-            for name in dict.fromkeys(field.name for field in before.fields + after.fields):
-                if _meaning(before.field(name)) != _meaning(after.field(name)):
-                    found.append(f"The {side} `{name}` of `{old.id}` has changed.")
-    return found
-
-
-def _meaning(shape: Shape | None) -> object:
-    return shape and (
-        shape.model_dump(exclude={"description", "enum", "fields", "items"}),
-        set(map(canonical, shape.enum)),
-        {field.name: _meaning(field) for field in shape.fields},
-        _meaning(shape.items),
     )

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from planner_core.catalog import Capability, Catalog
-from planner_core.flows.contracts import drift
+from planner_core.flows.drift import drift
+from planner_core.flows.triggers import Trigger
 from planner_core.hashing import digest
 from planner_core.plan import Plan, Policy
+from planner_core.plan.policies import applying
 from planner_core.records import Record
-
-
-class Trigger(Record):
-    """A request that the flow answers."""
-
-    wording: str
 
 
 class Gap(Record):
@@ -51,5 +48,24 @@ class Definition(Record):
         """The hash that a decision names. Defaults are left out, so that a field added later changes no hash."""
         return digest(self.model_dump(include=set(Definition.model_fields), exclude_defaults=True))
 
-    def drift(self, catalog: Catalog) -> list[str]:
-        return drift(self.plan, self.capabilities, catalog.for_tenant(self.tenant))
+    @cached_property
+    def breaches(self) -> list[str]:
+        """Each of its policies that is not proved on every path. The solver runs on first use, so not under a lock."""
+        return [f"The policy “{policy.name}” is not proved." for policy in self.policies]
+
+    def drift(self, catalog: Catalog, policies: Sequence[Policy]) -> list[str]:
+        """All that has changed of what was signed for, in sentences. With any, it needs a new review."""
+        return self.catalog_drift(catalog) + self.policy_drift(policies)
+
+    def catalog_drift(self, catalog: Catalog) -> list[str]:
+        return drift(self.plan, self.capabilities, catalog.for_tenant(self.tenant), self.policies)
+
+    def policy_drift(self, policies: Sequence[Policy]) -> list[str]:
+        was, now = (
+            {one.name: one for one in applying(side, self.plan, self.catalog)} for side in (self.policies, policies)
+        )
+        return [
+            f"The policy “{name}” {'is new' if name not in was else 'has changed' if name in now else 'is gone'}."
+            for name in was | now
+            if was.get(name) != now.get(name)
+        ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -10,6 +11,7 @@ from planner_core.catalog import Catalog
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows.definition import Definition
 from planner_core.flows.names import folded, people
+from planner_core.plan import Policy
 from planner_core.records import Record
 
 Decision = Literal["approved", "changes requested", "rejected"]
@@ -68,7 +70,7 @@ class Review(Record):
         authors, events = people(last.authors + self.authors), last.events + self.events
         return self.model_copy(update={"id": last.id, "previous": previous, "authors": authors, "events": events})
 
-    def obstacle(self, who: str, catalog: Catalog) -> RefusedError | None:
+    def obstacle(self, who: str, catalog: Catalog, policies: Sequence[Policy]) -> RefusedError | None:
         """Why this person cannot approve it as it stands."""
         if self.state != "submitted":
             return self._not_waiting()
@@ -77,11 +79,17 @@ class Review(Record):
                 f"{who} wrote, edited or submitted this plan, and so cannot approve it.",
                 "Ask someone else to review it.",
             )
-        if drift := self.definition.drift(catalog):
+        if drift := self.definition.catalog_drift(catalog):
             return RefusedError(
                 f"The catalog is not the one that `{self.name}` was submitted with. {' '.join(drift[:5])}",
                 "Use that catalog, or have the plan submitted again.",
             )
+        if drift := self.definition.policy_drift(policies):
+            return RefusedError(
+                f"{' '.join(drift)} `{self.name}` was submitted before that.", "Have it submitted again."
+            )
+        if breaches := self.definition.breaches:
+            return RefusedError(" ".join(breaches), "The author must mend the plan and submit it again.")
         if unwaived := [gap.instruction for gap in self.definition.gaps if not gap.waiver]:
             return RefusedError(
                 f"No step carries out {', '.join(f'“{text}”' for text in unwaived)}.",
@@ -89,8 +97,10 @@ class Review(Record):
             )
         return None
 
-    def approved(self, event: Event, seen: str | None, catalog: Catalog, *, waivers_confirmed: bool) -> Review:
-        if obstacle := self.obstacle(event.by, catalog):
+    def approved(
+        self, event: Event, seen: str | None, catalog: Catalog, policies: Sequence[Policy], *, waivers_confirmed: bool
+    ) -> Review:
+        if obstacle := self.obstacle(event.by, catalog, policies):
             raise obstacle
         review = self.decided(event, seen)
         if self.definition.gaps and not waivers_confirmed:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from planner_core.catalog import Capability, Effect
+from planner_core.catalog import Capability, Catalog, Effect
 from planner_core.language import (
     UNKNOWN,
     AbsentError,
@@ -21,6 +21,7 @@ from planner_core.language import (
     truth,
 )
 from planner_core.plan.paths import pick
+from planner_core.plan.plan import Plan
 from planner_core.records import Record
 from planner_core.values import Value
 
@@ -59,6 +60,12 @@ class Policy(Record):
             except EvaluationError:
                 continue
         return False
+
+
+def applying(policies: Iterable[Policy], plan: Plan, catalog: Catalog) -> tuple[Policy, ...]:
+    """Those that hold for some step of `plan`."""
+    used = [catalog.by_id[step.capability] for step in plan.steps if step.capability in catalog.by_id]
+    return tuple(policy for policy in policies if any(map(policy.applies_to, used)))
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ class RulePlanner:
     def plan(self, brief: Brief) -> Proposal | Decline | None:
         if not (flow := self.triggered(brief.request.tenant, brief.request.goal)):
             return None
-        if drift := flow.drift(brief.catalog):
+        if drift := flow.drift(brief.catalog, brief.policies):
             return Decline("INVALID_PLAN", f"The approved flow `{flow.ref}` needs a new review. {' '.join(drift)}")
         approvers = " and ".join(approval.by for approval in flow.approvals)
         rationale = f"This is version {flow.version} of the flow “{flow.name}”, approved by {approvers}."

@@ -33,6 +33,7 @@ class Store:
     folder: Path
     patience: float
     """Seconds to wait for the lock."""
+    tenants: tuple[str, ...] | None = None
 
     @property
     def path(self) -> Path:
@@ -48,7 +49,7 @@ class Store:
                 raise NotADirectoryError(0, "it is a file, not a folder")
             else:
                 self._refuse_if_lost()
-            yield stack.enter_context(_transaction(self.path if exists else ":memory:"))
+            yield stack.enter_context(_transaction(self.path if exists else ":memory:", self.tenants))
 
     @contextmanager
     def write(self) -> Iterator[Session]:
@@ -58,7 +59,7 @@ class Store:
             with self._locked():
                 if not self.path.exists():
                     self._create()
-                with _transaction(self.path) as session:
+                with _transaction(self.path, self.tenants) as session:
                     yield session
 
     def _make_folder(self) -> None:
@@ -129,9 +130,9 @@ class Store:
 
 
 @contextmanager
-def _transaction(path: Path | str) -> Iterator[Session]:
+def _transaction(path: Path | str, tenants: tuple[str, ...] | None = None) -> Iterator[Session]:
     with duckdb.connect(path, config=_CONFIG) as connection:
         connection.begin()
         migrate(connection)
-        yield Session(connection)
+        yield Session(connection, tenants)
         connection.commit()

@@ -23,6 +23,14 @@ Kind = Literal[
     "APPROVED",
     "EXPORT",
     "CATALOG",
+    "POLICIES",
+    "COMMENT",
+    "WAIVER",
+    "WITHDRAWN",
+    "ROLLED_BACK",
+    "REVOKED",
+    "CASE",
+    "RUN",
 ]
 
 

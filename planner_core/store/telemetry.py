@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from duckdb import DuckDBPyConnection
-
 from planner_core.store.ledger import stamp
+from planner_core.store.tables import Tables
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -62,6 +61,9 @@ _QUERIES = {
 }
 
 
-def measure(connection: DuckDBPyConnection, since: datetime | None, tenant: str | None) -> Telemetry:
-    parameters = [stamp(since or datetime.fromtimestamp(0, UTC)), tenant]
-    return Telemetry(**{name: connection.execute(_DRAFTS + sql, parameters).df() for name, sql in _QUERIES.items()})
+class Measures(Tables):
+    def telemetry(self, since: datetime | None, tenant: str | None) -> Telemetry:
+        parameters = [stamp(since or datetime.fromtimestamp(0, UTC)), tenant]
+        return Telemetry(
+            **{name: self._connection.execute(_DRAFTS + sql, parameters).df() for name, sql in _QUERIES.items()}
+        )

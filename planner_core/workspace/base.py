@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import datetime
 from functools import cache
 from importlib import import_module
 from os.path import realpath
 from pathlib import Path
+from typing import Literal
 
 from planner_core.catalog import Catalog, catalog_of, read_catalog
 from planner_core.flows.names import person
+from planner_core.plan import Policy
 from planner_core.planners import Planner
 from planner_core.planners.selector import Selector, least_risk
 from planner_core.settings import SETTINGS_FILE, Settings, workspace_folder
-from planner_core.store import Entry, Session, Store
+from planner_core.store import Session, Store
 from planner_core.store.database import KEY_FILE
-from planner_core.store.telemetry import Telemetry
+
+Role = Literal["author", "reviewer", "admin"]
 
 SAMPLES = "sample_capabilities"
 
@@ -51,35 +53,21 @@ class Base:
         return self.given_catalog or session.catalog() or sample_catalog()
 
     @property
-    def previous_catalog(self) -> Catalog | None:
-        """The one that the last import replaced. Importing it undoes that import."""
+    def policies(self) -> tuple[Policy, ...]:
         with self._store.read() as session:
-            return (session.catalog(1) or sample_catalog()) if session.catalog() else None
+            return session.policies()
 
-    def import_catalog(self, catalog: Catalog | str | Path, *, by: str | None = None) -> Catalog:
-        """Make it the workspace's catalog. Earlier ones stay stored."""
-        catalog = catalog if isinstance(catalog, Catalog) else read_catalog(Path(catalog))
-        about = {"version": catalog.version, "capabilities": len(catalog.capabilities), "hash": catalog.fingerprint}
-        with self._store.write() as session:
-            session.set_catalog(catalog)
-            session.ledger.append("CATALOG", "catalog", by and person(by), about)
-        return catalog
+    def _actor(self, by: str, role: Role, tenant: str | None = None) -> str:
+        """The name to record for someone who acts in `role`."""
+        return person(by)
+
+    def _maybe_actor(self, by: str | None, role: Role, tenant: str | None = None) -> str | None:
+        return self._actor(by, role, tenant) if by else None
 
     def owns(self, path: Path) -> bool:
         """Whether writing to `path` would destroy part of the workspace."""
         own = (self._store.path.name, f"{self._store.path.name}.wal", KEY_FILE, SETTINGS_FILE)
         return realpath(path) in {realpath(self.folder / name) for name in own}
-
-    def ledger(self, subject: str | None = None, limit: int | None = None) -> list[Entry]:
-        """The newest entries, oldest first. `subject` is a draft's id or a flow's name."""
-        with self._store.read() as session:
-            return session.ledger.entries(subject, limit)
-
-    def telemetry(self, since: datetime | None = None, tenant: str | None = None) -> Telemetry:
-        # Loaded before the lock is taken, since it takes a second.
-        import_module("pandas")
-        with self._store.read() as session:
-            return session.telemetry(since, tenant)
 
 
 @cache

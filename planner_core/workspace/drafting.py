@@ -10,16 +10,14 @@ from typing import TYPE_CHECKING
 
 from planner_core.catalog import Catalog
 from planner_core.errors import InputError, suggest
-from planner_core.flows import Flow
-from planner_core.flows.names import person
 from planner_core.planners import Brief, ModelCall, Planner
 from planner_core.planners.cache import Cached, Kept
 from planner_core.planners.chain import run_chain
 from planner_core.planners.draft import Draft
 from planner_core.planners.planner import NONE_OF_THESE
-from planner_core.planners.rules import RulePlanner
 from planner_core.request import DEFAULT_TENANT, Request
-from planner_core.workspace.tracing import Tracing
+from planner_core.workspace.auditing import Auditing
+from planner_core.workspace.routing import Routing
 
 if TYPE_CHECKING:
     from planner_core.planners.model import Checkup, ModelPlanner
@@ -27,12 +25,12 @@ if TYPE_CHECKING:
 DEFAULT_PLANS = 2
 
 
-class Drafting(Tracing):
+class Drafting(Routing, Auditing):
     @cached_property
     def planners(self) -> dict[str, Planner]:
         """The chain by name, highest priority first. An added planner replaces a built-in one of the same name."""
         model = [self._cached_model()] if self.settings.model else []
-        chain: list[Planner] = [RulePlanner(self._triggered), *model, self._offline, *self._added_planners]
+        chain: list[Planner] = [self._rules, *model, self._offline, *self._added_planners]
         named, given = {planner.name: planner for planner in chain}, self.settings.priorities
         if unknown := next((name for name in given if name not in (*named, "model")), None):
             raise InputError(f"The setting `priorities` names no planner `{unknown}`.", suggest(unknown, named))
@@ -94,7 +92,7 @@ class Drafting(Tracing):
         return self._draft(self._chain(old.planner), brief, by, old.contributors)
 
     def _draft(self, chain: list[Planner], brief: Brief, by: str | None, earlier: tuple[str, ...] = ()) -> Draft:
-        author = person(by) if by else None
+        author = self._maybe_actor(by, "author", brief.request.tenant)
         draft, calls = run_chain(chain, brief, self._cover, author)
         draft = draft.model_copy(
             update={"earlier_authors": earlier, "recommended": self._selector(draft.plans, brief.catalog)}
@@ -157,10 +155,6 @@ class Drafting(Tracing):
         if only not in self.planners:
             raise InputError(f"There is no planner `{only}`.", suggest(only, self.planners))
         return [self.planners[only]]
-
-    def _triggered(self, tenant: str, wording: str) -> Flow | None:
-        with self._store.read() as session:
-            return session.triggered(tenant, wording)
 
 
 def _effort(calls: list[ModelCall]) -> dict[str, object]:

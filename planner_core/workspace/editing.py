@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from planner_core.analysis.inputs import declared
 from planner_core.errors import RefusedError
-from planner_core.flows.names import people, person
+from planner_core.flows.names import people
 from planner_core.plan import Plan
 from planner_core.planners import Decline
 from planner_core.planners.draft import Draft, DraftPlan
@@ -20,14 +20,14 @@ from planner_core.workspace.sources import Source, find_draft
 class Editing(Drafting):
     def edit(self, ref: str, text: str, *, by: str) -> Source:
         """Store `text` as a new revision of a draft's plan, valid or not. The plan that it came from stays."""
-        plan, editor = Plan.parse(text), person(by)
+        plan, editor = Plan.parse(text), self._actor(by, "author")
         return self._add_revision(*self._drafted(ref), plan, editor)
 
     def revise(
         self, ref: str, instruction: str, *, by: str, progress: Callable[[str], None] = lambda _: None
     ) -> Source:
         """Have the model change a draft's plan as `instruction` says. The other steps stay as they are."""
-        editor, instruction = person(by), Request(instruction).goal
+        editor, instruction = self._actor(by, "author"), Request(instruction).goal
         draft, original = self._drafted(ref)
         brief = replace(self._brief(Request(draft.goal, tenant=draft.tenant)), progress=progress)
         answer = self._model.revise(brief, original.plan, instruction)

@@ -65,7 +65,9 @@ class Publishing(Base):
         if versions[-1].version != flow.version:
             return f"It has since been replaced by version {versions[-1].version}."
         return (
-            "The catalog has since changed what it uses, so it needs a new review." if flow.drift(self.catalog) else ""
+            "The catalog has since changed what it uses, so it needs a new review."
+            if flow.drift(self.catalog, self.policies)
+            else ""
         )
 
     def public_key(self) -> str:

@@ -11,17 +11,19 @@ from planner_core.analysis.inputs import declared
 from planner_core.catalog import Catalog
 from planner_core.errors import InputError, RefusedError
 from planner_core.findings import errors
-from planner_core.flows import Decision, Definition, Event, Flow, Gap, Review, Trigger
+from planner_core.flows import Decision, Definition, Event, Flow, Gap, Review
 from planner_core.flows.contracts import contracts
-from planner_core.flows.names import flow_name, folded, people, person
+from planner_core.flows.names import flow_name, people, person
 from planner_core.flows.review import MAX_COMMENT, State
 from planner_core.language import show_line
 from planner_core.masking import masked
-from planner_core.request import DEFAULT_TENANT, Request
+from planner_core.plan.policies import Policy, applying
+from planner_core.request import DEFAULT_TENANT
 from planner_core.store import Session
 from planner_core.store.ledger import Kind
 from planner_core.values import is_unicode
 from planner_core.workspace.keys import signing_key
+from planner_core.workspace.routing import refuse_collisions, triggers_for
 from planner_core.workspace.sources import PlanLike, Source, find_review
 from planner_core.workspace.tracing import Tracing
 
@@ -51,9 +53,10 @@ class Reviewing(Tracing):
         `triggers` are the wordings that the flow will answer: by default, the request's own. `waive` is the reason for
         leaving its uncovered instructions out.
         """
-        source, catalog, who, name = self.source(plan, context, tenant), self.catalog, person(by), flow_name(name)
+        source, catalog, name = self.source(plan, context, tenant), self.catalog, flow_name(name)
+        who = self._actor(by, "author", source.tenant or DEFAULT_TENANT)
         with self._store.read() as session:
-            earlier = session.review(name)
+            earlier, policies = session.review(name), session.policies()
         source = self._ready(source, catalog)
         if earlier and not source.goal and not source.definition and triggers is None:
             # A plan from a file is a new way to meet the same request.
@@ -61,11 +64,11 @@ class Reviewing(Tracing):
             source = replace(
                 source, goal=request.goal, gaps=request.gaps, coverage=request.coverage, definition=earlier.definition
             )
-        definition = _define(source, catalog, earlier.name if earlier else name, triggers, _text(waive))
+        definition = _define(source, catalog, policies, earlier.name if earlier else name, triggers, _text(waive))
         with self._store.write() as session:
             last = session.review(name)
             _refuse_other_tenant(definition, last, session)
-            _refuse_collisions(definition, session)
+            refuse_collisions(definition, session)
             authors = people([*_authors_of_same(definition, session), *source.authors, who])
             event = _event("submitted", who, definition.revision, comment)
             review = Review(
@@ -87,8 +90,8 @@ class Reviewing(Tracing):
         with self._store.write() as session:
             review = find_review(session, name)
             event = _event("approved", by, review.revision, comment)
-            review = review.approved(event, revision, catalog, waivers_confirmed=confirm_waivers)
-            _refuse_collisions(review.definition, session)
+            review = review.approved(event, revision, catalog, session.policies(), waivers_confirmed=confirm_waivers)
+            refuse_collisions(review.definition, session)
             version, key = len(session.versions(review.name)) + 1, signing_key(self.folder, session)
             flow = Flow.frozen_from(review, version, _record(session, review, version=version), key)
             session.add_flow(flow)
@@ -141,24 +144,22 @@ class Reviewing(Tracing):
         return review
 
 
-def _define(source: Source, catalog: Catalog, name: str, triggers: Sequence[str] | None, waiver: str) -> Definition:
+def _define(
+    source: Source, catalog: Catalog, policies: Sequence[Policy], name: str, triggers: Sequence[str] | None, waiver: str
+) -> Definition:
     plan, tenant = source.plan, source.tenant or DEFAULT_TENANT
-    if triggers is None:
-        triggers = (
-            [t.wording for t in source.definition.triggers] if source.definition else [source.goal] * bool(source.goal)
-        )
-    goals = (Request(wording, tenant=tenant).goal for wording in triggers)
-    wordings = {folded(goal): goal.strip() for goal in goals}
+    bound = applying(policies, plan, catalog)
     return Definition(
         name=name,
         tenant=tenant,
         request=source.goal,
-        triggers=tuple(Trigger(wording=wording) for wording in wordings.values()),
+        triggers=triggers_for(source, triggers),
         lines=tuple(map(show_line, plan.lines)),
         plan_hash=plan.hash,
         gaps=tuple(Gap(instruction=gap.instruction, waiver=waiver or gap.waiver) for gap in source.gaps),
+        policies=bound,
         capability_map_version=catalog.version,
-        capabilities=contracts(plan, catalog),
+        capabilities=contracts(plan, catalog, bound),
     )
 
 
@@ -175,16 +176,6 @@ def _authors_of_same(definition: Definition, session: Session) -> list[str]:
     """Who wrote this very plan as an earlier version, or as the flow that answered its request."""
     flows = [*session.versions(definition.name), session.triggered(definition.tenant, definition.request)]
     return [author for flow in flows if flow and flow.plan_hash == definition.plan_hash for author in flow.authors]
-
-
-def _refuse_collisions(definition: Definition, session: Session) -> None:
-    for trigger in definition.triggers:
-        other = session.triggered(definition.tenant, trigger.wording)
-        if other and folded(other.name) != folded(definition.name):
-            raise RefusedError(
-                f"The flow `{other.name}` already answers “{trigger.wording}”.",
-                f"Submit this as the next version of `{other.name}`, or without that trigger.",
-            )
 
 
 def _event(action: State, by: str, revision: str, comment: str) -> Event:

@@ -15,7 +15,7 @@ from planner_core.catalog import Catalog
 from planner_core.documents import read_text
 from planner_core.errors import InputError, RefusedError, suggest
 from planner_core.findings import Finding
-from planner_core.flows import Definition, Flow, Gap, Review
+from planner_core.flows import Definition, Flow, Gap, Review, Trigger
 from planner_core.flows.names import flow_name
 from planner_core.language import Shape
 from planner_core.plan import Plan
@@ -45,6 +45,8 @@ class Source:
     definition: Definition | None = None
     """What was submitted or approved, where it was."""
     answers: Mapping[str, str] = field(default_factory=dict)
+    triggers: tuple[Trigger, ...] | None = None
+    """What it is to answer once approved, if not the request's own wording."""
 
     @classmethod
     def of_draft(cls, draft: Draft, plan: DraftPlan) -> Source:
@@ -71,7 +73,7 @@ class Source:
     def narrator(self, catalog: Catalog) -> Narrator:
         """A submitted plan is told with the capabilities as they were signed for, if `catalog` departs from those."""
         signed = self.definition
-        return Narrator(self.plan, signed.catalog if signed and signed.drift(catalog) else catalog)
+        return Narrator(self.plan, signed.catalog if signed and signed.catalog_drift(catalog) else catalog)
 
 
 PlanLike: TypeAlias = str | Path | Plan | Source
@@ -110,7 +112,7 @@ class Sources(Base):
     ) -> list[Finding]:
         """Every finding on the plan, against today's catalog."""
         source, catalog = self.source(plan, context, tenant), self.catalog
-        drift = source.definition.drift(catalog) if source.definition else []
+        drift = source.definition.drift(catalog, self.policies) if source.definition else []
         return [
             *self._validate(source, catalog),
             *misfits(source.plan, context or {}, catalog),

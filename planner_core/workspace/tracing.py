@@ -43,9 +43,10 @@ class Tracing(Sources):
     def _brief(self, request: Request) -> Brief:
         with self._store.read() as session:
             approved = session.live_flows(request.tenant, _PRECEDENTS)
+            policies = session.policies()
             catalog = self._catalog_in(session).for_tenant(request.tenant)
         precedents = [Precedent(flow.request, flow.plan) for flow in approved if flow.request]
-        return Brief(request, catalog, step_limit=self.settings.step_limit, precedents=precedents)
+        return Brief(request, catalog, step_limit=self.settings.step_limit, precedents=precedents, policies=policies)
 
     def _cover(self, brief: Brief, plan: Plan) -> Coverage:
         # The first use may download the encoder, of which the user is told.

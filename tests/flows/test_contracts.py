@@ -2,7 +2,8 @@ import pytest
 
 from planner_core import Plan, validate
 from planner_core.catalog import Catalog
-from planner_core.flows.contracts import contracts, drift
+from planner_core.flows.contracts import contracts
+from planner_core.flows.drift import drift
 from tests.shop import REFUND, SHOP, changed
 
 PLAN = Plan.parse(REFUND + "\nlabel = print_label(itemId=i.id) for i in order.items if ran(refund)")

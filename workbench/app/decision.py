@@ -15,7 +15,7 @@ from workbench.app.parts import flash, show
 
 def decide(review: Review, catalog: Catalog) -> None:
     who = session.maybe_who()
-    obstacle = review.obstacle(person(who) if who else "", catalog)
+    obstacle = review.obstacle(person(who) if who else "", catalog, session.workspace().policies)
     show(
         tag("h6", f"Your decision, as {who}" if who else "Your decision"),
         html.notice("info", obstacle.message, obstacle.fix) if obstacle else None,

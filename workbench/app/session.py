@@ -58,6 +58,11 @@ def who() -> str:
     return name
 
 
+def name_field() -> str:
+    """Asked here only if the page does not know yet, since a dialog hides the page's own field."""
+    return maybe_who() or st.text_input("Your name", max_chars=MAX_NAME)
+
+
 def link(page: str, label: str, icon: str | None = None, **parameters: str) -> None:
     """`label` is Markdown, so it holds no user's text."""
     target = st.session_state["pages"][page]

@@ -8,8 +8,21 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli import catalogs, drafts, evaluation, flows, models, plans, records, reviews
-from workbench.cli.command import Action, CatalogOption, Desk, WorkspaceOption, command
+from workbench.cli import (
+    catalogs,
+    drafts,
+    evaluation,
+    exports,
+    flows,
+    ledger,
+    models,
+    plans,
+    reviews,
+    runs,
+    submitting,
+    telemetry,
+)
+from workbench.cli.command import CatalogOption, Desk, WorkspaceOption, command
 
 PortOption = Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next that is free.")]
 BrowserOption = Annotated[bool, typer.Option(help="Open the app in a browser.")]
@@ -41,28 +54,34 @@ def _open_app(desk: Desk, port: int | None, browser: bool) -> None:
     serve(desk.workspace, port, browser=browser)
 
 
-_COMMANDS: tuple[Action, ...] = (
-    *(drafts.draft, drafts.answer, drafts.side_by_side),
-    *(plans.show, plans.edit, plans.revise, plans.check, plans.diff),
-    *(reviews.submit, reviews.reviews, reviews.approve, reviews.request_changes, reviews.reject),
-    *(flows.flows, flows.export, flows.verify, flows.key),
-    *(records.telemetry, models.sent, models.doctor),
-)
-_GROUPS: dict[str, tuple[str, dict[str, Action]]] = {
-    "catalog": (
-        "See or replace the capabilities.",
-        {"list": catalogs.list_, "import": catalogs.import_, "restore": catalogs.restore},
-    ),
-    "ledger": ("Read the record of all that was done.", {"list": records.ledger}),
-}
+_GROUPS = {"catalog": "See or change the capabilities.", "ledger": "Read and check the record of all that was done."}
 
-for action in _COMMANDS:
-    app.command()(command(action))
-app.command("eval")(command(evaluation.evaluate))
-for name, (about, functions) in _GROUPS.items():
-    app.add_typer(group := typer.Typer(no_args_is_help=True), name=name, help=about)
-    for verb, action in functions.items():
-        group.command(verb)(command(action))
+
+def _add_commands() -> None:
+    groups = {"": app}
+    for module in (
+        drafts,
+        plans,
+        submitting,
+        reviews,
+        flows,
+        exports,
+        runs,
+        catalogs,
+        telemetry,
+        ledger,
+        models,
+        evaluation,
+    ):
+        for name, action in module.COMMANDS.items():
+            group, _, verb = name.rpartition(" ")
+            if group not in groups:
+                groups[group] = typer.Typer(no_args_is_help=True)
+                app.add_typer(groups[group], name=group, help=_GROUPS[group])
+            groups[group].command(verb)(command(action))
+
+
+_add_commands()
 
 
 def main() -> None:

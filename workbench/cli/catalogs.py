@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from planner_core.errors import RefusedError
-from workbench.cli.command import Desk, MaybeWho, TenantOption
+from workbench.cli.command import Commands, Desk, MaybeWho, TenantOption
 
 if TYPE_CHECKING:
     from planner_core import Catalog
@@ -51,9 +51,12 @@ def _use(desk: Desk, source: Path | Catalog, who: str | None) -> None:
     from planner_core.render.words import counted
 
     catalog = desk.workspace.import_catalog(source, by=who)
-    drifted = [flow.ref for flow in desk.workspace.flows() if flow.drift(catalog)]
+    drifted = [flow.ref for flow in desk.workspace.flows() if flow.catalog_drift(catalog)]
     message = f"The catalog is now version {catalog.version}: {counted(len(catalog.capabilities), 'capability')}."
     desk.answer(
         {"version": catalog.version, "capabilities": len(catalog.capabilities), "driftedFlows": drifted},
         lambda out: out.say(message + (f" These flows need a new review: {', '.join(drifted)}." if drifted else "")),
     )
+
+
+COMMANDS: Commands = {"catalog list": list_, "catalog import": import_, "catalog restore": restore}

@@ -76,6 +76,8 @@ class Desk:
 
 
 Action = Callable[Concatenate[Desk, ...], None]
+Commands = dict[str, Action]
+"""By name. A name of two words is a command in a group."""
 
 
 def command(function: Action) -> Callable[..., None]:

@@ -8,6 +8,7 @@ import typer
 
 from planner_core.errors import InputError
 from workbench.cli.command import (
+    Commands,
     ContextOption,
     Desk,
     MaybeWho,
@@ -123,3 +124,6 @@ def _tell_draft(out: Terminal, draft: Draft) -> None:
         if len(draft.plans) > 1:
             out.say(f"\nRecommended: {draft.recommended.plan}. {draft.recommended.reason}")
         out.say(f"\nNext: plandesk submit {draft.ref(draft.recommended.plan)} --name FLOW --as WHO", "dim")
+
+
+COMMANDS: Commands = {"draft": draft, "answer": answer, "side-by-side": side_by_side}

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from planner_core.errors import InputError
-from workbench.cli.command import Desk, PlannerOption, TenantOption
+from workbench.cli.command import Commands, Desk, PlannerOption, TenantOption
 
 if TYPE_CHECKING:
     from workbench.cli.terminal import Terminal
@@ -51,3 +51,6 @@ def evaluate(
 
     report = {to_camel(name): value for name, value in figures.items()}
     desk.answer({**report, "predictions": len(times), "declines": declines}, tell)
+
+
+COMMANDS: Commands = {"eval": evaluate}

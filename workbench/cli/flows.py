@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.command import Desk, MaybeWho
+from workbench.cli.command import Commands, Desk
 
 Out = Annotated[Path | None, typer.Option(metavar="PATH", help="The file to write. By default, standard output.")]
 
@@ -18,25 +18,16 @@ def flows(desk: Desk, flow: Annotated[str | None, typer.Argument(help="List this
     from planner_core.render.records import event_sentence
     from workbench.cli.reports import flow_report
 
-    catalog = desk.workspace.catalog
-    found = [(one, one.drift(catalog)) for one in (desk.workspace.versions(flow) if flow else desk.workspace.flows())]
+    catalog, policies = desk.workspace.catalog, desk.workspace.policies
+    found = [
+        (one, one.drift(catalog, policies))
+        for one in (desk.workspace.versions(flow) if flow else desk.workspace.flows())
+    ]
     rows = [(one.ref, one.tenant, event_sentence(one.approvals[-1]), " ".join(drift) or "none") for one, drift in found]
     desk.answer(
         {"flows": [{**flow_report(one), "drift": drift} for one, drift in found]},
         lambda out: out.table(["Flow", "Tenant", "Approval", "Drift"], rows, "No flow has been approved yet."),
     )
-
-
-def export(
-    desk: Desk,
-    flow: Annotated[str, typer.Argument(metavar="FLOW[@VERSION]")],
-    format: Annotated[str | None, typer.Option(help="json or yaml. By default, as PATH ends, else json.")] = None,
-    out: Out = None,
-    who: MaybeWho = None,
-) -> None:
-    """Write an approved flow as a signed file."""
-    format = (format or ("yaml" if out and out.suffix.lower() in (".yaml", ".yml") else "json")).lower()
-    _deliver(desk, desk.workspace.export(flow, format, by=who), out, {"flow": flow, "format": format})
 
 
 def verify(
@@ -61,12 +52,15 @@ def verify(
 
 def key(desk: Desk, out: Out = None) -> None:
     """Give the public key with which anyone can verify this workspace's flows."""
-    _deliver(desk, desk.workspace.public_key(), out, {})
+    deliver(desk, desk.workspace.public_key(), out, {})
 
 
-def _deliver(desk: Desk, text: str, out: Path | None, about: dict[str, str]) -> None:
+def deliver(desk: Desk, text: str, out: Path | None, about: dict[str, str]) -> None:
     if not out:
         desk.answer({**about, "text": text}, lambda _: sys.stdout.buffer.write(text.encode()))
         return
     desk.write(out, text)
     desk.answer({**about, "out": str(out)}, lambda terminal: terminal.say(f"Wrote {out}.", "green"))
+
+
+COMMANDS: Commands = {"flows": flows, "verify": verify, "key": key}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.command import Desk
+from workbench.cli.command import Commands, Desk
 
 if TYPE_CHECKING:
     from workbench.cli.terminal import Terminal
@@ -18,7 +18,7 @@ def doctor(desk: Desk) -> None:
 
     workspace = desk.workspace
     catalog, flows, model = workspace.catalog, workspace.flows(), workspace.check_model()
-    drifted = [flow.ref for flow in flows if flow.drift(catalog)]
+    drifted = [flow.ref for flow in flows if flow.drift(catalog, desk.workspace.policies)]
 
     def tell(out: Terminal) -> None:
         out.say(f"Workspace: {workspace.folder}, with {counted(len(flows), 'flow')}.")
@@ -44,3 +44,6 @@ def sent(desk: Desk, draft: Annotated[str, typer.Argument(help="The draft's id."
             out.say("Nothing was sent to a model for this draft.")
 
     desk.answer({"calls": calls}, tell)
+
+
+COMMANDS: Commands = {"sent": sent, "doctor": doctor}

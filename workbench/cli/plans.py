@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from workbench.cli.command import (
+    Commands,
     ContextOption,
     Desk,
     PlanArgument,
@@ -112,3 +113,6 @@ def diff(desk: Desk, before: PlanArgument, after: PlanArgument, context: Context
     changes = desk.workspace.diff(desk.plan(before), desk.plan(after), context_of(context))
 
     desk.answer(diff_report(changes), lambda out: out.changes(changes), failed=bool(changes.diff))
+
+
+COMMANDS: Commands = {"show": show, "edit": edit, "revise": revise, "check": check, "diff": diff}

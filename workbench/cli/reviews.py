@@ -8,13 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from workbench.cli.command import (
-    ContextOption,
+    Commands,
     Desk,
     FlowArgument,
-    PlanArgument,
-    TenantOption,
     Who,
-    context_of,
 )
 
 if TYPE_CHECKING:
@@ -27,41 +24,13 @@ Revision = Annotated[
 Comment = Annotated[str, typer.Option(help="Kept with the record.", show_default=False)]
 
 
-def submit(
-    desk: Desk,
-    plan: PlanArgument,
-    name: Annotated[str, typer.Option(metavar="FLOW", help="The flow that it is to be the next version of.")],
-    who: Who,
-    context: ContextOption = None,
-    tenant: TenantOption = None,
-    trigger: Annotated[
-        list[str] | None, typer.Option(help="A wording that it answers, in place of the request's.")
-    ] = None,
-    no_trigger: Annotated[bool, typer.Option("--no-trigger", help="It answers no wording.")] = False,
-    waive: Annotated[str, typer.Option(metavar="REASON", help="Why uncovered instructions may be left out.")] = "",
-    comment: Comment = "",
-) -> None:
-    """Put a plan up for review."""
-    review = desk.workspace.submit(
-        desk.plan(plan),
-        name,
-        by=who,
-        context=context_of(context),
-        tenant=tenant,
-        triggers=trigger or ([] if no_trigger else None),
-        waive=waive,
-        comment=comment,
-    )
-    _answer(desk, review)
-
-
 def reviews(desk: Desk, flow: Annotated[str | None, typer.Argument(help="Show this one in full.")] = None) -> None:
     """List what is waiting for review, or read one submission."""
     from planner_core.flows.review import SHORT_HASH
     from workbench.cli.reports import review_report
 
     if flow:
-        _answer(desk, desk.workspace.review(flow), in_full=True)
+        tell_review(desk, desk.workspace.review(flow), in_full=True)
         return
     waiting = desk.workspace.reviews()
     rows = [(review.name, review.state, ", ".join(review.authors), review.revision[:SHORT_HASH]) for review in waiting]
@@ -93,15 +62,15 @@ def approve(
 
 def request_changes(desk: Desk, flow: FlowArgument, who: Who, comment: Comment, revision: Revision = None) -> None:
     """Send a submission back to its author."""
-    _answer(desk, desk.workspace.request_changes(flow, by=who, comment=comment, revision=revision))
+    tell_review(desk, desk.workspace.request_changes(flow, by=who, comment=comment, revision=revision))
 
 
 def reject(desk: Desk, flow: FlowArgument, who: Who, revision: Revision = None, comment: Comment = "") -> None:
     """Close a submission without approving it."""
-    _answer(desk, desk.workspace.reject(flow, by=who, comment=comment, revision=revision))
+    tell_review(desk, desk.workspace.reject(flow, by=who, comment=comment, revision=revision))
 
 
-def _answer(desk: Desk, review: Review, *, in_full: bool = False) -> None:
+def tell_review(desk: Desk, review: Review, *, in_full: bool = False) -> None:
     from planner_core.flows.review import SHORT_HASH
     from planner_core.render.records import event_sentence
     from planner_core.workspace import Source
@@ -131,3 +100,6 @@ def _answer(desk: Desk, review: Review, *, in_full: bool = False) -> None:
             out.say(f"Next, as someone else: plandesk approve {quote(review.name)} --revision {short} --as WHO", "dim")
 
     desk.answer(review_report(review), tell)
+
+
+COMMANDS: Commands = {"reviews": reviews, "approve": approve, "request-changes": request_changes, "reject": reject}

@@ -62,7 +62,9 @@ def _import() -> None:
 def _offer(new: Catalog) -> None:
     workspace = session.workspace()
     lost = [f"`{id}`" for id in workspace.catalog.by_id if id not in new.by_id]
-    drifted = [one.name for one in (*workspace.flows(), *(r.definition for r in workspace.reviews())) if one.drift(new)]
+    drifted = [
+        one.name for one in (*workspace.flows(), *(r.definition for r in workspace.reviews())) if one.catalog_drift(new)
+    ]
     rest = len(new.capabilities) - _PREVIEW
     show(
         html.notice("success", f"Read {counted(len(new.capabilities), 'capability')}, version {new.version}."),

@@ -13,7 +13,7 @@ from planner_core.render.records import event_sentence, origin, plan_name, when
 from planner_core.render.sentences import Narrator
 from planner_core.render.words import counted
 from planner_core.workspace import Source
-from workbench.app import plan_dialogs, session
+from workbench.app import edit_dialog, session, submit_dialog
 from workbench.app.model_panel import model_panel
 from workbench.app.parts import given, heading, plan_in_full, row, show
 from workbench.app.questions import ask_questions
@@ -86,9 +86,9 @@ def _plan(draft: Draft, plan: DraftPlan, catalog: Catalog, other: DraftPlan | No
                 after=draft.ref(after),
             )
         if st.button("Edit", key=f"edit-{plan.id}", size="small"):
-            plan_dialogs.edit(draft, plan)
+            edit_dialog.edit(draft, plan)
         if st.button("Submit", key=f"submit-{plan.id}", type="primary", size="small", disabled=not valid):
-            plan_dialogs.submit(draft, plan)
+            submit_dialog.submit(draft, plan)
     narrator = Narrator(plan.plan, catalog)
     show(
         tag(

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import streamlit as st
 
-from planner_core.export import FORMATS
-from planner_core.findings import errors
 from planner_core.flows import Flow
 from planner_core.flows.names import folded
 from planner_core.flows.review import SHORT_HASH
@@ -17,6 +13,8 @@ from planner_core.render.records import event_sentence, verdict
 from planner_core.render.words import listed
 from planner_core.workspace import Source
 from workbench.app import session
+from workbench.app.drift import drift_chip, drift_notice
+from workbench.app.exports import export_buttons
 from workbench.app.parts import empty, explained, heading, link_to_draft, paged, plan_in_full, row, show, terms
 
 
@@ -33,6 +31,7 @@ def page() -> None:
             "See the queue",
         )
         return
+    policies = workspace.policies
     listing, side = st.columns([2, 1], gap="medium")
     with listing:
         wanted = folded(
@@ -42,7 +41,7 @@ def page() -> None:
         if not found:
             st.caption("No flow has those words. Try fewer.")
         for flow in paged(found, 10, "flows"):
-            state = html.chip("needs a new review", "removed") if flow.drift(catalog) else html.chip("live", "added")
+            state = drift_chip(flow, catalog, policies)
             head = tag("div", tag("strong", flow.name), html.chip(f"version {flow.version}"), state, kind="head")
             about = tag("div", event_sentence(flow.approvals[-1]), kind="quiet line")
             row("Flows", [head, tag("div", flow.request, kind="line"), about], flow=flow.name)
@@ -52,24 +51,17 @@ def page() -> None:
 
 def _flow(flow: Flow) -> None:
     workspace = session.workspace()
-    versions, catalog = workspace.versions(flow.name), workspace.catalog
-    drift, narrator = flow.drift(catalog), Source.of(flow).narrator(catalog)
+    versions, catalog, policies = workspace.versions(flow.name), workspace.catalog, workspace.policies
+    narrator = Source.of(flow).narrator(catalog)
     live = flow.version == versions[-1].version
     with st.container(horizontal=True, vertical_alignment="center"):
-        state = html.chip("needs a new review", "removed") if drift else html.chip("live", "added")
+        state = drift_chip(flow, catalog, policies)
         heading(flow.name, html.chip(f"version {flow.version}"), state if live else html.chip("replaced"))
-        for format in FORMATS:
-            st.download_button(
-                f"Download {format.upper()}",
-                partial(workspace.export, flow.ref, format, by=session.maybe_who()),
-                f"{flow.name}.v{flow.version}.{format}",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+        export_buttons(flow)
         link_to_draft(flow.source)
         session.link("Flows", "All flows", "list")
-    if drift and live:
-        _drifted(flow, drift)
+    if live:
+        drift_notice(flow, catalog, policies)
     facts, side = st.columns([3, 2], border=True)
     with facts:
         show(
@@ -93,19 +85,6 @@ def _flow(flow: Flow) -> None:
         _verify()
     heading("Step by step")
     plan_in_full(narrator, "flow")
-
-
-def _drifted(flow: Flow, drift: list[str]) -> None:
-    show(
-        html.notice(
-            "error", "The catalog has changed, so this flow answers no request until it is reviewed again.", *drift
-        )
-    )
-    if errors(session.workspace().check(flow.plan, tenant=flow.tenant)):
-        st.caption("Edit it in its draft to fit the catalog, or go back to the previous catalog on the Catalog page.")
-    elif st.button("Submit it again"):
-        with explained():
-            session.go("Review", flow=session.workspace().submit(flow.ref, flow.name, by=session.who()).name)
 
 
 def _verify() -> None:

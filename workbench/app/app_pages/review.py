@@ -34,7 +34,7 @@ def page() -> None:
             chips = [
                 html.chip(review.state, _STATES[review.state]),
                 *(html.effect(effect) for effect, _ in Narrator(signed.plan, signed.catalog).worst()[:1]),
-                html.chip("the catalog has changed", "removed") if is_open and signed.drift(catalog) else None,
+                html.chip("the catalog has changed", "removed") if is_open and signed.catalog_drift(catalog) else None,
             ]
             head = tag("div", tag("strong", review.name), *chips, kind="head")
             about = tag("div", event_sentence(review.events[-1]), kind="quiet line")
@@ -68,7 +68,9 @@ def _review(review: Review) -> None:
     heading("Step by step")
     # Drift is told once, where the decision is made, and not again as each of its effects.
     plan_in_full(
-        narrator, "review", workspace.check(source) if review.is_open and not review.definition.drift(catalog) else ()
+        narrator,
+        "review",
+        workspace.check(source) if review.is_open and not review.definition.catalog_drift(catalog) else (),
     )
     if review.is_open:
         with st.container(border=True):

@@ -1,0 +1,7 @@
+"""Stored runs."""
+
+from planner_core.store.tables import Tables
+
+
+class Runs(Tables):
+    pass

@@ -1,0 +1,3 @@
+CREATE TABLE reviews (
+    id TEXT PRIMARY KEY, key TEXT NOT NULL, tenant TEXT NOT NULL, state TEXT NOT NULL,
+    submitted TIMESTAMP NOT NULL, updated TIMESTAMP NOT NULL, body TEXT NOT NULL);

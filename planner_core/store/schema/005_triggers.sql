@@ -1,0 +1,1 @@
+CREATE TABLE triggers (key TEXT NOT NULL, version INTEGER NOT NULL, wording TEXT NOT NULL);

@@ -1,0 +1,1 @@
+CREATE TABLE catalogs (seq INTEGER PRIMARY KEY, body TEXT NOT NULL);

@@ -1,0 +1,1 @@
+CREATE TABLE policies (seq INTEGER PRIMARY KEY, body TEXT NOT NULL);

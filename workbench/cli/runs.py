@@ -1,0 +1,5 @@
+"""Commands that run flows."""
+
+from workbench.cli.command import Commands
+
+COMMANDS: Commands = {}
