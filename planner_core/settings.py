@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import os
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
+from planner_core.documents import read_text
 from planner_core.errors import InputError, suggest
 
 SETTINGS_FILE = "settings.toml"
@@ -62,21 +67,117 @@ class Settings:
     def load(cls, workspace: Path) -> Settings:
         """The workspace's settings file, under the environment's variables."""
         path = workspace / SETTINGS_FILE
-        try:
-            stored = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot read {path}: {error}.", "Mend it as UTF-8 TOML, or remove it.") from None
+        stored = _stored(path)
         given = {name: value for name, key in _VARIABLES.items() if (value := variable(key))}
         if given.get("model", stored.get("model")) != stored.get("model"):
             # The file's address and key belong to the file's model, and must not meet another provider's.
             stored = {name: value for name, value in stored.items() if name not in ("base_url", "key_file")}
         if isinstance(stored.get("key_file"), str):
             stored["key_file"] = workspace / _expanded(stored["key_file"])
-        try:
-            return TypeAdapter(cls).validate_python(stored | given)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            name, known = str(problem["loc"][0]), cls.__dataclass_fields__
-            if name not in known:
-                raise InputError(f"`{name}` in {path} is not a setting.", suggest(name, known)) from None
-            raise InputError(f"`{name}` in {path} is wrong.", f"{problem['msg']}.") from None
+        own = {name: value for name, value in stored.items() if name not in Team.model_fields}
+        with _explained(path, [*cls.__dataclass_fields__, *Team.model_fields]):
+            return TypeAdapter(cls).validate_python(own | given)
+
+
+Role = Literal["author", "reviewer", "admin"]
+EVERY_TENANT = "*"
+
+_Count = Annotated[int, Field(ge=1, le=10, strict=True)]
+_Text = Annotated[str, Field(min_length=1)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, str_strip_whitespace=True)
+
+
+class Approvers(_Table):
+    """How many people must approve a plan that has a step of each effect."""
+
+    read: _Count = 1
+    write: _Count = 1
+    irreversible: _Count = 1
+
+
+class Grant(_Table):
+    roles: tuple[Role, ...] = ()
+    """With none, a person can only read."""
+    tenants: tuple[_Text, ...] = ("default",)
+
+
+def _private_address(address: str) -> str:
+    parts = urlsplit(address)
+    if not (parts.hostname and (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname)))):
+        raise ValueError("it must begin with https://, unless it is on this machine")
+    return address.rstrip("/")
+
+
+class Login(_Table):
+    url: Annotated[str, AfterValidator(_private_address)]
+    """Where people open the app."""
+    issuer: Annotated[str, AfterValidator(_private_address)]
+    client_id: _Text
+    client_secret_file: Path | None = None
+    name_claim: _Text = "email"
+    groups_claim: _Text = "groups"
+    scope: _Text = "openid email profile"
+    hours: Annotated[float, Field(gt=0, le=720)] = 12
+    """How long a login lasts, and so how long a change of groups at the provider can go unnoticed."""
+    people: dict[str, Grant] = {}
+    groups: dict[str, Grant] = {}
+
+    def client_secret(self, workspace: Path) -> str:
+        if secret := variable("PLANDESK_CLIENT_SECRET"):
+            return secret
+        if not self.client_secret_file:
+            raise InputError(
+                "The login has no client secret.", "Set PLANDESK_CLIENT_SECRET, or `client_secret_file` under [login]."
+            )
+        return read_text(workspace / _expanded(self.client_secret_file)).strip()
+
+
+class Team(_Table):
+    """Who may do what. It always comes from the file, so that no caller's own `Settings` can loosen it."""
+
+    approvers: Approvers = Field(default_factory=Approvers)
+    login: Login | None = None
+
+    @classmethod
+    def load(cls, workspace: Path) -> Team:
+        path = workspace / SETTINGS_FILE
+        stored = _stored(path)
+        # A misspelt table would otherwise read as no rule at all.
+        theirs = {name: value for name, value in stored.items() if name not in Settings.__dataclass_fields__}
+        tables = (cls, Approvers, Login, Grant)
+        with _explained(path, [name for table in tables for name in table.model_fields]):
+            return cls.model_validate(theirs)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _stored(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {error}.", "Mend it as UTF-8 TOML, or remove it.") from None
+
+
+@contextmanager
+def _explained(path: Path, known: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        problems = error.errors()
+        unknown = [one for one in problems if one["type"] in ("extra_forbidden", "unexpected_keyword_argument")]
+        problem = (unknown or problems)[0]
+        parts = [part for part in problem["loc"] if isinstance(part, str)]
+        name = ".".join(parts)
+        if unknown and parts[-1] in known:
+            raise InputError(f"`{name}` in {path} is in the wrong table.", "Move it to its own.") from None
+        if unknown:
+            raise InputError(f"`{name}` in {path} is not a setting.", suggest(parts[-1], known)) from None
+        raise InputError(f"`{name}` in {path} is wrong.", f"{problem['msg']}.") from None

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from planner_core.documents import parse_document, read_bytes
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows.definition import Definition
 from planner_core.flows.review import Event, Review
-from planner_core.flows.signing import is_signed, key_id, sign
+from planner_core.flows.signing import is_signed, key_id, public_key, sign
 from planner_core.values import Value, to_value
 
 FORMAT_VERSION = 1
@@ -50,6 +53,12 @@ class Flow(Definition):
             key_id=key_id(key.public_key()),
         )
         return flow.model_copy(update={"signature": sign(flow.document, key)})
+
+    @classmethod
+    def load(cls, file: str | Path, key: str | Path) -> Flow:
+        """The flow in a file, if the public key in the file `key` signed it. It cannot know of a revocation."""
+        trusted = public_key(read_bytes(Path(key)), str(key))
+        return cls.verified(parse_document(read_bytes(Path(file)), str(file)), trusted, str(file))
 
     @classmethod
     def verified(cls, document: Value, key: Ed25519PublicKey, name: str) -> Flow:

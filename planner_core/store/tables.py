@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 from duckdb import DuckDBPyConnection
 
@@ -13,6 +13,12 @@ from planner_core.records import Record
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
+# These names shadow the tables', so that no query can forget the limit.
+_LIMITED = "WITH " + ", ".join(
+    f"{table} AS (FROM main.{table} WHERE list_contains(getvariable('tenants'), tenant))"
+    for table in ("drafts", "reviews", "flows")
+)
+
 
 @dataclass(frozen=True)
 class Tables:
@@ -20,13 +26,25 @@ class Tables:
     _tenants: tuple[str, ...] | None = None
     """The only tenants whose records may be read. None is all of them."""
 
+    @property
+    def of_all_tenants(self) -> Self:
+        """For the checks that must hold across tenants, such as that a name is free. Show nothing read this way."""
+        return replace(self, _tenants=None)
+
+    def _select(self, query: str, *parameters: object) -> list[tuple[Any, ...]]:
+        """The rows of a query in which `drafts`, `reviews` and `flows` hold only what may be read."""
+        if self._tenants is not None:
+            self._connection.execute("SET VARIABLE tenants = ?::TEXT[]", [list(self._tenants)])
+            query = f"{_LIMITED} {query}"
+        return self._connection.execute(query, parameters).fetchall()
+
     def _insert(self, statement: str, **row: Any) -> None:
         self._connection.execute(
             f"{statement} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()]
         )
 
     def _records(self, kind: type[AnyRecord], source: str, *parameters: object) -> list[AnyRecord]:
-        rows = self._connection.execute(f"SELECT body FROM {source}", parameters).fetchall()
+        rows = self._select(f"SELECT body FROM {source}", *parameters)
         return [cast(AnyRecord, _decoded(kind, body)) for (body,) in rows]
 
 
