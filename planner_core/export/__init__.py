@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from planner_core.documents import to_json, to_yaml
 from planner_core.errors import InputError, suggest
+from planner_core.export.options import Drafted, Packages
 from planner_core.flows import Flow
 
-FORMATS: dict[str, Callable[[Flow], str]] = {
-    "json": lambda flow: to_json(flow.document),
-    "yaml": lambda flow: to_yaml(flow.document),
-}
+__all__ = ["FORMATS", "Drafted", "Packages", "export", "export_files"]
+
+FORMATS = ("json", "yaml")
+
+
+def export_files(
+    flow: Flow, format: str, drafted: Drafted | None = None, packages: Packages | None = None
+) -> dict[str, str]:
+    """Text by file name: the flow's own file, then any that it needs beside it. Always the same for one flow."""
+    name = f"{flow.name}.v{flow.version}"
+    match format:
+        case "json":
+            return {f"{name}.json": to_json(flow.document)}
+        case "yaml":
+            return {f"{name}.yaml": to_yaml(flow.document)}
+    raise InputError(f"`{format}` is not a format that flows export to.", suggest(format, FORMATS))
 
 
 def export(flow: Flow, format: str) -> str:
-    """The same flow always gives the same text."""
-    if format not in FORMATS:
-        raise InputError(f"`{format}` is not a format that flows export to.", suggest(format, FORMATS))
-    return FORMATS[format](flow)
+    """The text of the flow's own file."""
+    return next(iter(export_files(flow, format).values()))
