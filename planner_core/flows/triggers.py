@@ -1,9 +1,152 @@
-"""The requests that a flow answers."""
+"""The requests that a flow answers: exact wordings, and templates with typed slots."""
 
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from planner_core.errors import InputError
+from planner_core.flows.wording import Token, keys, slot_key, tokens
+from planner_core.language import show_value
 from planner_core.records import Record
+from planner_core.values import Scalar, number
+
+SlotKind = Literal["pattern", "choice", "number", "integer", "text", "email", "date", "channel", "file", "uuid"]
+Values = dict[str, Scalar]
+Way = tuple[str, ...]
+"""The keys of the tokens that may stand in one place of a trigger."""
+
+EXAMPLES: dict[SlotKind, str] = {
+    "number": "12.50",
+    "integer": "12",
+    "text": '"some text"',
+    "email": "name@example.com",
+    "date": "2030-01-31",
+    "channel": "#general",
+    "file": "report.csv",
+    "uuid": "12345678-1234-1234-1234-123456789012",
+}
+
+_HOLE = r"\{(?P<name>[^\W\d][\w-]*)(?::(?P<form>[^{}\s]+))?\}"
+_HOLE_OR_ESCAPED = re.compile(rf"(?P<escape>\{{)?{_HOLE}(?(escape)\}})")
+_STAND_IN = "x"
+
+
+class Slot(Record):
+    """A place in a template, which gives the flow's input of that name its value."""
+
+    name: str
+    kind: SlotKind
+    pattern: str = ""
+    """As in `ORD-#` or `ch_*`: `#` is digits, and `*` letters and digits. Never a regular expression."""
+    choices: tuple[Scalar, ...] = ()
+
+    @cached_property
+    def ways(self) -> dict[Way, str]:
+        """Each with an example of it."""
+        if self.kind == "choice":
+            return {way: spelt for way, (spelt, _) in self._spellings.items()}
+        return {(slot_key(self.pattern or self.kind),): EXAMPLES.get(self.kind) or re.sub("[#*]", "1", self.pattern)}
+
+    def value(self, found: Sequence[Token]) -> Scalar:
+        """Of tokens that are one of its ways."""
+        if self.kind == "choice":
+            return self._spellings[tuple(token.key for token in found)][1]
+        return number(found[0].text.replace(",", "")) if self.kind in ("number", "integer") else found[0].text
+
+    @cached_property
+    def _spellings(self) -> dict[Way, tuple[str, Scalar]]:
+        """`IN_PROGRESS` is also typed as two words. A spelling that two choices share stands for neither."""
+        found: dict[Way, dict[Scalar, str]] = {}
+        for choice in self.choices:
+            text = choice if isinstance(choice, str) else show_value(choice)
+            for spelt in (text, text.replace("_", " ")):
+                found.setdefault(tuple(token.key for token in tokens(spelt)), {}).setdefault(choice, spelt)
+        return {
+            way: (spelt, choice)
+            for way, meant in found.items()
+            for choice, spelt in meant.items()
+            if way and len(meant) == 1
+        }
+
+
+class Part(NamedTuple):
+    """A fixed token of a trigger, or a slot."""
+
+    ways: Mapping[Way, str]
+    slot: Slot | None = None
+
+    def fits(self, offered: Sequence[Sequence[str]], at: int) -> Iterator[int]:
+        """Where it could end, if it began at this one of the tokens whose keys are `offered`."""
+        for way in self.ways:
+            if len(way) <= len(offered) - at and all(key in offered[at + step] for step, key in enumerate(way)):
+                yield at + len(way)
 
 
 class Trigger(Record):
-    """A request that the flow answers."""
-
     wording: str
+    """`{name}` stands for a slot, `"{name}"` for one of quoted text, and `{{name}}` for those very characters."""
+    slots: tuple[Slot, ...] = ()
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        named, text, places = {slot.name: slot for slot in self.slots}, "", {}
+        for piece in pieces(self.wording):
+            if isinstance(piece, Hole):
+                if piece.name not in named:
+                    raise InputError(f"The trigger “{self.wording}” does not say what `{piece.name}` is.")
+                places[len(text)] = named[piece.name]
+            text += _STAND_IN if isinstance(piece, Hole) else piece
+        parts = []
+        for token in tokens(text):
+            if token.text == _STAND_IN and (slot := places.get(token.start)) and token.quoted == (slot.kind == "text"):
+                parts.append(Part(places.pop(token.start).ways, slot))
+            else:
+                parts.append(Part({(token.key,): f'"{token.text}"' if token.quoted else token.text}))
+        for slot in places.values():
+            raise InputError(
+                f"The slot `{slot.name}` does not stand alone in “{self.wording}”.",
+                'A slot is a whole word, as in {orderId:ORD-#}, or all of a quoted text, as in "{note}".',
+            )
+        return tuple(parts)
+
+    def readings(self, goal: Sequence[Token]) -> list[Values]:
+        """The slots' values, if it matches the whole goal. With more than one, the goal is ambiguous."""
+        offered = [keys(token) for token in goal]
+        states: list[tuple[int, Values]] = [(0, {})]
+        for part in self.parts:
+            ahead: list[tuple[int, Values]] = []
+            for at, values in states:
+                for end in part.fits(offered, at):
+                    read = {part.slot.name: part.slot.value(goal[at:end])} if part.slot else {}
+                    # A slot that stands twice is one value. Two readings up to a place are enough to know of.
+                    if read | values == values | read and sum(place == end for place, _ in ahead) < 2:
+                        ahead.append((end, values | read))
+            states = ahead
+        return [values for at, values in states if at == len(goal)]
+
+    def filled(self, fill: Callable[[Slot], str]) -> str:
+        """The wording as it would be typed, with a text in the place of each slot."""
+        named = {slot.name: slot for slot in self.slots}
+        return "".join(fill(named[one.name]) if isinstance(one, Hole) else one for one in pieces(self.wording))
+
+
+class Hole(NamedTuple):
+    name: str
+    form: str = ""
+
+
+def pieces(wording: str) -> Iterator[str | Hole]:
+    at = 0
+    for found in _HOLE_OR_ESCAPED.finditer(wording):
+        yield wording[at : found.start()]
+        yield found[0][1:-1] if found["escape"] else Hole(found["name"], found["form"] or "")
+        at = found.end()
+    yield wording[at:]
+
+
+def escaped(text: str) -> str:
+    """`text` as a wording with no slot."""
+    return re.sub(_HOLE, r"{\g<0>}", text)
