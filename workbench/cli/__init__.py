@@ -54,7 +54,13 @@ def _open_app(desk: Desk, port: int | None, browser: bool) -> None:
     serve(desk.workspace, port, browser=browser)
 
 
-_GROUPS = {"catalog": "See or change the capabilities.", "ledger": "Read and check the record of all that was done."}
+_GROUPS = {
+    "prices": "See or set what the models cost.",
+    "policies": "See or set the standing rules.",
+    "cases": "See the saved cases of a flow.",
+    "catalog": "See or change the capabilities.",
+    "ledger": "Read and check the record of all that was done.",
+}
 
 
 def _add_commands() -> None:

@@ -1,0 +1,82 @@
+"""Asking the solver: whether something can happen, and for the plainest case in which it does."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import z3
+
+from planner_core.analysis.solver.terms import Model, Truth, both, either, no
+from planner_core.analysis.solver.world import Leaf, World
+
+TIME_LIMIT = 5.0
+
+
+class Search:
+    def __init__(self, world: World, seconds: float = TIME_LIMIT) -> None:
+        self.world = world
+        self.undecided = 0
+        """How many questions have had no sure answer."""
+        self._solver = z3.SimpleSolver(ctx=world.z3)
+        self._deadline = time.monotonic() + seconds
+        self._usual: dict[int, list[Truth]] = {}
+        self._pins: dict[int, list[Truth]] = {}
+        self._names: dict[int, tuple[Truth, Truth]] = {}
+        self._serial = count()
+
+    def possible(self, *goal: Truth) -> bool | None:
+        """None where it cannot tell."""
+        if (truth := both(*goal)) is False:
+            return False
+        answer = self._check([] if truth is True else [self._named(truth)])
+        if answer is False and not self.world.bounds.exhaustive:
+            answer = None
+        self.undecided += answer is None
+        return answer
+
+    def find(self, *goal: Truth, wishes: Sequence[Truth] = (), like: Model | None = None) -> Model | None:
+        """A case of `goal`, with as many `wishes` as can be had, first ones first, and otherwise as near to `like`."""
+        if not self.possible(*goal):
+            return None
+        rough, truth = self._solver.model(), both(*goal)
+        ladders = [[wish] for wish in wishes if not isinstance(wish, bool)] + list(self._ladders(like))
+        needs = [] if truth is True else [self._named(truth)]
+        rungs = [self._named(ladder.pop(0)) for ladder in ladders]
+        while (answer := self._check(needs + [rung for rung in rungs if rung is not None])) is False:
+            core = {name.get_id() for name in self._solver.unsat_core()}
+            at = max(at for at, rung in enumerate(rungs) if rung is not None and rung.get_id() in core)
+            rungs[at] = self._named(ladders[at].pop(0)) if ladders[at] else None
+        return self._solver.model() if answer else rough
+
+    def _ladders(self, like: Model | None) -> Iterator[list[Truth]]:
+        """For each unknown, what would be wished of it, best first."""
+        leaves = self.world.leaves
+        pins = self._pins.setdefault(id(like), []) if like is not None else []
+        if like is not None:
+            pins += [leaf.term == like.eval(leaf.term, model_completion=True) for leaf in leaves[len(pins) :]]
+        for at, leaf in enumerate(leaves):
+            yield [*pins[at : at + 1], *self._usual_for(at, leaf)]
+
+    def _usual_for(self, at: int, leaf: Leaf) -> list[Truth]:
+        if at not in self._usual:
+            self._usual[at] = leaf.usual()
+        return self._usual[at]
+
+    def _named(self, truth: Truth) -> Truth:
+        """A flag that implies `truth`, so that the solver keeps what it has learnt from one question to the next."""
+        if (key := truth.get_id()) not in self._names:
+            name = z3.Bool(f"goal{next(self._serial)}", self.world.z3)
+            self._solver.add(either(no(name), truth))
+            self._names[key] = name, truth
+        return self._names[key][0]
+
+    def _check(self, assumed: Sequence[Truth]) -> bool | None:
+        self._solver.add(*(rule for rule in self.world.new_rules() if rule is not True))
+        if (left := self._deadline - time.monotonic()) <= 0:
+            return None
+        self._solver.set("timeout", max(1, round(1000 * left)))
+        names = (z3.Ast * len(assumed))(*(name.ast for name in assumed))
+        answer = z3.Z3_solver_check_assumptions(self.world.z3.ref(), self._solver.solver, len(assumed), names)
+        return {z3.Z3_L_TRUE: True, z3.Z3_L_FALSE: False}.get(answer)

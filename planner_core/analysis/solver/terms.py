@@ -1,0 +1,59 @@
+"""z3's connectives, which also take Python's constants and fold them away. Most of a plan is constant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import z3
+
+Truth: TypeAlias = Any
+"""A `bool`, or a z3 formula. Test it with `is True`: a formula has no truth of its own."""
+Term: TypeAlias = Any
+"""An `int`, or a z3 number."""
+Model: TypeAlias = Any
+
+
+def both(*truths: Truth) -> Truth:
+    return _joined(z3.Z3_mk_and, truths, neutral=True)
+
+
+def either(*truths: Truth) -> Truth:
+    return _joined(z3.Z3_mk_or, truths, neutral=False)
+
+
+def no(truth: Truth) -> Truth:
+    return not truth if isinstance(truth, bool) else z3.BoolRef(z3.Z3_mk_not(truth.ctx_ref(), truth.ast), truth.ctx)
+
+
+def pick(truth: Truth, then: Term, otherwise: Term) -> Term:
+    if isinstance(truth, bool):
+        return then if truth else otherwise
+    return then if then is otherwise else z3.If(truth, then, otherwise, truth.ctx)
+
+
+def equal(one: Term, other: Term) -> Truth:
+    return True if one is other else one == other
+
+
+def total(terms: Iterable[Term]) -> Term:
+    return sum(terms, 0)
+
+
+def holds(model: Model, truth: Truth) -> bool:
+    return truth if isinstance(truth, bool) else bool(z3.is_true(model.eval(truth, model_completion=True)))
+
+
+def whole(model: Model, term: Term) -> int:
+    return term if isinstance(term, int) else int(model.eval(term, model_completion=True).as_long())
+
+
+def _joined(make: Any, truths: Iterable[Truth], *, neutral: bool) -> Truth:
+    """Through the C API: `z3.And` spends ten times as long checking its arguments."""
+    open = [truth for truth in truths if truth is not neutral]
+    if any(isinstance(truth, bool) for truth in open):
+        return not neutral
+    if len(open) < 2:
+        return open[0] if open else neutral
+    context = open[0].ctx
+    return z3.BoolRef(make(context.ref(), len(open), (z3.Ast * len(open))(*(truth.ast for truth in open))), context)

@@ -1,0 +1,148 @@
+"""Texts as numbers. The solver knows of a text only what a plan asks: its length, its date, what it contains.
+
+It may so imagine a text that cannot exist, which the interpreter then refutes, but it overlooks none that can.
+z3's own strings are exact, and too slow.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from datetime import UTC, date, datetime, timedelta
+
+import z3
+
+from planner_core.analysis.solver.terms import Model, Term, Truth, both, either, holds, no, whole
+from planner_core.language.evaluator import moment
+
+NO_MOMENT, DAY, LOCAL_TIME, ZONED_TIME = range(4)
+SECOND = 1_000_000
+"""A time's instant counts microseconds, and a day's counts days."""
+
+_EPOCH = datetime(1, 1, 1)
+_LONGEST = 10_000
+
+
+class Texts:
+    def __init__(self, context: z3.Context) -> None:
+        self._context = context
+        self._codes: dict[str, int] = {}
+        self._spelled: list[str] = []
+        self._rules: list[Truth] = []
+        # What is asked of some text must be told of every literal, and each is told once.
+        self._asked: dict[object, Callable[[int, str], Truth]] = {}
+        self._told: dict[object, int] = {}
+        self._needles: list[Term] = []
+        self.dated: list[Term] = []
+        integer, real, truth = z3.IntSort(context), z3.RealSort(context), z3.BoolSort(context)
+        self._kind, self._instant, self._day, self._length = (
+            z3.Function(name, integer, integer) for name in ("kind", "instant", "day", "length")
+        )
+        self._join = z3.Function("join", integer, integer, integer)
+        self._contains = z3.Function("contains", integer, integer, truth)
+        self.of_number = z3.Function("spell", real, integer)
+
+    def code(self, text: str) -> int:
+        if text not in self._codes:
+            self._codes[text] = len(self._spelled)
+            self._spelled.append(text)
+        return self._codes[text]
+
+    def join(self, one: Term, other: Term) -> Term:
+        known = [self._spelled[code] if isinstance(code, int) else None for code in (one, other)]
+        if known[0] is not None and known[1] is not None:
+            return self.code(known[0] + known[1])
+        return other if known[0] == "" else one if known[1] == "" else self._join(one, other)
+
+    def length(self, text: Term) -> Term:
+        if isinstance(text, int):
+            return len(self._spelled[text])
+        self._asked["length"] = lambda code, literal: self._length(code) == len(literal)
+        length = self._length(text)
+        self._rules.append(both(length >= 0, either(length > 0, text == self.code(""))))
+        return length
+
+    def contains(self, text: Term, needle: Term) -> Truth:
+        if isinstance(needle, int):
+            word = self._spelled[needle]
+            if isinstance(text, int) or not word:
+                return not word or word in self._spelled[text]
+            self._asked["holds", needle] = lambda code, literal: self._contains(code, needle) == (word in literal)
+        elif isinstance(text, int):
+            whole_text = self._spelled[text]
+            self._asked["in", text] = lambda code, literal: self._contains(text, code) == (literal in whole_text)
+        self._needles.append(needle)
+        self._rules.append(either(text != needle, self._contains(text, needle)))
+        return self._contains(text, needle)
+
+    def moment(self, text: Term) -> tuple[Term, Term]:
+        """Which kind of date or time it is, and its instant."""
+        if isinstance(text, int):
+            return _moment(self._spelled[text])
+        self._asked["moment"] = self._dated
+        self.dated.append(text)
+        kind, instant = self._kind(text), self._instant(text)
+        one_spelling = either(no(kind == DAY), self._day(instant) == text)
+        self._rules.append(both(kind >= NO_MOMENT, kind <= ZONED_TIME, one_spelling))
+        return kind, instant
+
+    def usual_moments(self, text: Term) -> list[Truth]:
+        """From the most to the least fit for an example."""
+        kind, instant, start = self._kind(text), self._instant(text), datetime(2027, 1, 1)
+        day, time = _moment(start.date().isoformat())[1], _moment(start.isoformat())[1]
+        return [
+            either(both(kind == DAY, instant >= day - span, instant <= day + span), both(kind > DAY, within))
+            for span in (2, 400, 40_000)
+            for within in [both(instant >= time - span * 86_400 * SECOND, instant <= time + span * 86_400 * SECOND)]
+        ]
+
+    def new_rules(self) -> Iterator[Truth]:
+        yield from self._rules
+        self._rules = []
+        for question, tell in self._asked.items():
+            yield from (
+                tell(code, self._spelled[code]) for code in range(self._told.get(question, 0), len(self._spelled))
+            )
+            self._told[question] = len(self._spelled)
+
+    def spell(self, model: Model, text: Term) -> str:
+        """A text that has what `model` says of this one, as far as that can be had."""
+        if 0 <= (code := whole(model, text)) < len(self._spelled):
+            return self._spelled[code]
+        if "moment" in self._asked and (kind := whole(model, self._kind(code))) in (DAY, LOCAL_TIME, ZONED_TIME):
+            return _spell_moment(kind, whole(model, self._instant(code)))
+        needles = dict.fromkeys(whole(model, needle) for needle in self._needles)
+        held = (needle for needle in needles if needle != code and holds(model, self._contains(code, needle)))
+        words = [self._spelled[needle] if 0 <= needle < len(self._spelled) else _other(needle) for needle in held]
+        if "length" not in self._asked:
+            return " ".join([*words, _other(code)])
+        length = min(_LONGEST, whole(model, self._length(code)))
+        return ("".join(words) + _other(code)[::-1]).ljust(length, "x")[:length]
+
+    def _dated(self, code: int, literal: str) -> Truth:
+        kind, instant = _moment(literal)
+        spelling = self._day(instant) == code if kind == DAY and literal == _spell_moment(DAY, instant) else True
+        return both(self._kind(code) == kind, self._instant(code) == instant, spelling)
+
+
+def _other(code: int) -> str:
+    return f"other{abs(code)}{'n' * (code < 0)}"
+
+
+def _moment(text: str) -> tuple[int, int]:
+    match moment(text):
+        case datetime() as time:
+            since = time.replace(tzinfo=None) - _EPOCH - (time.utcoffset() or timedelta())
+            return ZONED_TIME if time.tzinfo else LOCAL_TIME, since // timedelta(microseconds=1)
+        case date() as day:
+            return DAY, day.toordinal()
+    return NO_MOMENT, 0
+
+
+def _spell_moment(kind: int, instant: int) -> str:
+    try:
+        if kind == DAY:
+            return date.fromordinal(instant).isoformat()
+        time = _EPOCH + timedelta(microseconds=instant)
+    except (ValueError, OverflowError):
+        return ""
+    return (time.replace(tzinfo=UTC) if kind == ZONED_TIME else time).isoformat()

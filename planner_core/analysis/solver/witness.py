@@ -1,0 +1,82 @@
+"""From the solver's answer to a case, which counts only if the real interpreter does with it what the solver said."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from planner_core.analysis.cases import MISSING, Case, Fact, Trial, dry_run
+from planner_core.analysis.solver.run import SymbolicRun, SymbolicStep
+from planner_core.analysis.solver.terms import Model, Truth, both, holds
+from planner_core.analysis.solver.values import Entry, Lack, certain
+from planner_core.analysis.solver.world import TooLargeError
+from planner_core.errors import InputError
+from planner_core.language import Expression, Function, Ref, Step
+from planner_core.language.tree import children
+from planner_core.plan.interpreter import Status
+
+
+def witness(run: SymbolicRun, model: Model, shown: Mapping[str, Iterable[Expression]] | None = None) -> Trial | None:
+    """`shown` holds, by step, what else than its guard decides the matter."""
+    try:
+        case = _case(run, model)
+        progress = dry_run(run.plan, run.catalog, case, run.policies)
+        if not holds(model, both(*(_predicts(run.steps[id], state.status) for id, state in progress.steps.items()))):
+            return None
+        facts = (
+            fact
+            for step in run.plan.graph.order
+            if (status := progress.steps[step.id].status) != "blocked"
+            for fact in _facts(run, model, step, (shown or {}).get(step.id, ()), failed=status == "failed")
+        )
+        distinct = {(fact.subject, fact.step.loop if len(fact.values) > 1 else None): fact for fact in facts}
+    except (TooLargeError, InputError):
+        return None
+    used = {id: output for id, output in case.outputs.items() if any(t.call for t in progress.steps[id].turns)}
+    return Trial(case.model_copy(update={"outputs": used}), progress, tuple(distinct.values()))
+
+
+def _case(run: SymbolicRun, model: Model) -> Case:
+    world, outputs = run.world, {}
+    for id, step in run.steps.items():
+        if run.plan.by_id[id].loop:
+            outputs[id] = world.repeated(model, (Entry(turn.live, turn.output, turn.copies) for turn in step.turns))
+        else:
+            outputs[id] = world.concrete(model, step.turns[0].output)  # type: ignore[assignment]
+    failures = dict.fromkeys(turn.step.id for turn in run.turns if holds(model, both(turn.fails, turn.called)))
+    return Case(context=world.concrete(model, certain(world.context)), outputs=outputs, failures=tuple(failures))
+
+
+def _predicts(step: SymbolicStep, status: Status) -> Truth:
+    if status in ("blocked", "failed"):
+        return step.blocked if status == "blocked" else step.failed
+    return step.ends_as[status == "ran"]
+
+
+def _facts(run: SymbolicRun, model: Model, step: Step, shown: Iterable[Expression], *, failed: bool) -> Iterator[Fact]:
+    deciding = [*filter(None, [step.guard]), *shown]
+    if not (deciding or step.loop or failed):
+        return
+    turns = [turn for turn in run.steps[step.id].turns if not step.loop or holds(model, turn.live)]
+    if step.loop:
+        size = Function("len", (step.loop.over,))
+        if not isinstance(length := run.world.concrete(model, run.outside(step).value(size)), Lack):
+            yield Fact(replace(step, loop=None), size, (length,))
+    told = [subject for node in deciding for subject in _subjects(node)]
+    given = [subject for _, value in step.bindings for subject in _subjects(value)] if failed else []
+    for subject in dict.fromkeys(told + given):
+        found = [run.world.concrete(model, turn.value(subject)) for turn in turns]
+        values = tuple(MISSING if isinstance(value, Lack) else value for value in found if value is not Lack.UNKNOWN)
+        if values and (subject in told or any(value is MISSING or value is None for value in values)):
+            yield Fact(step, subject, values if any(value != values[0] for value in values) else values[:1])
+
+
+def _subjects(node: Expression) -> Iterator[Expression]:
+    """The values that a person would look up to decide `node`."""
+    match node:
+        case Ref("policy") | Function("ran") | Function("exists", (Ref("step", _, ()),)):
+            return
+        case Ref() | Function("len", (Ref(),)):
+            yield node
+        case _:
+            yield from (subject for child in children(node) for subject in _subjects(child))

@@ -1,0 +1,221 @@
+"""All that a run is given, as unknowns: the context and each step's output, true to their declared types."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import count
+
+import z3
+
+from planner_core.analysis.solver.bounds import Bounds
+from planner_core.analysis.solver.terms import Model, Term, Truth, both, either, holds, no, whole
+from planner_core.analysis.solver.texts import Texts
+from planner_core.analysis.solver.values import (
+    Entry,
+    Fields,
+    Form,
+    Items,
+    Lack,
+    Number,
+    Symbolic,
+    Text,
+    certain,
+    choice,
+    flag,
+    when,
+)
+from planner_core.language import ANY, Field, Kind, Shape
+from planner_core.values import Scalar, Value, number
+
+LONGEST_LIST = 2_000
+
+_KINDS: tuple[Kind, ...] = ("string", "number", "boolean", "array", "object")
+_UNDECLARED = "other"
+
+
+class TooLargeError(Exception):
+    """The example needs a list that is too long to try."""
+
+
+@dataclass(frozen=True)
+class Leaf:
+    term: Term
+    usual: Callable[[], list[Truth]]
+    """What makes it fit for an example, best first."""
+
+
+class World:
+    def __init__(self, inputs: Mapping[str, Shape], bounds: Bounds) -> None:
+        # A context of its own makes the examples repeatable, and lets threads solve at once.
+        self.z3 = z3.Context()
+        z3.Z3_enable_concurrent_dec_ref(self.z3.ref())
+        self.inputs, self.bounds, self.texts = inputs, bounds, Texts(self.z3)
+        self.leaves: list[Leaf] = []
+        self._rules: list[Truth] = []
+        self._serial, self._examples = count(), Counter[str]()
+        self._limits: dict[int, list[Decimal]] = defaultdict(list)
+        self._given: dict[Hashable, Symbolic] = {}
+        self._failures: dict[Hashable, Truth] = {}
+        self.context = Fields.of({name: self._field(name, shape) for name, shape in inputs.items()})
+
+    def output(self, key: Hashable, shape: Shape) -> Symbolic:
+        if key not in self._given:
+            self._given[key] = self._value("result", shape)
+        return self._given[key]
+
+    def fails(self, key: Hashable) -> Truth:
+        if key not in self._failures:
+            self._failures[key] = self.flag(usually=False)
+        return self._failures[key]
+
+    @property
+    def nothing_fails(self) -> Truth:
+        return no(either(*self._failures.values()))
+
+    def flag(self, *, usually: bool = True) -> Truth:
+        term = z3.Bool(self._name(), self.z3)
+        self.leaves.append(Leaf(term, lambda: [term if usually else no(term)]))
+        return term
+
+    def text_for(self, form: Form) -> Symbolic:
+        """How a list or an object reads in a text, of which only this is known: the same one reads the same."""
+        return self.output(form, Shape(type="string"))
+
+    def literal(self, value: Scalar) -> Form:
+        if value is None or isinstance(value, bool):
+            return value
+        return Text(self.texts.code(value)) if isinstance(value, str) else Number(self.real(value))
+
+    def real(self, value: int | Decimal | Term) -> Term:
+        return z3.RealVal(f"{Decimal(value):f}", self.z3) if isinstance(value, int | Decimal) else z3.ToReal(value)
+
+    def compared(self, term: Term, limit: Decimal) -> None:
+        """Examples of `term` are then taken from around `limit`."""
+        self._limits[term.get_id()].append(limit)
+
+    def new_rules(self) -> Iterator[Truth]:
+        yield from self._rules
+        self._rules = []
+        yield from self.texts.new_rules()
+
+    def concrete(self, model: Model, value: Symbolic) -> Value | Lack:
+        *others, (_, last) = value.options or ((True, Lack.WRONG),)
+        match form := next((form for truth, form in others if holds(model, truth)), last):
+            case Number(term):
+                found = model.eval(term, model_completion=True)
+                exact = found if z3.is_rational_value(found) else found.approx(20)
+                return number(exact.as_decimal(40).rstrip("?"))
+            case Text(term):
+                return self.texts.spell(model, term)
+            case Items():
+                return self.repeated(model, form.entries)
+            case Fields():
+                parts = {name: self.concrete(model, part) for name, part in form.made.items()}
+                return {name: part for name, part in parts.items() if not isinstance(part, Lack)}
+        return form
+
+    def repeated(self, model: Model, entries: Iterable[Entry]) -> list[Value]:
+        items: list[Value] = []
+        for entry in entries:
+            if holds(model, entry.live):
+                if (copies := whole(model, entry.copies)) > LONGEST_LIST:
+                    raise TooLargeError
+                item = self.concrete(model, entry.value)
+                items += [None if isinstance(item, Lack) else item] * copies
+        return items
+
+    def _name(self) -> str:
+        return f"v{next(self._serial)}"
+
+    def _field(self, name: str, shape: Shape | None) -> Symbolic:
+        value = self._value(name, shape or ANY)
+        if shape and (name not in self.bounds.doubted or (isinstance(shape, Field) and shape.required)):
+            return value
+        return when(self.flag(usually=bool(shape)), value, Lack.ABSENT)
+
+    def _value(self, name: str, shape: Shape) -> Symbolic:
+        if shape.enum:
+            value = self._one_of([certain(self.literal(option)) for option in shape.enum])
+        elif shape.type == "any":
+            value = self._one_of([self._plain(name, shape, kind) for kind in _KINDS])
+        else:
+            value = self._plain(name, shape, shape.type)
+        return when(self.flag(), value, None) if shape.nullable or (shape.type == "any" and not shape.enum) else value
+
+    def _one_of(self, values: list[Symbolic]) -> Symbolic:
+        which = z3.Int(self._name(), self.z3)
+        self._rules.append(both(which >= 0, which < len(values)))
+        self.leaves.append(Leaf(which, lambda: [which == 0]))
+        return choice((which == at, value) for at, value in enumerate(values))
+
+    def _plain(self, name: str, shape: Shape, kind: Kind) -> Symbolic:
+        match kind:
+            case "boolean":
+                return flag(self.flag())
+            case "number" | "integer":
+                return certain(self._number(kind))
+            case "array":
+                return certain(self._list(name, shape.items or ANY))
+            case "object":
+                return certain(self._object(shape))
+        return certain(self._text(name))
+
+    def _number(self, kind: Kind) -> Number:
+        term = z3.ToReal(z3.Int(self._name(), self.z3)) if kind == "integer" else z3.Real(self._name(), self.z3)
+
+        def usual() -> list[Truth]:
+            near = [limit + side * step(limit) for limit in self._limits[term.get_id()] for side in (-1, 0, 1)]
+            plain = [point for point in dict.fromkeys(near) if point >= 0] or [2 if kind == "integer" else 100]
+            cents = z3.IsInt(term * 100)
+            exact = either(*(term == self.real(point) for point in plain))
+            return [exact, both(z3.IsInt(term), term > 0), both(cents, term >= 0), cents, z3.IsInt(term * 10**12)]
+
+        self.leaves.append(Leaf(term, usual))
+        return Number(term)
+
+    def _text(self, name: str) -> Text:
+        term = z3.Int(self._name(), self.z3)
+        self._examples[name] += 1
+        own = self.texts.code(_example(name, self._examples[name]))
+
+        def usual() -> list[Truth]:
+            dated = any(term is other for other in self.texts.dated)
+            return [*(self.texts.usual_moments(term) if dated else ()), term == own, term < 0]
+
+        self.leaves.append(Leaf(term, usual))
+        return Text(term)
+
+    def _list(self, name: str, items: Shape) -> Items:
+        size, last = z3.Int(self._name(), self.z3), self.bounds.items - 1
+        self._rules.append(size >= 0)
+        self.leaves.append(Leaf(size, lambda: [size == 1, both(size > 0, size <= 2), size <= last + 1, size <= 200]))
+        return Items(
+            lambda: [
+                Entry(size > at, self._value(name, items), size - at if at == last else 1) for at in range(last + 1)
+            ],
+            size,
+        )
+
+    def _object(self, shape: Shape) -> Fields:
+        made = {field.name: self._field(field.name, field) for field in shape.fields if field.required}
+
+        def at(name: str) -> Symbolic:
+            if name not in made:
+                made[name] = self._field(name, shape.field(name))
+            return made[name]
+
+        return Fields(at, (*(field.name for field in shape.fields), _UNDECLARED), made)
+
+
+def step(limit: Decimal) -> Decimal:
+    """The distance to a limit's neighbours: 1 beside 500, and 0.01 beside 0.02."""
+    return Decimal(1).scaleb(min(0, int(limit.as_tuple().exponent)))
+
+
+def _example(name: str, serial: int) -> str:
+    plain = re.sub(r"\W+", "-", name) + (f"-{serial}" if serial > 1 else "")
+    return f"{plain}@example.com" if "email" in name.lower() else f"example-{plain}"
