@@ -27,12 +27,18 @@ class Indexes:
         self._meanings: Meanings | None = None
         self._indexes: dict[str, Index] = {}
 
+    def meanings(self, progress: Callable[[str], None] = lambda _: None) -> Meanings:
+        """The likeness of words and texts, with no catalog."""
+        with self._lock:
+            self._meanings = self._meanings or self._load(progress)
+            return self._meanings
+
     def of(self, catalog: Catalog, progress: Callable[[str], None] = lambda _: None) -> Index:
         from planner_core.reading.index import Index
 
+        meanings = self.meanings(progress)
         with self._lock:
-            self._meanings = self._meanings or self._load(progress)
-            index = self._indexes.pop(catalog.fingerprint, None) or Index(catalog, self._meanings, progress)
+            index = self._indexes.pop(catalog.fingerprint, None) or Index(catalog, meanings, progress)
             self._indexes = dict([*self._indexes.items(), (catalog.fingerprint, index)][-_KEPT:])
             return index
 
