@@ -1,4 +1,4 @@
-"""The one way into the DuckDB file: take the file lock, connect, run one transaction, close.
+"""The one way into the DuckDB file: take the file lock, attach the file, run one transaction, detach it.
 
 DuckDB reads a file's header before it takes its own lock, so processes that retry on that lock lose committed rows.
 Every access, reads too, therefore holds an outer lock, and holds it over nothing slow.
@@ -6,6 +6,7 @@ Every access, reads too, therefore holds an outer lock, and holds it over nothin
 
 from __future__ import annotations
 
+import errno
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -15,17 +16,13 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from planner_core.errors import WorkspaceError
+from planner_core.store.engine import MEMORY, attached
 from planner_core.store.migrations import migrate
 from planner_core.store.session import Session
 
 FILE = "plandesk.duckdb"
 KEY_FILE = "signing.key"
-
-_CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "enable_external_access": False,
-}
+_GATE, _LOCK = "gate.lock", "store.lock"
 
 
 @dataclass(frozen=True)
@@ -42,25 +39,37 @@ class Store:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A workspace that does not exist reads as empty, and is not created."""
-        with self._explained(), ExitStack() as stack:
-            if exists := self.path.exists():
-                stack.enter_context(self._locked())
-            elif self.folder.is_file():
-                raise NotADirectoryError(0, "it is a file, not a folder")
-            else:
-                self._refuse_if_lost()
-            yield stack.enter_context(_transaction(self.path if exists else ":memory:", self.tenants))
+        with self.held() as path, transaction(path, self.tenants) as session:
+            yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         """All that is done in the block is stored, or none of it."""
+        with self.locked():
+            if not self.path.exists():
+                self._create()
+            with transaction(self.path, self.tenants) as session:
+                yield session
+
+    @contextmanager
+    def held(self) -> Iterator[Path]:
+        """The file to read, which nobody else may open meanwhile."""
+        with self._explained(), ExitStack() as stack:
+            if self.folder.is_file():
+                raise NotADirectoryError(0, "it is a file, not a folder")
+            # During a restore, the file is absent for a moment.
+            if used := self.path.exists() or (self.folder / _LOCK).exists():
+                stack.enter_context(self._locked())
+            self._refuse_if_lost()
+            yield self.path if used and self.path.exists() else MEMORY
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The folder, which is made if need be."""
         with self._explained():
             self._make_folder()
             with self._locked():
-                if not self.path.exists():
-                    self._create()
-                with _transaction(self.path, self.tenants) as session:
-                    yield session
+                yield
 
     def _make_folder(self) -> None:
         if not self.folder.is_dir():
@@ -73,8 +82,10 @@ class Store:
         new = self.folder / "new.duckdb"
         for leftover in self.folder.glob(f"{new.name}*"):
             leftover.unlink()
-        with _transaction(new):
+        with transaction(new):
             pass
+        if new.with_name(f"{new.name}.wal").exists():
+            raise OSError(errno.ENOSPC, "there was no room to finish making its file")
         new.rename(self.path)
 
     def _refuse_if_lost(self) -> None:
@@ -88,9 +99,7 @@ class Store:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         # Whoever holds the gate is next in line. Without it, a busy process takes the lock again and starves the rest.
-        gate, lock = (
-            FileLock(self.folder / name, self.patience, poll_interval=0.005) for name in ("gate.lock", "store.lock")
-        )
+        gate, lock = (FileLock(self.folder / name, self.patience, poll_interval=0.005) for name in (_GATE, _LOCK))
         with ExitStack() as held:
             with gate:
                 held.enter_context(lock)
@@ -119,9 +128,10 @@ class Store:
                 f"{self.path} is locked: another program has it open.",
                 "Nothing was changed. Close that program, and use a copy of the file for your own queries.",
             )
-        if any(words in cause for words in ("No space", "Permission denied", "Read-only", "File too large")):
+        if any(words in cause for words in ("No space", "Permission denied", "Read-only", "File too large", "quota")):
             return WorkspaceError(
-                f"Cannot write {self.path}: {cause}", "Make room on the disk, or mend its permissions."
+                f"Cannot write {self.path}: {cause}",
+                "Nothing was changed. Make room on the disk, or mend its permissions.",
             )
         return WorkspaceError(
             f"{self.path} is damaged, or is not a workspace's file ({cause}).",
@@ -130,8 +140,8 @@ class Store:
 
 
 @contextmanager
-def _transaction(path: Path | str, tenants: tuple[str, ...] | None = None) -> Iterator[Session]:
-    with duckdb.connect(path, config=_CONFIG) as connection:
+def transaction(path: Path, tenants: tuple[str, ...] | None = None) -> Iterator[Session]:
+    with attached(path) as connection:
         connection.begin()
         migrate(connection)
         yield Session(connection, tenants)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
 from typing import Literal
 
-from duckdb import DuckDBPyConnection
-
 from planner_core.documents import parse_json
-from planner_core.hashing import canonical, digest
-from planner_core.values import Value
+from planner_core.errors import InputError, WorkspaceError
+from planner_core.flows.names import folded
+from planner_core.hashing import canonical
+from planner_core.store.tables import Tables
+from planner_core.values import Value, to_value
 
 Kind = Literal[
     "PLANNER_SUMMARY",
@@ -31,7 +35,17 @@ Kind = Literal[
     "REVOKED",
     "CASE",
     "RUN",
+    "PRICES",
+    "RESTORED",
 ]
+
+
+_ABOUT_NO_TENANT = ("CATALOG", "POLICIES", "PRICES", "RESTORED")
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+# `Entry.true_hash`, as DuckDB works it out.
+HASH = """sha256(concat(previous, chr(10), seq, chr(10), epoch_us(time), chr(10), kind, chr(10), actor, chr(10),
+    subject, chr(10), tenant, chr(10), body))"""
 
 
 @dataclass(frozen=True)
@@ -42,8 +56,17 @@ class Entry:
     actor: str | None
     subject: str
     """The draft, flow or catalog that it is about."""
+    tenant: str | None
     body: Value
+    previous: str
     hash: str
+
+    @property
+    def true_hash(self) -> str:
+        """What `hash` is, unless the entry was changed."""
+        microseconds = (self.at - _EPOCH) // timedelta(microseconds=1)
+        fields = (self.previous, self.seq, microseconds, self.kind, self.actor or "", self.subject, self.tenant or "")
+        return sha256("\n".join([*map(str, fields), canonical(self.body)]).encode()).hexdigest()
 
 
 def stamp(at: datetime) -> datetime:
@@ -51,26 +74,59 @@ def stamp(at: datetime) -> datetime:
     return at.astimezone(UTC).replace(tzinfo=None)
 
 
-@dataclass(frozen=True)
-class Ledger:
-    connection: DuckDBPyConnection
-
-    def append(self, kind: Kind, subject: str, actor: str | None, body: object) -> str:
-        """Returns the new head of the chain."""
-        head = self.connection.execute("SELECT seq, hash FROM ledger ORDER BY seq DESC LIMIT 1").fetchone()
-        seq, previous = head or (0, "")
-        row = [seq + 1, stamp(datetime.now(UTC)), kind, actor, subject, canonical(body)]
-        hash = digest([previous, *row])
-        self.connection.execute("INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?)", [*row, hash])
+class Ledger(Tables):
+    def append(self, kind: Kind, subject: str, actor: str | None, body: object, tenant: str | None = None) -> str:
+        """Returns the new head of the chain. By default the tenant is that of the review or draft `subject`."""
+        seq, previous = self.head()
+        tenant = tenant or (None if kind in _ABOUT_NO_TENANT else self._tenant_of(subject))
+        entry = Entry(seq + 1, datetime.now(UTC), kind, actor, subject, tenant, to_value(body), previous, "")
+        row = [entry.seq, stamp(entry.at), kind, actor, subject, tenant, canonical(entry.body), previous]
+        self._connection.execute(
+            "INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, hash := entry.true_hash]
+        )
         return hash
 
-    def entries(self, subject: str | None = None, limit: int | None = None) -> list[Entry]:
-        """The newest `limit` entries, oldest first."""
-        rows = self.connection.execute(
-            "SELECT * FROM ledger WHERE $1 IS NULL OR lower(subject) = lower($1) ORDER BY seq DESC LIMIT $2",
-            [subject, limit],
+    def head(self) -> tuple[int, str]:
+        """The number and hash of the newest entry."""
+        rows = self._connection.execute("SELECT seq, hash FROM ledger WHERE seq = (SELECT max(seq) FROM ledger)")
+        return next(iter(rows.fetchall()), (0, ""))
+
+    def entries(
+        self, subject: str | None = None, limit: int | None = None, kinds: Sequence[str] = (), before: int | None = None
+    ) -> list[Entry]:
+        """The newest `limit` entries, oldest first. Whoever is kept to some tenants sees only their entries."""
+        tests = {
+            "lower(subject) = lower(?)": subject,
+            "kind IN ?": list(kinds) or None,
+            "seq < ?": before,
+            "tenant IN ?": self._tenants,
+        }
+        given = {test: value for test, value in tests.items() if value is not None}
+        # The numbers are found first, so that only the bodies that are wanted are read.
+        numbers = self._connection.execute(
+            f"SELECT seq FROM ledger WHERE {' AND '.join(['true', *given])} ORDER BY seq DESC LIMIT ?",
+            [*given.values(), limit],
+        ).fetchall()
+        rows = self._connection.execute(
+            "FROM ledger WHERE seq IN (SELECT unnest(?::BIGINT[])) ORDER BY seq", [[seq for (seq,) in numbers]]
         ).fetchall()
         return [
-            Entry(seq, at.replace(tzinfo=UTC), kind, actor, about, parse_json(body, "A ledger entry"), hash)
-            for seq, at, kind, actor, about, body, hash in reversed(rows)
+            Entry(seq, at.replace(tzinfo=UTC), kind, actor, about, tenant, _body(seq, body), previous, hash)
+            for seq, at, kind, actor, about, tenant, body, previous, hash in rows
         ]
+
+    def _tenant_of(self, subject: str) -> str | None:
+        name = re.split("[/@]", subject)[0]
+        for source in ("reviews WHERE key = ? ORDER BY updated DESC", "drafts WHERE id = ?"):
+            for (tenant,) in self._connection.execute(
+                f"SELECT tenant FROM {source} LIMIT 1", [folded(name)]
+            ).fetchall():
+                return str(tenant)
+        return None
+
+
+def _body(seq: int, text: str) -> Value:
+    try:
+        return parse_json(text, "It")
+    except InputError:
+        raise WorkspaceError(f"Entry {seq:,} of the ledger is damaged.", "Run `plandesk ledger verify`.") from None

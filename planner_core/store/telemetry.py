@@ -31,8 +31,7 @@ class Telemetry:
 
 _DRAFTS = """
     WITH chosen AS (
-        SELECT *, CASE WHEN plans = 0 THEN 'no plan' WHEN fallback THEN 'fallback' WHEN cached THEN 'cache'
-            ELSE planner END AS answered_by
+        SELECT *
         FROM drafts WHERE time >= $1 AND ($2 IS NULL OR tenant = $2))
 """
 _MEASURES = """
@@ -49,7 +48,7 @@ _QUERIES = {
         GROUP BY ALL ORDER BY times DESC, reason""",
     "uncovered": f"""
         SELECT min(text) AS instruction, count(*) AS times, arg_max(id, time) AS draft
-        FROM (SELECT id, time, unnest(uncovered) AS text FROM chosen)
+        FROM (SELECT id, time, unnest(uncovered).instruction AS text FROM chosen)
         GROUP BY lower(text) ORDER BY times DESC, max(time) DESC LIMIT {RECENT}""",
     "reviews": """
         SELECT state, count(*) AS reviews FROM reviews WHERE submitted >= $1 AND ($2 IS NULL OR tenant = $2)

@@ -32,8 +32,7 @@ class Editing(Drafting):
         brief = replace(self._brief(Request(draft.goal, tenant=draft.tenant)), progress=progress)
         answer = self._model.revise(brief, original.plan, instruction)
         with self._store.write() as session:
-            for call in answer.calls:
-                session.ledger.append("MODEL_CALL", draft.id, editor, call)
+            session.add_calls(draft, answer.calls, editor, "revision")
         if isinstance(answer, Decline):
             raise RefusedError(f"The plan was not revised ({answer.reason}).", answer.detail)
         undone = [f"The model could not do “{text}”." for text in answer.uncovered]

@@ -2,13 +2,11 @@ import subprocess
 import sys
 from itertools import pairwise
 
-import duckdb
 import pytest
 from filelock import FileLock
 
 from planner_core import Plan, Settings, Workspace
 from planner_core.errors import WorkspaceError
-from planner_core.hashing import digest
 from planner_core.store import Store, migrations
 from tests.shop import REFUND, SHOP, Scripted
 
@@ -40,11 +38,7 @@ def test_four_processes_writing_at_once_lose_nothing(shop, request):
     assert sorted(draft.id for draft in shop.drafts(100)) == sorted(acknowledged)
     assert sorted(entry.subject for entry in ledger if entry.kind == "PLANNER_SUMMARY") == sorted(acknowledged)
     assert sum(one.actor != next_one.actor for one, next_one in pairwise(ledger)) > 30, "they did not overlap"
-    previous = ""
-    with duckdb.connect(shop.folder / "plandesk.duckdb") as connection:
-        for seq, (*row, hash) in enumerate(connection.execute("FROM ledger ORDER BY seq").fetchall(), 1):
-            assert (row[0], hash) == (seq, digest([previous, *row]))
-            previous = hash
+    assert [(one.seq, one.previous) for one in ledger[1:]] == [(one.seq + 1, one.true_hash) for one in ledger[:-1]]
     assert len([shop.verify(shop.export(flow.ref).encode()) for flow in shop.flows()]) == 12
 
 
@@ -135,7 +129,7 @@ def test_telemetry_counts_what_happened():
     measured = workspace.telemetry(tenant="default")
     assert measured.planners[["answered_by", "drafts"]].values.tolist() == [["scripted", 2], ["no plan", 1]]
     assert measured.uncovered[["instruction", "times"]].values.tolist()[0] == ["Send flowers", 2]
-    assert measured.totals["tokens"].isna().all()
+    assert measured.totals["tokens"].tolist() == [0]
 
 
 def test_a_lost_database_is_not_replaced_in_silence(used):
