@@ -9,7 +9,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from planner_core.documents import parse_document, read_bytes
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows.definition import Definition
-from planner_core.flows.review import Event, Review
+from planner_core.flows.events import Event
+from planner_core.flows.review import Review
 from planner_core.flows.signing import is_signed, key_id, public_key, sign
 from planner_core.values import Value, to_value
 
@@ -22,6 +23,8 @@ class Flow(Definition):
     format_version: int
     version: int
     source: str
+    on_samples: bool = False
+    """Whether it was made on the sample catalog, and so may run with the samples' handlers."""
     authors: tuple[str, ...]
     approvals: tuple[Event, ...]
     ledger_head: str
@@ -41,14 +44,17 @@ class Flow(Definition):
         return {key: to_value(dumped[key]) for key in (*_FIRST_KEYS, *dumped)}
 
     @classmethod
-    def frozen_from(cls, review: Review, version: int, ledger_head: str, key: Ed25519PrivateKey) -> Flow:
+    def frozen_from(
+        cls, review: Review, approvals: tuple[Event, ...], ledger_head: str, key: Ed25519PrivateKey
+    ) -> Flow:
         flow = cls(
             **{name: getattr(review.definition, name) for name in Definition.model_fields},
             format_version=FORMAT_VERSION,
-            version=version,
+            version=review.version,
             source=review.source,
+            on_samples=review.on_samples,
             authors=review.authors,
-            approvals=tuple(event for event in review.events if event.action == "approved"),
+            approvals=approvals,
             ledger_head=ledger_head,
             key_id=key_id(key.public_key()),
         )

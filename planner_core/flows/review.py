@@ -3,32 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Literal
+from typing import cast
 
 from planner_core.analysis.coverage import Coverage
 from planner_core.catalog import Catalog
 from planner_core.errors import InputError, RefusedError
+from planner_core.flows.comments import Comment
 from planner_core.flows.definition import Definition
+from planner_core.flows.events import Decision as Decision
+from planner_core.flows.events import Event as Event
+from planner_core.flows.events import State, counting
 from planner_core.flows.names import folded, people
+from planner_core.flows.risk import approvers_needed
 from planner_core.plan import Policy
 from planner_core.records import Record
-
-Decision = Literal["approved", "changes requested", "rejected"]
-State = Literal["submitted"] | Decision
+from planner_core.settings import Team
 
 SHORT_HASH = 12
-MAX_COMMENT = 5_000
-
-
-class Event(Record):
-    action: State
-    by: str
-    identity: Literal["unverified", "verified"]
-    """Unverified where the person only named who they were acting as."""
-    at: datetime
-    revision: str
-    comment: str = ""
 
 
 class Review(Record):
@@ -38,10 +29,14 @@ class Review(Record):
     """The revision before this one."""
     source: str
     """The reference of the plan that was submitted."""
+    on_samples: bool = False
     coverage: Coverage | None = None
     authors: tuple[str, ...]
     """All who wrote, edited or submitted any revision."""
     events: tuple[Event, ...]
+    comments: tuple[Comment, ...] = ()
+    version: int | None = None
+    """The version that it became, once it had all its approvals."""
 
     @property
     def name(self) -> str:
@@ -49,7 +44,8 @@ class Review(Record):
 
     @property
     def state(self) -> State:
-        return self.events[-1].action
+        action = cast(State, self.events[-1].action)
+        return "submitted" if action == "approved" and not self.version else action
 
     @property
     def is_open(self) -> bool:
@@ -59,6 +55,22 @@ class Review(Record):
     def revision(self) -> str:
         return self.definition.revision
 
+    @property
+    def submission(self) -> Event:
+        return next(event for event in reversed(self.events) if event.action == "submitted")
+
+    def approvals(self, team: Team) -> tuple[Event, ...]:
+        """Those that count, one a person. Any other event, such as a new submission, starts the count again."""
+        start = max(at for at, event in enumerate(self.events) if event.action != "approved") + 1
+        return tuple({folded(event.by): event for event in counting(self.events[start:], team)}.values())
+
+    def missing(self, team: Team) -> int:
+        """How many more people must approve."""
+        return max(approvers_needed(self.definition, team) - len(self.approvals(team)), 0)
+
+    def is_author(self, who: str) -> bool:
+        return folded(who) in map(folded, self.authors)
+
     def following(self, last: Review | None) -> Review:
         """This submission as the next revision of `last`.
 
@@ -66,18 +78,30 @@ class Review(Record):
         """
         if not last or last.state == "approved":
             return self
-        previous = last.previous if last.revision == self.revision else last.definition
-        authors, events = people(last.authors + self.authors), last.events + self.events
-        return self.model_copy(update={"id": last.id, "previous": previous, "authors": authors, "events": events})
+        return self.model_copy(
+            update={
+                "id": last.id,
+                "previous": last.previous if last.revision == self.revision else last.definition,
+                "authors": people(last.authors + self.authors),
+                "events": last.events + self.events,
+                "comments": last.comments,
+            }
+        )
 
-    def obstacle(self, who: str, catalog: Catalog, policies: Sequence[Policy]) -> RefusedError | None:
+    def obstacle(self, who: str, catalog: Catalog, policies: Sequence[Policy], team: Team) -> RefusedError | None:
         """Why this person cannot approve it as it stands."""
         if self.state != "submitted":
             return self._not_waiting()
-        if folded(who) in map(folded, self.authors):
+        if self.is_author(who):
             return RefusedError(
                 f"{who} wrote, edited or submitted this plan, and so cannot approve it.",
                 "Ask someone else to review it.",
+            )
+        # With none missing, the setting was lowered since they approved, and they may finish it.
+        if (missing := self.missing(team)) and folded(who) in (folded(event.by) for event in self.approvals(team)):
+            return RefusedError(
+                f"{who} has already approved this revision.",
+                f"It needs {missing} more {'person' if missing == 1 else 'people'}.",
             )
         if drift := self.definition.catalog_drift(catalog):
             return RefusedError(
@@ -97,11 +121,8 @@ class Review(Record):
             )
         return None
 
-    def approved(
-        self, event: Event, seen: str | None, catalog: Catalog, policies: Sequence[Policy], *, waivers_confirmed: bool
-    ) -> Review:
-        if obstacle := self.obstacle(event.by, catalog, policies):
-            raise obstacle
+    def approved(self, event: Event, seen: str | None, *, waivers_confirmed: bool) -> Review:
+        """With one more approval, by someone who meets no `obstacle`."""
         review = self.decided(event, seen)
         if self.definition.gaps and not waivers_confirmed:
             waived = "; ".join(f"“{gap.instruction}” ({gap.waiver})" for gap in self.definition.gaps)
@@ -112,20 +133,40 @@ class Review(Record):
         """`seen` is the revision that the person read, or its first characters."""
         if not self.is_open or self.state == event.action:
             raise self._not_waiting()
-        self._require_seen(seen)
+        self.require_seen(seen)
         if event.action == "changes requested" and not event.comment:
             raise InputError("A request for changes needs a comment.", "Say what should change.")
         return self.model_copy(update={"events": (*self.events, event)})
 
-    def _require_seen(self, seen: str | None) -> None:
+    def withdrawn(self, event: Event, seen: str | None) -> Review:
+        if not self.is_author(event.by):
+            raise RefusedError(
+                f"{event.by} is not an author of `{self.name}`, and so cannot withdraw it.", "A reviewer can reject it."
+            )
+        return self.decided(event, seen or self.revision)
+
+    def commented(self, comment: Comment) -> Review:
+        if not self.is_open:
+            raise self._not_waiting("takes comments")
+        if not comment.event.comment:
+            raise InputError("The comment is empty.", "Write what you have to say.")
+        return self.model_copy(update={"comments": (*self.comments, comment)})
+
+    def revision_named(self, prefix: str) -> str | None:
+        """The one revision of this review that begins so. A prefix that two share names neither."""
+        prefix = prefix.strip().lower()
+        found = {event.revision for event in self.events if event.revision.startswith(prefix)}
+        return found.pop() if len(found) == 1 and len(prefix) >= SHORT_HASH // 2 else None
+
+    def require_seen(self, seen: str | None) -> None:
         fix = f"Read it as it is now, and name that revision: {self.revision[:SHORT_HASH]}."
         if seen is None:
             if any(event.revision != self.revision for event in self.events):
                 raise RefusedError(f"`{self.name}` has changed since it was first submitted.", fix)
-        elif len(seen) < SHORT_HASH // 2 or not self.revision.startswith(seen.lower()):
+        elif self.revision_named(seen) != self.revision:
             raise RefusedError(f"`{self.name}` is not at revision {seen[:SHORT_HASH]}.", fix)
 
-    def _not_waiting(self) -> RefusedError:
+    def _not_waiting(self, wanted: str = "can be decided on") -> RefusedError:
         last = self.events[-1]
         done = f"{last.by} has asked for changes to" if self.is_open else f"{last.by} has already {last.action}"
-        return RefusedError(f"{done} `{self.name}`.", "It can be decided on when a plan is submitted again.")
+        return RefusedError(f"{done} `{self.name}`.", f"It {wanted} when a plan is submitted again.")

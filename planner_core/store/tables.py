@@ -16,7 +16,7 @@ AnyRecord = TypeVar("AnyRecord", bound=Record)
 # These names shadow the tables', so that no query can forget the limit.
 _LIMITED = "WITH " + ", ".join(
     f"{table} AS (FROM main.{table} WHERE list_contains(getvariable('tenants'), tenant))"
-    for table in ("drafts", "reviews", "flows")
+    for table in ("drafts", "reviews", "revisions", "flows")
 )
 
 
@@ -32,7 +32,7 @@ class Tables:
         return replace(self, _tenants=None)
 
     def _select(self, query: str, *parameters: object) -> list[tuple[Any, ...]]:
-        """The rows of a query in which `drafts`, `reviews` and `flows` hold only what may be read."""
+        """The rows of a query in which drafts, reviews and flows are only what may be read."""
         if self._tenants is not None:
             self._connection.execute("SET VARIABLE tenants = ?::TEXT[]", [list(self._tenants)])
             query = f"{_LIMITED} {query}"
@@ -45,7 +45,11 @@ class Tables:
 
     def _records(self, kind: type[AnyRecord], source: str, *parameters: object) -> list[AnyRecord]:
         rows = self._select(f"SELECT body FROM {source}", *parameters)
-        return [cast(AnyRecord, _decoded(kind, body)) for (body,) in rows]
+        return [decoded(kind, body) for (body,) in rows]
+
+
+def decoded(kind: type[AnyRecord], body: str) -> AnyRecord:
+    return cast(AnyRecord, _decoded(kind, body))
 
 
 @lru_cache(maxsize=1024)

@@ -22,8 +22,8 @@ def stored_key(folder: Path) -> Ed25519PrivateKey | None:
 
 def signing_key(folder: Path, session: Session) -> Ed25519PrivateKey:
     """Made on first use, under the write lock that `session` holds. A lost key is never replaced in silence."""
-    key, signed = stored_key(folder), session.live_flows(limit=1)
-    if signed and (not key or key_id(key.public_key()) != signed[0].key_id):
+    key, signed = stored_key(folder), session.of_all_tenants.newest_flow()
+    if signed and (not key or key_id(key.public_key()) != signed.key_id):
         raise WorkspaceError(
             f"The key that signed this workspace's flows, {folder / KEY_FILE}, is {'replaced' if key else 'missing'}.",
             "Restore it from a back-up.",

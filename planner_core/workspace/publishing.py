@@ -1,76 +1,93 @@
-"""Approved flows: finding, exporting and verifying them."""
+"""Approved flows: exporting and verifying them."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
 from planner_core.documents import parse_document, read_bytes
 from planner_core.errors import RefusedError
-from planner_core.export import export
+from planner_core.export import Drafted, Packages, export_files
 from planner_core.flows import Flow
-from planner_core.flows.names import person
+from planner_core.flows.history import History
 from planner_core.flows.signing import public_key, public_pem
-from planner_core.workspace.base import Base
+from planner_core.workspace.finding import find_flow, find_history
 from planner_core.workspace.keys import signing_key, stored_key
-from planner_core.workspace.sources import find_flow, find_review
+from planner_core.workspace.versioning import Versioning
 
 
-class Publishing(Base):
-    def flow(self, ref: str) -> Flow:
-        """`NAME` is the live version, and `NAME@2` the second."""
-        with self._store.read() as session:
-            return find_flow(session, ref)
-
-    def flows(self) -> list[Flow]:
-        """The live version of each flow, newest first."""
-        with self._store.read() as session:
-            return session.live_flows()
-
-    def versions(self, name: str) -> list[Flow]:
-        """Oldest first. A name that is only in review has none."""
-        with self._store.read() as session:
-            return session.versions(find_review(session, name).name)
-
+class Publishing(Versioning):
     def export(self, ref: str, format: str = "json", *, by: str | None = None) -> str:
-        """The text of the flow file. The same version always gives the same bytes."""
-        flow = self.flow(ref)
-        text = export(flow, format)
+        """The text of the flow's own file. The same version always gives the same bytes."""
+        return next(iter(self.export_files(ref, format, by=by).values()))
+
+    def export_files(
+        self, ref: str, format: str = "json", *, by: str | None = None, packages: Packages | None = None
+    ) -> dict[str, str]:
+        """Text by file name: the flow's own file, then those that an engine needs beside it."""
+        with self._store.read() as session:
+            flow = find_flow(session, ref)
+            draft = session.draft(flow.source.partition("/")[0])
+        who = self._maybe_actor(by, (), flow.tenant)
+        drafted = Drafted(draft.context_ref, tuple(plan.id for plan in draft.plans)) if draft else None
+        files = export_files(flow, format, drafted, packages)
         with self._store.write() as session:
+            find_history(session, ref).require_unrevoked(flow)
             Flow.verified(
                 flow.document, signing_key(self.folder, session).public_key(), f"The stored flow `{flow.ref}`"
             )
-            session.ledger.append("EXPORT", flow.name, by and person(by), {"version": flow.version, "format": format})
-        return text
+            session.ledger.append("EXPORT", flow.name, who, {"version": flow.version, "format": format})
+        return files
 
     def verify(self, file: str | Path | bytes, key: str | Path | None = None, name: str = "The file") -> Flow:
-        """The flow in a file, if the public key in the file `key`, else the workspace's, signed exactly that."""
+        """The flow in a file, if the public key in the file `key`, else the workspace's, signed exactly that.
+
+        Whichever key is trusted, a flow that this workspace has revoked is refused.
+        """
         if not isinstance(file, bytes):
             file, name = read_bytes(Path(file)), str(file)
-        document = parse_document(file, name)
-        if key:
-            return Flow.verified(document, public_key(read_bytes(Path(key)), str(key)), name)
-        if own := stored_key(self.folder):
-            return Flow.verified(document, own.public_key(), name)
-        raise RefusedError(
-            f"There is no key to trust: none was given, and the workspace {self.folder} has none.",
-            "Give the public key of the workspace that approved the flow. `plandesk key` prints it there.",
-        )
+        flow = Flow.verified(parse_document(file, name), self.trusted_key(key), name)
+        self.refuse_revoked(flow)
+        return flow
+
+    def refuse_revoked(self, flow: Flow) -> None:
+        if history := self._history_with(flow):
+            history.require_unrevoked(flow)
 
     def standing(self, flow: Flow) -> str:
         """What this workspace knows against a flow that verifies, if anything. A file alone cannot know it."""
-        with self._store.read() as session:
-            versions = session.versions(flow.name)
-        if all(known.signature != flow.signature for known in versions):
+        if not (history := self._history_with(flow)):
             return ""
-        if versions[-1].version != flow.version:
-            return f"It has since been replaced by version {versions[-1].version}."
-        return (
-            "The catalog has since changed what it uses, so it needs a new review."
-            if flow.drift(self.catalog, self.policies)
-            else ""
-        )
+        if not history.live:
+            return "It is no longer in force: no version is live."
+        if history.live.version != flow.version:
+            return f"It has since been replaced by version {history.live.version}."
+        if flow.drift(self.catalog, self.policies):
+            return "The catalog or a policy has since changed, so it needs a new review."
+        return ""
 
     def public_key(self) -> str:
         """As PEM. With it, anyone can verify this workspace's flows."""
         with self._store.write() as session:
             return public_pem(signing_key(self.folder, session).public_key())
+
+    def trusted_key(self, key: str | Path | None) -> Ed25519PublicKey:
+        """The public key in the file `key`, else the workspace's."""
+        if key:
+            return public_key(read_bytes(Path(key)), str(key))
+        if own := stored_key(self.folder):
+            return own.public_key()
+        raise RefusedError(
+            f"There is no key to trust: none was given, and the workspace {self.folder} has none.",
+            "Give the public key of the workspace that approved the flow. `plandesk key` prints it there.",
+        )
+
+    def _history_with(self, flow: Flow) -> History | None:
+        """None unless this very version is this workspace's, and not another's flow of the same name."""
+        with self._store.read() as session:
+            history = session.of_all_tenants.history(flow.name)
+        if not history or all(known.signature != flow.signature for known in history.versions):
+            return None
+        self._maybe_actor(None, (), flow.tenant)
+        return history

@@ -1,41 +1,41 @@
-"""Submitting a plan and deciding on it. Each operation reads and writes in one transaction."""
+"""Submitting a plan, and the queue of those that wait."""
 
 from __future__ import annotations
 
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from typing import Self
 
 from planner_core.analysis.inputs import declared
 from planner_core.catalog import Catalog
-from planner_core.errors import InputError, RefusedError
+from planner_core.errors import RefusedError
 from planner_core.findings import errors
-from planner_core.flows import Decision, Definition, Event, Flow, Gap, Review
+from planner_core.flows import Definition, Gap, Review
 from planner_core.flows.contracts import contracts
-from planner_core.flows.names import flow_name, people, person
-from planner_core.flows.review import MAX_COMMENT, State
+from planner_core.flows.names import flow_name, people
+from planner_core.flows.risk import risk
 from planner_core.language import show_line
-from planner_core.masking import masked
 from planner_core.plan.policies import Policy, applying
 from planner_core.request import DEFAULT_TENANT
 from planner_core.store import Session
-from planner_core.store.ledger import Kind
-from planner_core.values import is_unicode
-from planner_core.workspace.keys import signing_key
+from planner_core.workspace.acting import storable
+from planner_core.workspace.base import sample_catalog
+from planner_core.workspace.commenting import Commenting
+from planner_core.workspace.deciding import Deciding, record
+from planner_core.workspace.finding import find_review
 from planner_core.workspace.routing import refuse_collisions, triggers_for
-from planner_core.workspace.sources import PlanLike, Source, find_review
+from planner_core.workspace.sources import PlanLike, Source
 from planner_core.workspace.tracing import Tracing
 
-_ENTRIES: dict[State, Kind] = {
-    "submitted": "SUBMITTED",
-    "approved": "APPROVED",
-    "changes requested": "CHANGES_REQUESTED",
-    "rejected": "REJECTED",
-}
 
+class Reviewing(Tracing, Deciding, Commenting):
+    def signed_in(self, claims: Mapping[str, object]) -> Self:
+        view = super().signed_in(claims)
+        # One encoder and one set of indexes serve everybody.
+        view._offline = self._offline
+        return view
 
-class Reviewing(Tracing):
     def submit(
         self,
         plan: PlanLike,
@@ -64,44 +64,28 @@ class Reviewing(Tracing):
             source = replace(
                 source, goal=request.goal, gaps=request.gaps, coverage=request.coverage, definition=earlier.definition
             )
-        definition = _define(source, catalog, policies, earlier.name if earlier else name, triggers, _text(waive))
+        definition = _define(source, catalog, policies, earlier.name if earlier else name, triggers, storable(waive))
         with self._store.write() as session:
-            last = session.review(name)
-            _refuse_other_tenant(definition, last, session)
+            _refuse_other_tenant(definition, session)
             refuse_collisions(definition, session)
             authors = people([*_authors_of_same(definition, session), *source.authors, who])
-            event = _event("submitted", who, definition.revision, comment)
+            event = self._event("submitted", by, definition, comment)
             review = Review(
                 id=f"r{secrets.token_hex(5)}",
                 definition=definition,
                 source=source.ref,
+                on_samples=catalog is sample_catalog(),
                 coverage=source.coverage,
                 authors=authors,
                 events=(event,),
-            ).following(last)
-            _record(session, review, definition=definition.model_dump(exclude_defaults=True), source=source.ref)
+            ).following(session.review(name))
+            session.add_revision(definition)
+            record(session, review, definition=definition.model_dump(exclude_defaults=True), source=source.ref)
+            for gap in definition.gaps:
+                if gap.waiver:
+                    about = {"review": review.id, "revision": review.revision, **dict(gap)}
+                    session.ledger.append("WAIVER", review.name, who, about)
         return review
-
-    def approve(
-        self, name: str, *, by: str, revision: str | None = None, comment: str = "", confirm_waivers: bool = False
-    ) -> Flow:
-        """Freeze and sign what is waiting as the flow's next version. `revision` is the hash that the person read."""
-        catalog = self.catalog
-        with self._store.write() as session:
-            review = find_review(session, name)
-            event = _event("approved", by, review.revision, comment)
-            review = review.approved(event, revision, catalog, session.policies(), waivers_confirmed=confirm_waivers)
-            refuse_collisions(review.definition, session)
-            version, key = len(session.versions(review.name)) + 1, signing_key(self.folder, session)
-            flow = Flow.frozen_from(review, version, _record(session, review, version=version), key)
-            session.add_flow(flow)
-        return flow
-
-    def request_changes(self, name: str, *, by: str, comment: str, revision: str | None = None) -> Review:
-        return self._turn_down("changes requested", name, by, revision, comment)
-
-    def reject(self, name: str, *, by: str, comment: str = "", revision: str | None = None) -> Review:
-        return self._turn_down("rejected", name, by, revision, comment)
 
     def name_for(self, plan: PlanLike) -> str:
         """The flow that this plan would be the next revision or version of, if there is one."""
@@ -121,9 +105,11 @@ class Reviewing(Tracing):
         return next((review for review in every if review.revision.startswith(revision or "")), last)
 
     def reviews(self, closed: int = 0) -> list[Review]:
-        """The open reviews, oldest first, and then the last `closed` that were decided."""
+        """The queue, gravest and then oldest first; those that were sent back; and the last `closed` that ended."""
         with self._store.read() as session:
-            return session.open_reviews() + session.closed_reviews(closed)
+            waiting, ended = session.open_reviews(), session.closed_reviews(closed)
+        waiting.sort(key=lambda review: (review.state != "submitted", -risk(review.definition), review.submission.at))
+        return waiting + ended
 
     def _ready(self, source: Source, catalog: Catalog) -> Source:
         """With its `input` lines. It is checked as written, for the line numbers, and again as it will be frozen."""
@@ -135,13 +121,6 @@ class Reviewing(Tracing):
                     "The plan is not valid, so it cannot be submitted.", f"Mend it first: {wrong[0]}{more}"
                 )
         return frozen
-
-    def _turn_down(self, decision: Decision, name: str, by: str, revision: str | None, comment: str) -> Review:
-        with self._store.write() as session:
-            review = find_review(session, name)
-            review = review.decided(_event(decision, by, review.revision, comment), revision)
-            _record(session, review)
-        return review
 
 
 def _define(
@@ -163,35 +142,15 @@ def _define(
     )
 
 
-def _refuse_other_tenant(definition: Definition, last: Review | None, session: Session) -> None:
-    holders = [*session.versions(definition.name), *([last.definition] if last and last.is_open else [])]
-    if other := next((held.tenant for held in holders if held.tenant != definition.tenant), None):
-        raise RefusedError(
-            f"The name `{definition.name}` belongs to a flow of the tenant `{other}`.",
-            "Choose another name, or submit it for that tenant.",
-        )
+def _refuse_other_tenant(definition: Definition, session: Session) -> None:
+    """A name stays with the tenant that first used it, since its history and comments are that tenant's."""
+    last = session.of_all_tenants.review(definition.name)
+    if last and last.definition.tenant != definition.tenant:
+        owner = f"the tenant `{last.definition.tenant}`" if session.review(definition.name) else "another tenant"
+        raise RefusedError(f"The name `{definition.name}` belongs to a flow of {owner}.", "Choose another name.")
 
 
 def _authors_of_same(definition: Definition, session: Session) -> list[str]:
     """Who wrote this very plan as an earlier version, or as the flow that answered its request."""
     flows = [*session.versions(definition.name), session.triggered(definition.tenant, definition.request)]
     return [author for flow in flows if flow and flow.plan_hash == definition.plan_hash for author in flow.authors]
-
-
-def _event(action: State, by: str, revision: str, comment: str) -> Event:
-    now = datetime.now(UTC)
-    return Event(action=action, by=person(by), identity="unverified", at=now, revision=revision, comment=_text(comment))
-
-
-def _text(comment: str) -> str:
-    if len(comment) > MAX_COMMENT or not is_unicode(comment):
-        raise InputError("The comment cannot be stored.", f"Write up to {MAX_COMMENT:,} characters, as UTF-8.")
-    return masked(comment).strip()
-
-
-def _record(session: Session, review: Review, **more: object) -> str:
-    event = review.events[-1]
-    session.save_review(review)
-    return session.ledger.append(
-        _ENTRIES[event.action], review.name, event.by, {"review": review.id, **dict(event), **more}
-    )

@@ -6,7 +6,6 @@ import streamlit as st
 
 from planner_core import Catalog, PlandeskError
 from planner_core.flows import Decision, Review
-from planner_core.flows.names import person
 from planner_core.render import html
 from planner_core.render.html import tag
 from workbench.app import session
@@ -15,7 +14,7 @@ from workbench.app.parts import flash, show
 
 def decide(review: Review, catalog: Catalog) -> None:
     who = session.maybe_who()
-    obstacle = review.obstacle(person(who) if who else "", catalog, session.workspace().policies)
+    obstacle = session.workspace().obstacle(review, by=who)
     show(
         tag("h6", f"Your decision, as {who}" if who else "Your decision"),
         html.notice("info", obstacle.message, obstacle.fix) if obstacle else None,

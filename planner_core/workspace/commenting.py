@@ -1,0 +1,53 @@
+"""Reading a submission over several revisions: comments, and what each person last saw."""
+
+from __future__ import annotations
+
+from planner_core.errors import InputError
+from planner_core.flows import Definition, Review
+from planner_core.flows.comments import Comment, Placed, placed, step_named
+from planner_core.flows.review import SHORT_HASH
+from planner_core.workspace.acting import ENTRIES, Acting
+from planner_core.workspace.finding import find_review
+
+
+class Commenting(Acting):
+    def comment(self, name: str, text: str, *, by: str, step: str | None = None, revision: str | None = None) -> Review:
+        """`step` is a step's id or number; with none, the comment is on the whole plan.
+
+        `revision` is the one that the person read. If it has been replaced, the comment follows its step from there.
+        """
+        with self._store.write() as session:
+            review = find_review(session, name)
+            named = review.revision if revision is None else review.revision_named(revision)
+            if not named or not (read := session.revision(named)):
+                raise InputError(
+                    f"`{review.name}` has no revision {(revision or '')[:SHORT_HASH]}.",
+                    f"It is at {review.revision[:SHORT_HASH]}.",
+                )
+            event = self._event("commented", by, read, text)
+            comment = Comment(event=event, step=None if step is None else step_named(read.plan, step.strip()))
+            session.save_review(review := review.commented(comment))
+            session.add_reading(review.id, event.by, named)
+            about = {"review": review.id, **dict(event), "step": comment.step}
+            session.ledger.append(ENTRIES[event.action], review.name, event.by, about)
+        return review
+
+    def comments(self, review: Review) -> list[Placed]:
+        """Oldest first, each with the step that it is on in the review's present revision."""
+        if not (named := {comment.event.revision for comment in review.comments}):
+            return []
+        with self._store.read() as session:
+            read = {revision: session.revision(revision) for revision in named}
+        plans = {revision: definition.plan for revision, definition in read.items() if definition}
+        return placed([one for one in review.comments if one.event.revision in plans], plans, review.definition.plan)
+
+    def mark_seen(self, review: Review, *, by: str) -> Definition | None:
+        """Remember that this person has seen this revision. Gives the last other one that they saw, if any."""
+        who = self._actor(by, (), review.definition.tenant)
+        with self._store.read() as session:
+            seen = session.readings(review.id, who)
+            before = next((session.revision(one) for one in seen if one != review.revision), None)
+        if seen[:1] != [review.revision]:
+            with self._store.write() as session:
+                session.add_reading(review.id, who, review.revision)
+        return before
