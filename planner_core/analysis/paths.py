@@ -30,15 +30,10 @@ class _Goal:
     """It is met in the first way that is possible."""
 
 
-def start(plan: Plan, catalog: Catalog, policies: Sequence[Policy], seconds: float) -> tuple[SymbolicRun, Search]:
-    world = World(plan.inputs, Bounds.of([plan], policies))
-    search = Search(world, seconds)
-    return SymbolicRun(world, plan, catalog, policies), search
-
-
 def path_table(plan: Plan, catalog: Catalog, policies: Sequence[Policy] = (), seconds: float = TIME_LIMIT) -> PathTable:
     """For a valid plan that declares its inputs."""
-    run, search = start(plan, catalog, policies, seconds)
+    run = SymbolicRun.alone(plan, catalog, policies)
+    search = Search(run.world, seconds)
     goals, rows, undecided = list(_goals(run)), list[Trial](), list[str]()
     models: list[Model] = []
 

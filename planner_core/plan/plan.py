@@ -63,6 +63,10 @@ class Plan:
         return list(dict.fromkeys(ref.name for step in self.steps for ref in step.refs if ref.source == "context"))
 
     @cached_property
+    def reads_policies(self) -> bool:
+        return any(ref.source == "policy" for step in self.steps for ref in step.refs)
+
+    @cached_property
     def input_types(self) -> dict[str, str]:
         """The declared type of each value that is read."""
         return {name: show_shape(_sorted(self.inputs[name])) for name in self.context_names if name in self.inputs}

@@ -15,4 +15,4 @@ from planner_core.store.telemetry import Measures
 class Session(Catalogs, Drafts, Flows, Measures, Policies, Reviews, Runs):
     @property
     def ledger(self) -> Ledger:
-        return Ledger(self._connection)
+        return Ledger(self._connection, self._tenants)

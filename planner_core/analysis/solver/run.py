@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
+from planner_core.analysis.solver.bounds import Bounds
 from planner_core.analysis.solver.expressions import SymbolicScope
 from planner_core.analysis.solver.terms import Term, Truth, both, either, no, pick, total
 from planner_core.analysis.solver.values import Entry, Fields, Items, Lack, Symbolic, certain, choice, flag, when
@@ -57,6 +58,15 @@ class SymbolicRun:
     @property
     def turns(self) -> list[SymbolicTurn]:
         return [turn for step in self.steps.values() for turn in step.turns]
+
+    @classmethod
+    def alone(cls, plan: Plan, catalog: Catalog, policies: Sequence[Policy]) -> SymbolicRun:
+        return cls(World(plan.inputs, Bounds.of([plan], policies)), plan, catalog, policies)
+
+    @cached_property
+    def errs(self) -> Truth:
+        """Some step meets a value that is missing or of the wrong type."""
+        return either(*(turn.in_error for turn in self.turns))
 
     @cached_property
     def goes_well(self) -> Truth:
@@ -142,7 +152,7 @@ class SymbolicTurn(SymbolicScope):
 
     @cached_property
     def fails(self) -> Truth:
-        return self.run.with_failures and self.world.fails(self._key)
+        return self.run.with_failures and self.world.fails(self.key)
 
     @cached_property
     def done(self) -> Truth:
@@ -159,7 +169,7 @@ class SymbolicTurn(SymbolicScope):
 
     @cached_property
     def output(self) -> Symbolic:
-        return self.world.output((self._key, self.index), self.capability.gives)
+        return self.world.output((self.key, self.index), self.capability.gives)
 
     def allows(self, policy: Policy, instead: Mapping[str, Symbolic] | None = None) -> Truth:
         """`instead` replaces some of its inputs."""
@@ -193,7 +203,7 @@ class SymbolicTurn(SymbolicScope):
         return both(turns[0].guard.is_(True), no(turns[0].readiness.is_(Lack.UNKNOWN)))
 
     @property
-    def _key(self) -> Hashable:
+    def key(self) -> Hashable:
         return self.run.keys.get(self.step.id, self.step.id)
 
     def _decision(self, step: str) -> Truth:

@@ -29,11 +29,16 @@ def no(truth: Truth) -> Truth:
 def pick(truth: Truth, then: Term, otherwise: Term) -> Term:
     if isinstance(truth, bool):
         return then if truth else otherwise
-    return then if then is otherwise else z3.If(truth, then, otherwise, truth.ctx)
+    return then if identity(then) == identity(otherwise) else z3.If(truth, then, otherwise, truth.ctx)
 
 
 def equal(one: Term, other: Term) -> Truth:
-    return True if one is other else one == other
+    return True if identity(one) == identity(other) else one == other
+
+
+def identity(term: Term | Truth) -> object:
+    """The same for terms that were built alike."""
+    return term if isinstance(term, int) else (term.get_id(),)
 
 
 def total(terms: Iterable[Term]) -> Term:

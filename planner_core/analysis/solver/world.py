@@ -72,10 +72,6 @@ class World:
             self._failures[key] = self.flag(usually=False)
         return self._failures[key]
 
-    @property
-    def nothing_fails(self) -> Truth:
-        return no(either(*self._failures.values()))
-
     def flag(self, *, usually: bool = True) -> Truth:
         term = z3.Bool(self._name(), self.z3)
         self.leaves.append(Leaf(term, lambda: [term if usually else no(term)]))

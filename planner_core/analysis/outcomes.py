@@ -1,0 +1,164 @@
+"""The cases in which two plans do different things, given the same context and the same answers to the same calls."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from planner_core.analysis.cases import Trial
+from planner_core.analysis.diff import Diff
+from planner_core.analysis.solver import TIME_LIMIT, Search, SymbolicRun, SymbolicTurn, World
+from planner_core.analysis.solver.bounds import Bounds
+from planner_core.analysis.solver.goals import tests_of
+from planner_core.analysis.solver.run import calls_among
+from planner_core.analysis.solver.terms import Model, Truth, both, either, holds, identity, no, pick, total
+from planner_core.analysis.solver.witness import witness
+from planner_core.catalog import Catalog
+from planner_core.language import Expression, Step
+from planner_core.language.shapes import common
+from planner_core.plan import Plan, Policy
+from planner_core.plan.behaviour import normal
+
+MOST_CASES = 20
+
+
+@dataclass(frozen=True)
+class Difference:
+    before: Trial
+    after: Trial
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    differences: tuple[Difference, ...] = ()
+    undecided: bool = False
+    """There may be a kind of difference that is not shown."""
+
+
+def compare(
+    diff: Diff,
+    catalog: Catalog,
+    policies: tuple[Sequence[Policy], Sequence[Policy]] = ((), ()),
+    seconds: float = TIME_LIMIT,
+) -> Outcomes:
+    """For valid plans. Policies count only where a guard reads their decision, so that a denial hides no change."""
+    plans = diff.before, diff.after
+    read = [side if plan.reads_policies else () for plan, side in zip(plans, policies, strict=True)]
+    if not diff and read[0] == read[1]:
+        return Outcomes()
+    inputs = diff.before.inputs | diff.after.inputs
+    inputs |= {name: common([shape, inputs[name]]) for name, shape in diff.before.inputs.items()}
+    world = World(inputs, Bounds.of(plans, [*read[0], *read[1]], inputs_matter=True))
+    old, new = (SymbolicRun(world, plan, catalog, side, keys) for plan, side, keys in zip(plans, read, _keys(diff), strict=True))
+    search, models, found = Search(world, seconds), list[Model](), list[Difference]()
+    for runs, goal, wishes in _goals(old, new, diff):
+        if any(holds(model, goal) for model in models):
+            continue
+        well = [run.goes_well for run in (old, new)]
+        if (model := search.find(goal, wishes=[*well, *wishes], like=next(iter(models), None))) is None:
+            continue
+        models.append(model)
+        before, after = (witness(run, model, shown) for run, shown in zip(runs, _rebound(diff), strict=True))
+        if before and after and _end(before) != _end(after) and len(found) < MOST_CASES:
+            found.append(Difference(before, after))
+        else:
+            search.undecided += 1
+    return Outcomes(tuple(found), search.undecided > 0)
+
+
+def _end(trial: Trial) -> object:
+    return trial.outcome, trial.progress.status == "failed"
+
+
+def _goals(
+    old: SymbolicRun, new: SymbolicRun, diff: Diff
+) -> Iterator[tuple[tuple[SymbolicRun, SymbolicRun], Truth, list[Truth]]]:
+    """First the two sides of each limit that has moved, then each way in which a step's calls can differ."""
+    runs, plain = (old, new), _surpluses(old, new)
+    differs = either(*(truth for kinds in plain.values() for truth in kinds))
+    tests = [[test for step in run.steps.values() for turn in step.turns[:1] for test in tests_of(turn)] for run in runs]
+    shared = set.intersection(*({identity(test.answers[0]) for test in side} for side in tests))
+    for test in (test for side in reversed(tests) for test in side if identity(test.answers[0]) not in shared):
+        moved = either(*(kinds[0] for (_, capability, _), kinds in plain.items() if capability == test.turn.step.capability))
+        yield from ((runs, both(moved, test.turn.live, point, test.decides), []) for point in test.edge)
+    yield from ((runs, truth, []) for kinds in plain.values() for truth in kinds)
+    yield from ((runs, both(one.goes_well, no(other.goes_well)), [no(differs)]) for one, other in (runs, runs[::-1]))
+    if _reordered(diff):
+        failing = replace(old, with_failures=True), replace(new, with_failures=True)
+        for key, kinds in _surpluses(*failing).items():
+            yield failing, both(either(*kinds), no(either(*plain.get(key, ())))), [no(differs)]
+
+
+def _surpluses(old: SymbolicRun, new: SymbolicRun) -> dict[tuple[int, str, str], tuple[Truth, Truth]]:
+    """For each step of each plan: that it makes a call that the other has no like of, or makes it with other values."""
+    sides, found = [old.turns, new.turns], dict[tuple[int, str, str], tuple[Truth, Truth]]()
+    twins = {(turn.key, turn.index): turn for turn in sides[1]}
+    # Calls that are built alike cancel out, which in a small change is nearly all of them.
+    settled = {
+        one
+        for turn in sides[0]
+        if (twin := twins.get((turn.key, turn.index))) and _is_twin(turn, twin)
+        for one in (turn, twins.pop((turn.key, turn.index)))
+    }
+    sides = [[turn for turn in side if turn not in settled] for side in sides]
+    for at, side in enumerate(sides):
+        for turn in side:
+            ours, theirs = ([one for one in sides[of] if one.capability is turn.capability] for of in (at, 1 - at))
+            more, extra = calls_among(ours) > calls_among(theirs), _like(turn, ours) > _like(turn, theirs)
+            added, altered = found.get(key := (at, turn.step.capability, turn.step.id), (False, False))
+            as_many = calls_among(ours) == calls_among(theirs)
+            found[key] = either(added, both(turn.called, extra, more)), either(altered, both(turn.called, extra, as_many))
+    return found
+
+
+def _is_twin(one: SymbolicTurn, other: SymbolicTurn) -> bool:
+    built = [(identity(turn.called), identity(turn.copies)) for turn in (one, other)]
+    return one.capability is other.capability and built[0] == built[1] and _same_inputs(one, other) is True
+
+
+def _like(turn: SymbolicTurn, among: Sequence[SymbolicTurn]) -> object:
+    return total(pick(both(one.called, _same_inputs(turn, one)), one.copies, 0) for one in among)
+
+
+def _same_inputs(one: SymbolicTurn, other: SymbolicTurn) -> Truth:
+    if one.inputs.keys() != other.inputs.keys():
+        return False
+    return both(*(one.alike(value.known, other.inputs[name].known) for name, value in one.inputs.items()))
+
+
+def _keys(diff: Diff) -> tuple[dict[str, Hashable], dict[str, Hashable]]:
+    """Steps get the same answer if they are one step in both plans, or make the same call as one in the other."""
+    old: dict[str, Hashable] = {step.id: ("before", step.id) for step in diff.before.steps}
+    new: dict[str, Hashable] = {step.id: ("after", step.id) for step in diff.after.steps}
+    for a, b in diff.pairs.items():
+        if diff.before.steps[a].capability == diff.after.steps[b].capability:
+            new[diff.after.steps[b].id] = old[diff.before.steps[a].id]
+    for plan, keys, other, theirs in ((diff.after, new, diff.before, old), (diff.before, old, diff.after, new)):
+        calls = {_call(step, theirs): theirs[step.id] for step in reversed(other.steps)}
+        for step in plan.graph.order:
+            if keys[step.id] not in theirs.values():
+                keys[step.id] = calls.get(_call(step, keys), keys[step.id])
+    return old, new
+
+
+def _call(step: Step, keys: dict[str, Hashable]) -> Step:
+    return replace(normal(replace(step, guard=None, after=()), lambda id: str(keys[id])), id="")
+
+
+def _reordered(diff: Diff) -> bool:
+    """Whether a failure could stop a step in one plan and not in the other."""
+    old, new = diff.before.graph.ancestors, diff.after.graph.ancestors
+    return len(diff.pairs) != len(old) or len(old) != len(new) or any(
+        {diff.pairs[at] for at in old[a]} != new[b] or diff.before.steps[a].capability != diff.after.steps[b].capability
+        for a, b in diff.pairs.items()
+    )
+
+
+def _rebound(diff: Diff) -> list[dict[str, list[Expression]]]:
+    """In each plan, the bindings that have changed. Their values explain a difference as a guard's do."""
+    shown: list[dict[str, list[Expression]]] = [{}, {}]
+    for change in diff.changes:
+        for side, step in zip(shown, (change.before, change.after), strict=True):
+            if change.kind == "binding" and step and change.name in step.inputs:
+                side.setdefault(step.id, []).append(step.inputs[change.name])
+    return shown

@@ -1,0 +1,135 @@
+"""Each policy proved on every path of a plan, or broken by a case; and the guards that would mend it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from typing import Literal
+
+from planner_core.analysis.cases import MISSING, Missing, Trial
+from planner_core.analysis.policies import as_guard, conjuncts, inputs_limited, inputs_read
+from planner_core.analysis.solver import TIME_LIMIT, Search, SymbolicRun, SymbolicTurn
+from planner_core.analysis.solver.run import calls_among
+from planner_core.analysis.solver.terms import Model, Truth, both, either, holds, no, pick, total
+from planner_core.analysis.solver.values import Lack, Number, certain
+from planner_core.analysis.solver.witness import witness
+from planner_core.catalog import Catalog
+from planner_core.language import Binary, Expression, Input, Ref, Step, refs
+from planner_core.language import Literal as Constant
+from planner_core.plan import Plan, Policy
+from planner_core.plan.policies import applying
+from planner_core.values import Value
+
+Verdict = Literal["holds", "repeated", "broken", "unknown"]
+"""`repeated` holds for each call, but the calls of one run can add up to more than the limit."""
+
+
+@dataclass(frozen=True)
+class Proof:
+    policy: Policy
+    verdict: Verdict
+    steps: tuple[str, ...]
+    """Those at fault, or where it holds, all that it is for."""
+    example: Trial | None = None
+    given: dict[str, tuple[Value | Missing, ...]] = field(default_factory=dict)
+    """In the example, each input that the rule reads, call by call."""
+
+    @property
+    def blocks(self) -> bool:
+        return self.verdict in ("broken", "unknown")
+
+
+def prove(plan: Plan, catalog: Catalog, policies: Sequence[Policy], seconds: float = TIME_LIMIT) -> list[Proof]:
+    """For a valid plan. Only the policies that apply to it are answered."""
+    if not (policies := applying(policies, plan, catalog)):
+        return []
+    run = SymbolicRun.alone(plan, catalog, policies)
+    search = Search(run.world, seconds)
+    return [_proof(policy, run, search) for policy in policies]
+
+
+def _proof(policy: Policy, run: SymbolicRun, search: Search) -> Proof:
+    turns, doubted = [turn for turn in run.turns if policy in turn.policies], list[str]()
+    for turn in turns:
+        doubts = search.undecided
+        model = search.find(turn.wanted, no(turn.allows(policy)), wishes=[no(run.errs)])
+        if model is not None and (example := witness(run, model, _shown(policy, [turn]))):
+            return Proof(policy, "broken", (turn.step.id,), example, _given(policy, [turn], model))
+        doubted += [turn.step.id] * (model is not None or search.undecided > doubts)
+    if doubted:
+        return Proof(policy, "unknown", tuple(dict.fromkeys(doubted)))
+    for capability in dict.fromkeys(turn.step.capability for turn in turns):
+        if proof := _repetition(policy, [turn for turn in turns if turn.step.capability == capability], search):
+            return proof
+    return Proof(policy, "holds", _steps(turns))
+
+
+def _repetition(policy: Policy, turns: list[SymbolicTurn], search: Search) -> Proof | None:
+    run, limited = turns[0].run, inputs_limited(policy, turns[0].capability)
+    if len(turns) < 2 or not limited:
+        return None
+    sums = {name: certain(Number(_sum(turns, name))) for name in limited if any(_amount(t, name) for t in turns)}
+    exceeds = either(*(both(turn.called, no(turn.allows(policy, sums))) for turn in turns))
+    # A sum leaves out the copies of a list's last item, of which there can be any number.
+    endless = either(*(both(turn.called, turn.copies > 1) for turn in turns))
+    doubts = search.undecided
+    model = search.find(calls_among(turns) > 1, either(exceeds, endless), wishes=[exceeds, run.goes_well])
+    if model is None:
+        return Proof(policy, "repeated", _steps(turns)) if search.undecided > doubts else None
+    called = [turn for turn in turns if holds(model, turn.called)]
+    example = witness(run, model, _shown(policy, called))
+    return Proof(policy, "repeated", _steps(called), example, _given(policy, called, model) if example else {})
+
+
+def _amount(turn: SymbolicTurn, name: str) -> tuple[Truth, object] | None:
+    return turn.inputs[name].number if name in turn.inputs else None
+
+
+def _sum(turns: list[SymbolicTurn], name: str) -> object:
+    amounts = ((turn, found) for turn in turns if (found := _amount(turn, name)))
+    zero = turns[0].world.real(0)
+    return total(pick(both(turn.called, is_number), amount, zero) for turn, (is_number, amount) in amounts)
+
+
+def _steps(turns: Iterable[SymbolicTurn]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(turn.step.id for turn in turns))
+
+
+def _shown(policy: Policy, turns: Iterable[SymbolicTurn]) -> dict[str, list[Expression]]:
+    """What the rule reads, as far as the step has it."""
+    shown = {}
+    for turn in turns:
+        plan, step = turn.run.plan, turn.step
+        before = {plan.steps[at].id for at in plan.graph.ancestors[plan.graph.position[step.id]]}
+        values = filter(None, (as_guard(ref, step, plan, turn.run.catalog) for ref in refs(policy.condition)))
+        shown[step.id] = [one for one in values if all(ref.name in before for ref in refs(one) if ref.names_step)]
+    return shown
+
+
+def _given(policy: Policy, turns: list[SymbolicTurn], model: Model) -> dict[str, tuple[Value | Missing, ...]]:
+    def given(turn: SymbolicTurn, name: str) -> Value | Missing:
+        value = turn.world.concrete(model, turn.inputs[name]) if name in turn.inputs else MISSING
+        return MISSING if isinstance(value, Lack) else value
+
+    return {name: tuple(given(turn, name) for turn in turns) for name in inputs_read(policy, turns[0].capability)}
+
+
+def guarded(plan: Plan, catalog: Catalog, proofs: Iterable[Proof]) -> Plan:
+    """`plan` with the rule of each broken policy added to the guard of each step that needs it and can have it."""
+    for policy in (proof.policy for proof in proofs if proof.verdict == "broken"):
+        run = SymbolicRun.alone(plan, catalog, [policy])
+        search = Search(run.world)
+        faulty = (turn for turn in run.turns if turn.policies and search.possible(turn.wanted, no(turn.allowed)))
+        for id in _steps(faulty):
+            step = plan.by_id[id]
+            added = conjuncts(as_guard(policy.condition, step, plan, catalog))
+            tests = [test for test in dict.fromkeys(conjuncts(step.guard) + added) if not _is_idle(test)]
+            mended = replace(step, guard=reduce(partial(Binary, "and"), tests) if tests else None)
+            plan = Plan(tuple(mended if line is step else line for line in plan.lines))
+    return plan
+
+
+def _is_idle(test: Expression) -> bool:
+    """As when the rule wants the same order as was looked up, and the plan gives both the same value."""
+    return isinstance(test, Binary) and test.operator == "==" and test.left == test.right
