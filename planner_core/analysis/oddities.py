@@ -25,7 +25,9 @@ class Oddity:
     example: Trial | None = None
 
 
-def oddities(plan: Plan, catalog: Catalog, policies: Sequence[Policy] = (), seconds: float = TIME_LIMIT) -> list[Oddity]:
+def oddities(
+    plan: Plan, catalog: Catalog, policies: Sequence[Policy] = (), seconds: float = TIME_LIMIT
+) -> list[Oddity]:
     """For a valid plan. Policies count only where a guard reads their decision: a denial has a finding of its own."""
     run = SymbolicRun.alone(plan, catalog, policies if plan.reads_policies else ())
     look = _Look(run, Search(run.world, seconds))
@@ -86,7 +88,9 @@ class _Look:
                 followed = [step for step in actions[: actions.index(message)] if not self._is_message(step)][-1:]
             for step in (step for step in followed if step.id not in message.reads):
                 sent = both(self._wanted(message), self.run.steps[step.id].ends_as[False])
-                if example := self._unanswered(sent, self._wanted(step), (one for one in actions if one is not message)):
+                if example := self._unanswered(
+                    sent, self._wanted(step), (one for one in actions if one is not message)
+                ):
                     text = f"`{message.id}` still goes out when `{step.id}` is skipped."
                     fix = f"If it tells of that step, give it the condition `ran({step.id})`."
                     yield _oddity("SENT_ANYWAY", message, text, fix, example)

@@ -49,7 +49,9 @@ def compare(
     inputs = diff.before.inputs | diff.after.inputs
     inputs |= {name: common([shape, inputs[name]]) for name, shape in diff.before.inputs.items()}
     world = World(inputs, Bounds.of(plans, [*read[0], *read[1]], inputs_matter=True))
-    old, new = (SymbolicRun(world, plan, catalog, side, keys) for plan, side, keys in zip(plans, read, _keys(diff), strict=True))
+    old, new = (
+        SymbolicRun(world, plan, catalog, side, keys) for plan, side, keys in zip(plans, read, _keys(diff), strict=True)
+    )
     search, models, found = Search(world, seconds), list[Model](), list[Difference]()
     for runs, goal, wishes in _goals(old, new, diff):
         if any(holds(model, goal) for model in models):
@@ -76,10 +78,14 @@ def _goals(
     """First the two sides of each limit that has moved, then each way in which a step's calls can differ."""
     runs, plain = (old, new), _surpluses(old, new)
     differs = either(*(truth for kinds in plain.values() for truth in kinds))
-    tests = [[test for step in run.steps.values() for turn in step.turns[:1] for test in tests_of(turn)] for run in runs]
+    tests = [
+        [test for step in run.steps.values() for turn in step.turns[:1] for test in tests_of(turn)] for run in runs
+    ]
     shared = set.intersection(*({identity(test.answers[0]) for test in side} for side in tests))
     for test in (test for side in reversed(tests) for test in side if identity(test.answers[0]) not in shared):
-        moved = either(*(kinds[0] for (_, capability, _), kinds in plain.items() if capability == test.turn.step.capability))
+        moved = either(
+            *(kinds[0] for (_, capability, _), kinds in plain.items() if capability == test.turn.step.capability)
+        )
         yield from ((runs, both(moved, test.turn.live, point, test.decides), []) for point in test.edge)
     yield from ((runs, truth, []) for kinds in plain.values() for truth in kinds)
     yield from ((runs, both(one.goes_well, no(other.goes_well)), [no(differs)]) for one, other in (runs, runs[::-1]))
@@ -107,7 +113,10 @@ def _surpluses(old: SymbolicRun, new: SymbolicRun) -> dict[tuple[int, str, str],
             more, extra = calls_among(ours) > calls_among(theirs), _like(turn, ours) > _like(turn, theirs)
             added, altered = found.get(key := (at, turn.step.capability, turn.step.id), (False, False))
             as_many = calls_among(ours) == calls_among(theirs)
-            found[key] = either(added, both(turn.called, extra, more)), either(altered, both(turn.called, extra, as_many))
+            found[key] = (
+                either(added, both(turn.called, extra, more)),
+                either(altered, both(turn.called, extra, as_many)),
+            )
     return found
 
 
@@ -148,9 +157,14 @@ def _call(step: Step, keys: dict[str, Hashable]) -> Step:
 def _reordered(diff: Diff) -> bool:
     """Whether a failure could stop a step in one plan and not in the other."""
     old, new = diff.before.graph.ancestors, diff.after.graph.ancestors
-    return len(diff.pairs) != len(old) or len(old) != len(new) or any(
-        {diff.pairs[at] for at in old[a]} != new[b] or diff.before.steps[a].capability != diff.after.steps[b].capability
-        for a, b in diff.pairs.items()
+    return (
+        len(diff.pairs) != len(old)
+        or len(old) != len(new)
+        or any(
+            {diff.pairs[at] for at in old[a]} != new[b]
+            or diff.before.steps[a].capability != diff.after.steps[b].capability
+            for a, b in diff.pairs.items()
+        )
     )
 
 

@@ -118,7 +118,13 @@ def as_guard(rule: Expression, step: Step, plan: Plan, catalog: Catalog) -> Expr
     def translated(node: Expression) -> Expression | None:
         if isinstance(node, Binary) and node.operator in ("and", "or"):
             left, right = translated(node.left), translated(node.right)
-            return Binary(node.operator, left, right) if left and right else (left or right) if node.operator == "or" else None
+            return (
+                Binary(node.operator, left, right)
+                if left and right
+                else (left or right)
+                if node.operator == "or"
+                else None
+            )
         if not all(values := [value(ref) for ref in refs(node)]):
             return None
         found = dict(zip(refs(node), values, strict=True))

@@ -13,7 +13,7 @@ from planner_core.analysis.inputs import declared, misfits
 from planner_core.analysis.validation import validate
 from planner_core.catalog import Catalog
 from planner_core.documents import read_text
-from planner_core.errors import InputError, RefusedError, suggest
+from planner_core.errors import InputError, suggest
 from planner_core.findings import Finding
 from planner_core.flows import Definition, Flow, Gap, Review, Trigger
 from planner_core.flows.names import flow_name
@@ -26,6 +26,7 @@ from planner_core.request import DEFAULT_TENANT, context_shapes, tenant_name
 from planner_core.store import Session
 from planner_core.values import is_unicode
 from planner_core.workspace.base import Base
+from planner_core.workspace.finding import find_flow, find_review
 
 IN_REVIEW = "review"
 
@@ -151,25 +152,3 @@ def find_draft(session: Session, id: str) -> Draft:
             f"This workspace has no draft `{id[:80]}`.", suggest(id, recent, "Check the id and the workspace.")
         )
     return draft
-
-
-def find_review(session: Session, name: str) -> Review:
-    if not (review := session.review(flow_name(name))):
-        if draft := session.draft(name):
-            raise InputError(f"`{name}` is a draft.", f"Name one of its plans, such as `{draft.ref()}`.")
-        fix = suggest(name, session.names(), "A flow is made by submitting a plan and approving it.")
-        raise InputError(f"This workspace has no flow `{name}`.", fix)
-    return review
-
-
-def find_flow(session: Session, ref: str) -> Flow:
-    name, at, version = ref.partition("@")
-    if not (versions := session.versions(flow_name(name))):
-        review = find_review(session, name)
-        raise RefusedError(
-            f"`{review.name}` has not been approved ({review.state}).", "Only an approved plan is a flow."
-        )
-    by_number = {str(flow.version): flow for flow in versions}
-    if at and version.removeprefix("v") not in by_number:
-        raise InputError(f"`{name}` has no version `{version[:20]}`.", f"Its newest is {versions[-1].ref}.")
-    return by_number[version.removeprefix("v")] if at else versions[-1]

@@ -81,8 +81,9 @@ class Texts:
         self._asked["moment"] = self._dated
         self.dated.append(text)
         kind, instant = self._kind(text), self._instant(text)
+        a_day = both(instant >= date.min.toordinal(), instant <= date.max.toordinal())
         one_spelling = either(no(kind == DAY), self._day(instant) == text)
-        self._rules.append(both(kind >= NO_MOMENT, kind <= ZONED_TIME, one_spelling))
+        self._rules.append(both(kind >= NO_MOMENT, kind <= ZONED_TIME, one_spelling, either(no(kind == DAY), a_day)))
         return kind, instant
 
     def usual_moments(self, text: Term) -> list[Truth]:
@@ -91,7 +92,7 @@ class Texts:
         day, time = _moment(start.date().isoformat())[1], _moment(start.isoformat())[1]
         return [
             either(both(kind == DAY, instant >= day - span, instant <= day + span), both(kind > DAY, within))
-            for span in (2, 400, 40_000)
+            for span in (2, 400)
             for within in [both(instant >= time - span * 86_400 * SECOND, instant <= time + span * 86_400 * SECOND)]
         ]
 

@@ -1,0 +1,118 @@
+"""Random valid plans, policies and cases over a catalog with one of each kind of value."""
+
+from decimal import Decimal
+
+from planner_core import Plan, validate
+from planner_core.analysis.cases import Case
+from planner_core.catalog import parse_catalog
+from planner_core.findings import errors
+from planner_core.plan import Policy
+
+CATALOG = parse_catalog(
+    b"""
+capabilities:
+  - id: get
+    effect: read
+    outputs:
+      - {name: total, type: number}
+      - {name: count, type: integer}
+      - {name: tier, type: string, enum: [A, B, C], nullable: true}
+      - {name: name, type: string}
+      - {name: day, type: string}
+      - {name: extra, type: any}
+      - {name: tags, type: array, items: {type: string}}
+      - {name: rows, type: array, items: {type: object, fields: [{name: w, type: number}, {name: ok, type: boolean}]}}
+  - id: ask
+    effect: write
+    inputs: [{name: amount, type: number}]
+    outputs: [{name: ok, type: boolean}, {name: total, type: number}]
+  - id: pay
+    effect: irreversible
+    inputs: [{name: amount, type: number}, {name: count, type: integer}, {name: memo, type: string}]
+    outputs: [{name: ok, type: boolean}, {name: total, type: number}]
+""",
+    "puzzles.yaml",
+)
+RULES = [
+    "amount <= 5 or ask.ok",
+    "ask.ok and ask.amount == amount",
+    'get.tier != "C"',
+    "not ran(pay) or context.n < 3",
+    "exists(count) or amount > 1",
+]
+NUMBERS = [0, 1, 2, 3, 4, 5, 6, Decimal("4.5"), -1]
+
+
+def policy(rng):
+    return Policy(name="rule", capability="pay", rule=rng.choice(RULES))
+
+
+def plan(rng, like=None):
+    """With `like`, that plan with one line written anew."""
+    while True:
+        lines = like.text.split("\n") if like else ["input n: integer", "g = get()", *[""] * rng.randint(2, 4)]
+        for at in [rng.randrange(2, len(lines))] if like else range(2, len(lines)):
+            lines[at] = _step(rng, at)
+        made = Plan.parse("\n".join(lines))
+        if not errors(validate(made, CATALOG)):
+            return made
+
+
+def _step(rng, at):
+    looped, earlier = rng.random() < 0.25, [f"s{n}" for n in range(2, at)]
+
+    def number(depth=1):
+        plain = ["g.total", "g.count", "context.n", "len(g.rows)", "g.rows[1].w", *map(str, NUMBERS[:7])]
+        plain += (
+            ["row.w"] * 4 * looped + [f"{one}.total" for one in earlier] + [f"first({one}.total, 3)" for one in earlier]
+        )
+        if depth and rng.random() < 0.2:
+            return (
+                f"({number(0)} {rng.choice('+-')} {number(0)})"
+                if rng.random() < 0.7
+                else f"{number(0)} {rng.choice('*/')} 2"
+            )
+        return rng.choice(plain)
+
+    def test(depth=2):
+        if depth and rng.random() < 0.4:
+            return rng.choice(["({} and {})", "({} or {})", "not ({} or {})"]).format(test(depth - 1), test(depth - 1))
+        if rng.random() < 0.45:
+            return f"{number()} {rng.choice(['<', '<=', '>', '>=', '==', '!='])} {number()}"
+        tests = [
+            'g.tier == "A"',
+            'g.tier != "C"',
+            'g.tier in ["B", null]',
+            "g.tier == null",
+            'g.name == "x"',
+            '"x" in g.tags',
+        ]
+        tests += ['g.day < "2027-01-10"', "exists(g.count)", "g.extra == 1", "exists(g.extra)", 'g.tags == ["x"]']
+        tests += [f"policy.s{at}.allow", *["row.ok"] * 4 * looped]
+        tests += [form.format(one) for one in earlier for form in ("{}.ok", "not {}.ok", "ran({})", "not ran({})")]
+        return rng.choice(tests)
+
+    capability = rng.choice(["ask", "pay", "pay"])
+    inputs = [f"amount={number()}"] * (rng.random() < 0.7)
+    if capability == "pay" and rng.random() < 0.3:
+        inputs.append(rng.choice(["count=g.count", "memo=g.tier", 'memo=f"{g.name}!"', "count=g.extra"]))
+    after = f" after {rng.choice(earlier)}" if earlier and rng.random() < 0.3 else ""
+    guard = f" if {test()}" if rng.random() < 0.8 else ""
+    return f"s{at} = {capability}({', '.join(inputs)}){' for row in g.rows' * looped}{guard}{after}"
+
+
+def case(rng):
+    def answer():
+        return {"ok": rng.random() < 0.5, "total": rng.choice(NUMBERS)}
+
+    got = {
+        "total": rng.choice(NUMBERS),
+        "count": rng.randint(0, 6),
+        "tier": rng.choice(["A", "B", "C", None]),
+        "name": rng.choice("xy"),
+        "day": rng.choice(["2027-01-09", "2027-01-10", "2027-03-01", "soon"]),
+        "extra": rng.choice([1, 2, "x", None, True, []]),
+        "tags": rng.choices("xyz", k=rng.randint(0, 3)),
+        "rows": [{"w": rng.choice(NUMBERS), "ok": rng.random() < 0.5} for _ in range(rng.choice([0, 1, 2, 3, 7]))],
+    }
+    return Case(context={"n": rng.randint(0, 6)}, outputs={"g": got, **{f"s{at}": answer() for at in range(2, 6)}})
