@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -67,7 +68,7 @@ class Settings:
     def load(cls, workspace: Path) -> Settings:
         """The workspace's settings file, under the environment's variables."""
         path = workspace / SETTINGS_FILE
-        stored = _stored(path)
+        stored = _parsed(path, _text(path))
         given = {name: value for name, key in _VARIABLES.items() if (value := variable(key))}
         if given.get("model", stored.get("model")) != stored.get("model"):
             # The file's address and key belong to the file's model, and must not meet another provider's.
@@ -144,12 +145,15 @@ class Team(_Table):
     @classmethod
     def load(cls, workspace: Path) -> Team:
         path = workspace / SETTINGS_FILE
-        stored = _stored(path)
-        # A misspelt table would otherwise read as no rule at all.
-        theirs = {name: value for name, value in stored.items() if name not in Settings.__dataclass_fields__}
-        tables = (cls, Approvers, Login, Grant)
-        with _explained(path, [name for table in tables for name in table.model_fields]):
-            return cls.model_validate(theirs)
+        return _team(path, _text(path))
+
+
+@lru_cache(maxsize=4)
+def _team(path: Path, text: str) -> Team:
+    # All that is not a known setting is taken, since a misspelt table would otherwise read as no rule at all.
+    theirs = {name: value for name, value in _parsed(path, text).items() if name not in Settings.__dataclass_fields__}
+    with _explained(path, [name for table in (Team, Approvers, Login, Grant) for name in table.model_fields]):
+        return Team.model_validate(theirs)
 
 
 def is_loopback(host: str) -> bool:
@@ -159,11 +163,15 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _stored(path: Path) -> dict[str, Any]:
+def _text(path: Path) -> str:
+    return read_text(path) if path.is_file() else ""
+
+
+def _parsed(path: Path, text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {path}: {error}.", "Mend it as UTF-8 TOML, or remove it.") from None
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"Cannot read {path}: {error}.", "Mend it as TOML.") from None
 
 
 @contextmanager

@@ -69,7 +69,7 @@ class History:
         return {turn.version: turn.event for turn in self.turns if turn.event.action == "revoked"}
 
     def state(self, flow: Flow) -> str:
-        return "revoked" if flow.version in self.revoked else "live" if flow is self.live else "replaced"
+        return "revoked" if flow.version in self.revoked else "live" if flow == self.live else "replaced"
 
     def version(self, number: int | str) -> Flow:
         by_number = {str(flow.version): flow for flow in self.versions}

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from planner_core.catalog import Effect
 from planner_core.flows.definition import Definition
 from planner_core.settings import Team
 
-_RISKS = {"read": 0, "write": 1, "irreversible": 2, "unknown": 2}
+_RISKS: dict[Effect, int] = {"irreversible": 2, "unknown": 2, "write": 1, "read": 0}
+
+
+def gravest(definition: Definition) -> Effect:
+    effects = {capability.effect for capability in definition.capabilities}
+    return next((effect for effect in _RISKS if effect in effects), "read")
 
 
 def risk(definition: Definition) -> int:
-    """That of its gravest step: 0 only reads, 1 changes something, 2 cannot be undone or may not be."""
-    return max((_RISKS[capability.effect] for capability in definition.capabilities), default=0)
+    """An unknown effect counts as irreversible."""
+    return _RISKS[gravest(definition)]
 
 
 def approvers_needed(definition: Definition, team: Team) -> int:

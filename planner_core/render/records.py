@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -45,16 +46,30 @@ def origin(draft: Draft) -> str:
     return " ".join([*declines, f"Answered by {_planner(draft.planner)}{how}."])
 
 
+def signer(event: Event) -> str:
+    return f"{event.by} ({event.identity})"
+
+
+def signers(events: Sequence[Event]) -> str:
+    return listed(list(map(signer, events)))
+
+
+def said(event: Event) -> str:
+    """The end of a sentence about it."""
+    return f": “{event.comment}”" if event.comment else "."
+
+
 def event_sentence(event: Event) -> str:
-    said = f": “{event.comment}”" if event.comment else "."
-    return f"{event.action.capitalize()} by {event.by} ({event.identity}) on {when(event.at)}{said}"
+    return f"{event.action.capitalize()} by {signer(event)} on {when(event.at)}{said(event)}"
+
+
+def approval_sentence(flow: Flow) -> str:
+    return f"Approved by {signers(flow.approvals)} on {when(flow.approvals[-1].at)}."
 
 
 def verdict(flow: Flow) -> str:
-    approvers = listed([f"{event.by} ({event.identity})" for event in flow.approvals])
-    return (
-        f"The signature holds: this is {flow.ref}, exactly as {approvers} approved it on {when(flow.approvals[-1].at)}."
-    )
+    approvers, at = signers(flow.approvals), when(flow.approvals[-1].at)
+    return f"The signature holds: this is {flow.ref}, exactly as {approvers} approved it on {at}."
 
 
 def _planner(name: str) -> str:

@@ -41,13 +41,24 @@ class Commenting(Acting):
         plans = {revision: definition.plan for revision, definition in read.items() if definition}
         return placed([one for one in review.comments if one.event.revision in plans], plans, review.definition.plan)
 
-    def mark_seen(self, review: Review, *, by: str) -> Definition | None:
-        """Remember that this person has seen this revision. Gives the last other one that they saw, if any."""
-        who = self._actor(by, (), review.definition.tenant)
+    def baselines(self, review: Review, *, by: str | None = None) -> dict[str, Definition]:
+        """What an open review is to be compared with, each under a phrase that names it.
+
+        These are the live version, and the revision that this person last saw or, failing that, the one before.
+        It is remembered that they have now seen this one.
+        """
+        if not review.is_open:
+            return {}
+        who = self._maybe_actor(by, (), review.definition.tenant)
         with self._store.read() as session:
-            seen = session.readings(review.id, who)
-            before = next((session.revision(one) for one in seen if one != review.revision), None)
-        if seen[:1] != [review.revision]:
+            history, seen = session.history(review.name), session.readings(review.id, who) if who else []
+            last = next((session.revision(one) for one in seen if one != review.revision), None)
+        if who and seen[:1] != [review.revision]:
             with self._store.write() as session:
                 session.add_reading(review.id, who, review.revision)
-        return before
+        found: dict[str, Definition] = {}
+        if history:
+            found[f"version {history.latest.version}, which is {history.state(history.latest)}"] = history.latest
+        if (earlier := last or review.previous) and all(earlier.revision != one.revision for one in found.values()):
+            found["the revision that you last saw" if last else "the revision before"] = earlier
+        return found

@@ -25,6 +25,9 @@ from workbench.cli import (
 from workbench.cli.command import CatalogOption, Desk, WorkspaceOption, command
 
 PortOption = Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next that is free.")]
+HostOption = Annotated[
+    str | None, typer.Option(help="The address to listen on. Any but 127.0.0.1 needs a login.", show_default=False)
+]
 BrowserOption = Annotated[bool, typer.Option(help="Open the app in a browser.")]
 
 app = typer.Typer(add_completion=False, pretty_exceptions_show_locals=False, rich_markup_mode=None)
@@ -35,6 +38,7 @@ def root(
     context: typer.Context,
     workspace: WorkspaceOption = None,
     catalog: CatalogOption = None,
+    host: HostOption = None,
     port: PortOption = None,
     browser: BrowserOption = True,
 ) -> None:
@@ -43,15 +47,15 @@ def root(
     Exit status: 0 fine; 1 errors found, a difference, no plan or a refused action; 2 bad usage or unreadable input.
     """
     if not context.invoked_subcommand:
-        command(_open_app)(workspace=workspace, catalog=catalog, as_json=False, port=port, browser=browser)
-    elif workspace or catalog or port:
+        command(_open_app)(workspace=workspace, catalog=catalog, as_json=False, host=host, port=port, browser=browser)
+    elif workspace or catalog or host or port:
         raise typer.BadParameter(f"Options go after the command's name: plandesk {context.invoked_subcommand} --...")
 
 
-def _open_app(desk: Desk, port: int | None, browser: bool) -> None:
+def _open_app(desk: Desk, host: str | None, port: int | None, browser: bool) -> None:
     from workbench.app.server import serve
 
-    serve(desk.workspace, port, browser=browser)
+    serve(desk.workspace, host, port, browser=browser)
 
 
 _GROUPS = {
