@@ -164,7 +164,7 @@ def is_loopback(host: str) -> bool:
 
 
 def _text(path: Path) -> str:
-    return read_text(path) if path.is_file() else ""
+    return read_text(path) if os.path.lexists(path) else ""
 
 
 def _parsed(path: Path, text: str) -> dict[str, Any]:

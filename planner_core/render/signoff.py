@@ -49,11 +49,8 @@ def other_changes(was: Definition, now: Definition) -> list[str]:
         if gap not in was.gaps
     ]
     old, new = ({policy.name: policy for policy in side.policies} for side in (was, now))
-    changes += [
-        f"The policy “{name}” {'now applies' if name not in old else 'has changed' if name in new else 'no longer applies'}."
-        for name in old | new
-        if old.get(name) != new.get(name)
-    ]
+    changes += [f"The policy “{name}” no longer applies." for name in old if name not in new]
+    changes += [f"The policy “{name}” is new or has changed." for name in new if old.get(name) != new[name]]
     if was.plan_hash == now.plan_hash:
         return changes + drift(was.plan, was.capabilities, now.catalog, now.policies)
     return changes + [

@@ -30,7 +30,6 @@ def reviews(
     from planner_core.flows.review import SHORT_HASH
     from planner_core.flows.risk import approvers_needed, gravest
     from planner_core.render.signoff import waited
-    from planner_core.render.words import EFFECTS
 
     if flow:
         review = desk.workspace.review(flow)
@@ -40,15 +39,16 @@ def reviews(
     rows = [
         (
             review.name,
-            review.state,
-            EFFECTS[gravest(review.definition)],
+            f"{len(review.approvals(team))} of {approvers_needed(review.definition, team)}"
+            if review.state == "submitted"
+            else "sent back",
+            gravest(review.definition),
             waited(review.submission.at),
-            f"{len(review.approvals(team))} of {approvers_needed(review.definition, team)}",
             review.revision[:SHORT_HASH],
         )
         for review in waiting
     ]
-    headers = ["Flow", "State", "At worst", "Waited", "Approvals", "Revision"]
+    headers = ["Flow", "Approvals", "Effect", "Waited", "Revision"]
     desk.answer(
         {"reviews": [_report(desk, review) for review in waiting]},
         lambda out: out.table(headers, rows, "Nothing is waiting for review."),
