@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Literal
 
+from planner_core.catalog.packing import pack, unpack
 from planner_core.hashing import digest
 from planner_core.language import Field, Shape
 from planner_core.records import Record
@@ -60,7 +62,28 @@ class Catalog(Record):
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the capabilities, which changes with them even if the version does not."""
-        return digest(self.capabilities)
+        return digest(self.packed)
+
+    @cached_property
+    def packed(self) -> str:
+        return pack(self.capabilities)
+
+    @classmethod
+    def unpacked(cls, packed: str, version: str = "1.0.0", requests: Iterable[Example] = ()) -> Catalog:
+        capabilities = tuple(Capability(**row) for row in unpack(packed))
+        catalog = cls(version=version, capabilities=capabilities, requests=tuple(requests))
+        vars(catalog)["packed"] = packed
+        return catalog
+
+    @property
+    def document(self) -> dict[str, Any]:
+        """As a native file holds it."""
+        capabilities = [
+            {"id": one.id, "description": "", "effect": one.effect, "inputs": [], "outputs": []}
+            | one.model_dump(exclude_defaults=True)
+            for one in self.capabilities
+        ]
+        return {"version": self.version, "capabilities": capabilities}
 
     @property
     def tenants(self) -> list[str]:

@@ -13,15 +13,16 @@ from typing import Annotated, Any, TypeVar, get_type_hints, overload
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-from planner_core.catalog.capability import Catalog, Effect
+from planner_core.catalog.capability import Capability, Catalog, Effect
 from planner_core.catalog.hints import Member, Side, field_for, shape_for, to_python
-from planner_core.catalog.native import catalog_from
+from planner_core.catalog.native import capability_from, catalog_from
 from planner_core.errors import InputError, suggest
 from planner_core.language import Field
 from planner_core.values import Value, to_value
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _MARK = "__plandesk_capability__"
+_SIGNATURE = "__plandesk_signature__"
 _SECTION = re.compile(r"^(?:Args|Arguments|Parameters|Returns|Raises)(?::|\n-+)$|^:(?:param|returns?|raises)\b", re.M)
 
 
@@ -73,16 +74,32 @@ def handlers_of(module: ModuleType) -> dict[str, Callable[..., Any]]:
     return {id: signature.handler() for id, signature in _signatures(module).items()}
 
 
-def _signatures(module: ModuleType) -> dict[str, _Signature]:
-    found: dict[str, _Signature] = {}
+def marked(module: ModuleType) -> dict[str, Callable[..., Any]]:
+    """The marked functions by id. Their types are not read."""
+    found: dict[str, Callable[..., Any]] = {}
     for function in dict.fromkeys(_marked(module)):
-        id = str(getattr(function, _MARK)["id"]).strip()
-        if id in found:
+        if found.setdefault(id := _id(function), function) is not function:
             raise InputError(f"{module.__name__}: Two capabilities have the id `{id}`.", "Give one another `id`.")
-        found[id] = _Signature(function, id, f"{module.__name__}, capability `{id}`")
-    if not found:
-        raise InputError(f"{module.__name__} has no capabilities.", "Mark its functions with `@capability`.")
     return found
+
+
+def typed_handler(function: Callable[..., Any]) -> tuple[Callable[..., Any], Capability] | None:
+    """Of a marked function, or of a handler that was made of one. None for any other callable."""
+    if signature := getattr(function, "__dict__", {}).get(_SIGNATURE):
+        return function, capability_from(signature.entry(), signature.place)
+    if not _is_marked(function):
+        return None
+    return typed_handler(_Signature(function, _id(function), f"Capability `{_id(function)}`").handler())
+
+
+def _id(function: Callable[..., Any]) -> str:
+    return str(getattr(function, _MARK)["id"]).strip()
+
+
+def _signatures(module: ModuleType) -> dict[str, _Signature]:
+    if not (found := marked(module)):
+        raise InputError(f"{module.__name__} has no capabilities.", "Mark its functions with `@capability`.")
+    return {id: _Signature(one, id, f"{module.__name__}, capability `{id}`") for id, one in found.items()}
 
 
 def _marked(module: ModuleType) -> Iterator[Callable[..., Any]]:
@@ -183,7 +200,9 @@ class _Signature:
         is_async = inspect.iscoroutinefunction(self.function)
         if not is_async and inspect.iscoroutinefunction(inspect.unwrap(self.function)):
             raise InputError(f"{self.place}: A plain decorator hides that it is async.", "Make the wrapper async.")
-        return call_async if is_async else call
+        handler = call_async if is_async else call
+        setattr(handler, _SIGNATURE, self)
+        return handler
 
     def arguments(self, inputs: dict[str, Value]) -> dict[str, Any]:
         members = {member.name("input"): member for member in self.parameters}

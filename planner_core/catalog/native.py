@@ -9,13 +9,16 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, get_args
 
 from planner_core.catalog.capability import Capability, Catalog, Effect, Example
+from planner_core.catalog.fields import MAX_NESTING
 from planner_core.errors import InputError, suggest
 from planner_core.hashing import canonical
 from planner_core.language.shapes import NOUNS, SPELLINGS, Field, Kind, Shape, kind_of
 from planner_core.values import Value, to_value
 
-MAX_NESTING = 20
-"""Levels of fields and items. A catalog within it can be written, hashed and read back within the limit on values."""
+READABLE = (
+    "Give OpenAPI, Swagger, a list of MCP, OpenAI, Anthropic or ACM tools, a sheet made from the template, "
+    "or JSON or YAML with a `capabilities` list."
+)
 
 _T = TypeVar("_T")
 _EFFECTS: dict[str, Effect] = {effect: effect for effect in get_args(Effect)}
@@ -27,14 +30,12 @@ _KEYS = {model: tuple(model.model_fields) for model in (Catalog, Capability, Exa
 def catalog_from(document: Value, name: str) -> Catalog:
     """`name` is what messages call the document. A bare list is taken as the capabilities."""
     if not isinstance(document, list | dict):
-        raise InputError(f"{name} is not a catalog.", "A catalog is JSON or YAML with a `capabilities` list.")
-    if isinstance(document, dict) and document.keys() & {"openapi", "swagger", "tools", "jsonrpc"}:
-        raise InputError(
-            f"{name} describes an API or tools, and is not a native catalog.",
-            "List the operations under `capabilities`, each with an `id`.",
-        )
+        raise InputError(f"{name} is not a catalog.", READABLE)
     top = _entry({"capabilities": document} if isinstance(document, list) else document, name, _KEYS[Catalog])
-    capabilities = [_capability(raw, name, at) for at, raw in enumerate(top.sequence("capabilities"), 1)]
+    capabilities = [
+        capability_from(raw, f"{name}, capability {_label(raw, 'id', at)}")
+        for at, raw in enumerate(top.sequence("capabilities"), 1)
+    ]
     if not capabilities:
         raise top.error("There are no capabilities.", "List at least one under `capabilities`.")
     if twice := _repeated(capability.id for capability in capabilities):
@@ -123,8 +124,8 @@ def _repeated(names: Iterable[str]) -> str | None:
     return next((name for name, times in Counter(names).items() if times > 1), None)
 
 
-def _capability(raw: object, file: str, position: int) -> Capability:
-    entry = _entry(raw, f"{file}, capability {_label(raw, 'id', position)}", _KEYS[Capability])
+def capability_from(raw: object, place: str) -> Capability:
+    entry = _entry(raw, place, _KEYS[Capability])
     tenants = entry.texts("tenants")
     if isinstance(entry.values.get("tenants"), str) and re.search("[,;]", tenants[0]):
         raise entry.error("`tenants` is one text that seems to name several.", "Write them as a list, in `[ ]`.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from planner_core.catalog import catalog_from, parse_catalog, read_catalog
-from planner_core.catalog.native import MAX_NESTING
+from planner_core.catalog.fields import MAX_NESTING
 from planner_core.documents import to_json, to_yaml
 from planner_core.errors import InputError
 from planner_core.language import Field, Shape
@@ -112,7 +112,7 @@ def test_a_mistake_is_named_with_its_place_and_fix(keys, message):
         ("capabilities: []", "no capabilities"),
         ("{}", "no capabilities"),
         ("some words", "not a catalog"),
-        ("openapi: 3.0.0", "not a native catalog"),
+        ("openapi: 3.0.0", "holds no capability"),
         ("capabilites: []", "Did you mean `capabilities`"),
         ("capabilities: [{id: a}, {id: 'a '}]", "Two capabilities have the id `a`"),
         ("capabilities: [{id: a}, {effect: read}]", "capability 2: It has no `id`"),

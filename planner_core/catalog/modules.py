@@ -1,4 +1,4 @@
-"""Where a catalog comes from: a document, an upload, or Python code on disk."""
+"""Importing Python code from disk."""
 
 from __future__ import annotations
 
@@ -10,25 +10,8 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
-from planner_core.catalog.capability import Catalog
-from planner_core.catalog.functions import catalog_of
-from planner_core.catalog.native import catalog_from
-from planner_core.documents import parse_document, read_bytes, read_document
+from planner_core.documents import read_bytes
 from planner_core.errors import InputError
-
-
-def read_catalog(path: Path) -> Catalog:
-    """A `.py` file or a package's folder is imported, which runs it. Anything else is read as JSON or YAML."""
-    if path.suffix.casefold() == ".py" or any(path.glob("__init__.py")):
-        return catalog_of(load_module(path))
-    return catalog_from(read_document(path), str(path))
-
-
-def parse_catalog(data: bytes, name: str) -> Catalog:
-    """For uploads, so it never runs code."""
-    if name.casefold().endswith(".py"):
-        raise InputError(f"{name} is Python code, which an upload never runs.", "Use `plandesk catalog import FILE`.")
-    return catalog_from(parse_document(data, name), name)
 
 
 def load_module(path: Path) -> ModuleType:

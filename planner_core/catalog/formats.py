@@ -1,0 +1,88 @@
+"""Which reader a file goes to. The content decides, and a reader loads only when a file needs it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from planner_core.catalog.capability import Catalog
+from planner_core.catalog.functions import catalog_of
+from planner_core.catalog.imported import Imported
+from planner_core.catalog.modules import load_module
+from planner_core.catalog.native import READABLE, catalog_from
+from planner_core.documents import MAX_BYTES, parse_document, read_bytes
+from planner_core.documents.checks import refuse_large
+from planner_core.documents.json_text import MEANT_AS_JSON
+from planner_core.errors import InputError
+
+NATIVE = "catalog file"
+
+_UNREAD = {
+    "asyncapi": "an AsyncAPI document",
+    "swaggerVersion": "Swagger 1",
+    "item": "a Postman collection",
+    "discoveryVersion": "a Google discovery document",
+    "mcpServers": "a client's list of MCP servers, not a server's answer to `tools/list`",
+    "paths": "like OpenAPI, but has no `openapi` or `swagger` key to give its version",
+}
+
+
+def read_catalog(path: Path) -> Catalog:
+    """Of any file that can be imported."""
+    return read_file(path).catalog
+
+
+def parse_catalog(data: bytes, name: str) -> Catalog:
+    return read_upload(data, name).catalog
+
+
+def read_file(path: Path) -> Imported:
+    """A `.py` file or a package's folder is imported, which runs it."""
+    if path.suffix.casefold() == ".py" or any(path.glob("__init__.py")):
+        imported = Imported(catalog_of(load_module(path)), "Python")
+    else:
+        imported = _read(read_bytes(path), str(path), path)
+    return replace(imported, file=str(path.resolve()))
+
+
+def read_upload(data: bytes, name: str) -> Imported:
+    """It never runs code, and reads no other file."""
+    if name.casefold().endswith(".py"):
+        raise InputError(f"{name} is Python code, which an upload never runs.", "Use `plandesk catalog import FILE`.")
+    refuse_large(data, name, MAX_BYTES)
+    return _read(data, name, None)
+
+
+def _read(data: bytes, name: str, path: Path | None) -> Imported:
+    from planner_core.catalog import sheets
+    from planner_core.documents import tables
+
+    if tables.is_workbook(data):
+        return sheets.read_sheets(tables.read_workbook(data, name), name, "Excel")
+    suffix, top = Path(name).suffix.casefold(), data[:2000].decode("utf-8-sig", "replace")
+    is_sheet = suffix in (".csv", ".tsv")
+    if is_sheet or not (suffix in (".yaml", ".yml") or MEANT_AS_JSON.match(top)):
+        if rows := tables.read_csv(data, name, sheets.is_header):
+            return sheets.read_sheets({name: rows}, name, "CSV")
+        if is_sheet:
+            raise sheets.no_header(name)
+    return _read_document(parse_document(data, name), name, path)
+
+
+def _read_document(document: object, name: str, path: Path | None) -> Imported:
+    keys = document.keys() if isinstance(document, dict) else set()
+    entries = document.get("capabilities") if isinstance(document, dict) else document
+    first = entries[0] if isinstance(entries, list) and entries else None
+    plainly_native = isinstance(first, dict) and "id" in first and first.keys() & {"inputs", "outputs"}
+    if not plainly_native:
+        from planner_core.catalog.openapi import read_openapi
+        from planner_core.catalog.references import Folder
+        from planner_core.catalog.tools import lists_tools, read_tools
+
+        if keys & {"openapi", "swagger"}:
+            return read_openapi(Folder(path).root(document), name)
+        if other := next((kind for key, kind in _UNREAD.items() if key in keys), None):
+            raise InputError(f"{name} is {other}.", READABLE)
+        if lists_tools(document):
+            return read_tools(document, name, Folder(path))
+    return Imported(catalog_from(document, name), NATIVE, name)  # type: ignore[arg-type]

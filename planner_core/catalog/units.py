@@ -1,0 +1,54 @@
+"""The unit that a description states, and whether two units are one."""
+
+from __future__ import annotations
+
+import re
+
+_NAMES = {
+    "cents": "cent ct ¢",
+    "pence": "penny",
+    "euros": "euro eur €",
+    "dollars": "dollar usd $",
+    "pounds": "pound gbp £",
+    "percent": "% percentage pct",
+    "milliseconds": "millisecond ms",
+    "seconds": "second sec secs s",
+    "minutes": "minute min mins",
+    "hours": "hour h hr hrs",
+    "days": "day",
+    "weeks": "week",
+    "months": "month",
+    "years": "year",
+    "grams": "gram g",
+    "kilograms": "kilogram kg kilo kilos",
+    "bytes": "byte",
+    "megabytes": "megabyte mb",
+    "gigabytes": "gigabyte gb",
+}
+_KNOWN = {spelling: unit for unit, more in _NAMES.items() for spelling in (unit, *more.split())}
+_KNOWN |= {"minor units": "cents", "us dollars": "dollars"}
+_STATED = re.compile(
+    r"\bin (?:the )?(cents|pence|milliseconds|seconds|minutes|hours|days|bytes|grams|kilograms"
+    r"|(?:smallest|lowest) (?:currency |common )?(?:unit|denomination)|minor (?:currency )?units?)\b",
+    re.I,
+)
+
+
+def stated_unit(description: str) -> str:
+    """Only where a number's description says "in cents" or the like, and names no other unit."""
+    found = {unit.lower() if " " not in unit else "minor units" for unit in _STATED.findall(description)}
+    if found == {"cents", "minor units"} or (found == {"cents"} and "equivalent" in description):
+        return "minor units"
+    if len(found) != 1 or re.search(r"\bepoch\b|\bsince\b|timestamp", description, re.I):
+        return ""
+    return found.pop()
+
+
+def same_unit(one: str, other: str) -> bool | None:
+    """None where they are spelt differently, and one is not a unit that is known here."""
+    first, second = (" ".join(unit.casefold().split()) for unit in (one, other))
+    if first.removesuffix("s") == second.removesuffix("s") and len(first) > 2:
+        return True
+    if first not in _KNOWN or second not in _KNOWN:
+        return first == second or None
+    return _KNOWN[first] == _KNOWN[second] or (None if {first, second} == {"pence", "minor units"} else False)
