@@ -94,15 +94,11 @@ class History:
             live = f"{self.live.ref} is the live version." if self.live else "No version is live."
             raise self._revocation(flow, f"Do not use it. {live}")
 
-    def earlier(self) -> Flow:
+    @property
+    def earlier(self) -> Flow | None:
         """Where a rollback goes unless it is told: the newest version before the latest that is not revoked."""
         before = self.versions[: self.latest.version - 1]
-        if not (flow := next((flow for flow in reversed(before) if flow.version not in self.revoked), None)):
-            raise RefusedError(
-                f"`{self.name}` has no version before {self.latest.version} that is not revoked.",
-                "Name the version to go to, or submit a plan for review.",
-            )
-        return flow
+        return next((flow for flow in reversed(before) if flow.version not in self.revoked), None)
 
     def obstacle(self, flow: Flow, catalog: Catalog, policies: Sequence[Policy], team: Team) -> RefusedError | None:
         """Why one person cannot put this version back in force: only what would be approved today may come back."""

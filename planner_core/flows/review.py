@@ -71,6 +71,9 @@ class Review(Record):
     def is_author(self, who: str) -> bool:
         return folded(who) in map(folded, self.authors)
 
+    def has_approved(self, who: str, team: Team) -> bool:
+        return any(folded(event.by) == folded(who) for event in self.approvals(team))
+
     def following(self, last: Review | None) -> Review:
         """This submission as the next revision of `last`.
 
@@ -98,7 +101,7 @@ class Review(Record):
                 "Ask someone else to review it.",
             )
         # With none missing, the setting was lowered since they approved, and they may finish it.
-        if (missing := self.missing(team)) and folded(who) in (folded(event.by) for event in self.approvals(team)):
+        if (missing := self.missing(team)) and self.has_approved(who, team):
             return RefusedError(
                 f"{who} has already approved this revision.",
                 f"It needs {missing} more {'person' if missing == 1 else 'people'}.",

@@ -37,6 +37,9 @@ ROLES: dict[Action, Roles] = {
 
 
 class Acting(Base):
+    def may_do(self, action: Action, tenant: str) -> bool:
+        return self.may(ROLES[action], tenant)
+
     def _event(self, action: Action, by: str, on: Definition, comment: str) -> Event:
         """Refused unless the person may do that. Call it under the write lock, so that times keep their order."""
         return Event(

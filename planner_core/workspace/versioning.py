@@ -51,7 +51,11 @@ class Versioning(Acting):
         """Make an approved version live again: `to`, else the newest before the live one that is not revoked."""
         with self._store.write() as session:
             history = find_history(session, flow_name(name))
-            flow = history.earlier() if to is None else history.version(to)
+            if not (flow := history.earlier if to is None else history.version(to)):
+                raise RefusedError(
+                    f"`{history.name}` has no version before {history.latest.version} that is not revoked.",
+                    "Name the version to go to, or submit a plan for review.",
+                )
             turn = self._turn("rolled back", flow, by, comment)
             if obstacle := history.obstacle(flow, self._catalog_in(session), session.policies(), self.team):
                 raise obstacle

@@ -5,63 +5,62 @@ from __future__ import annotations
 import streamlit as st
 
 from planner_core.flows import Flow
+from planner_core.flows.history import History
 from planner_core.flows.names import folded
 from planner_core.flows.review import SHORT_HASH
 from planner_core.render import html
 from planner_core.render.html import tag
-from planner_core.render.records import event_sentence, verdict
+from planner_core.render.records import approval_sentence, event_sentence
+from planner_core.render.signoff import COPIES
 from planner_core.render.words import listed
 from planner_core.workspace import Source
 from workbench.app import session
 from workbench.app.drift import drift_chip, drift_notice
 from workbench.app.exports import export_buttons
-from workbench.app.parts import empty, explained, heading, link_to_draft, paged, plan_in_full, row, show, terms
+from workbench.app.parts import empty, heading, link_to_draft, paged, plan_in_full, row, show, terms
+from workbench.app.verifying import verify_panel
+from workbench.app.versions import in_force_panel, timeline, version_actions
 
 
 def page() -> None:
     workspace = session.workspace()
-    if "flow" in st.query_params:
-        _flow(workspace.flow(st.query_params["flow"]))
+    if ref := st.query_params.get("flow"):
+        history, (_, at, number) = workspace.history(ref), ref.partition("@")
+        _flow(history, history.version(number) if at else history.latest)
         return
-    if not (flows := workspace.flows()):
-        empty(
-            "No flow is approved yet",
-            "A plan becomes a flow when a second person approves it.",
-            "Review",
-            "See the queue",
-        )
+    flows = [(flow, True) for flow in workspace.flows()] + [(one.latest, False) for one in workspace.stopped_flows()]
+    if not flows:
+        advice = "A plan becomes a flow when a second person approves it."
+        empty("No flow is approved yet", advice, "Review", "See the queue")
         return
-    policies = workspace.policies
     listing, side = st.columns([2, 1], gap="medium")
     with listing:
-        wanted = folded(
-            st.text_input("Find a flow", placeholder="A name, or words of its request", icon=":material/search:")
-        )
-        found, catalog = [flow for flow in flows if wanted in folded(f"{flow.name} {flow.request}")], workspace.catalog
-        if not found:
-            st.caption("No flow has those words. Try fewer.")
-        for flow in paged(found, 10, "flows"):
-            state = drift_chip(flow, catalog, policies)
-            head = tag("div", tag("strong", flow.name), html.chip(f"version {flow.version}"), state, kind="head")
-            about = tag("div", event_sentence(flow.approvals[-1]), kind="quiet line")
-            row("Flows", [head, tag("div", flow.request, kind="line"), about], flow=flow.name)
-    with side, st.container(border=True):
-        _verify()
+        _list(flows)
+    with side:
+        with st.container(border=True):
+            in_force_panel(None)
+        with st.container(border=True):
+            verify_panel()
 
 
-def _flow(flow: Flow) -> None:
-    workspace = session.workspace()
-    versions, catalog, policies = workspace.versions(flow.name), workspace.catalog, workspace.policies
-    narrator = Source.of(flow).narrator(catalog)
-    live = flow.version == versions[-1].version
-    with st.container(horizontal=True, vertical_alignment="center"):
-        state = drift_chip(flow, catalog, policies)
-        heading(flow.name, html.chip(f"version {flow.version}"), state if live else html.chip("replaced"))
-        export_buttons(flow)
-        link_to_draft(flow.source)
-        session.link("Flows", "All flows", "list")
-    if live:
-        drift_notice(flow, catalog, policies)
+def _list(flows: list[tuple[Flow, bool]]) -> None:
+    catalog, policies = session.workspace().catalog, session.workspace().policies
+    wanted = folded(
+        st.text_input("Find a flow", placeholder="A name, or words of its request", icon=":material/search:")
+    )
+    if not (found := [(flow, live) for flow, live in flows if wanted in folded(f"{flow.name} {flow.request}")]):
+        st.caption("No flow has those words. Try fewer.")
+    for flow, live in paged(found, 10, "flows"):
+        state = drift_chip(flow, catalog, policies) if live else html.chip("revoked", "removed")
+        head = tag("div", tag("strong", flow.name), html.chip(f"version {flow.version}"), state, kind="head")
+        about = tag("div", approval_sentence(flow), kind="quiet line")
+        row("Flows", [head, tag("div", flow.request, kind="line"), about], flow=flow.name)
+
+
+def _flow(history: History, flow: Flow) -> None:
+    source = Source.of(flow)
+    narrator = source.narrator(session.workspace().catalog)
+    _header(history, flow)
     facts, side = st.columns([3, 2], border=True)
     with facts:
         show(
@@ -69,41 +68,50 @@ def _flow(flow: Flow) -> None:
             html.worst(narrator),
             tag("h6", "What it is for"),
             terms(flow, narrator),
+            tag("h6", "Who signed"),
+            tag("div", f"Written by {listed(flow.authors)}."),
+            *(tag("div", event_sentence(event), kind="typed") for event in flow.approvals),
         )
-        approvals = (tag("div", event_sentence(event), kind="typed") for event in flow.approvals)
-        show(tag("h6", "Who signed"), tag("div", f"Written by {listed(flow.authors)}."), *approvals)
         with st.container(horizontal=True):
             session.link("Review", "Its review", "fact_check", flow=flow.name, revision=flow.revision[:SHORT_HASH])
-            for other in versions[-8:]:
+            if flow.version > 1:
+                before = history.version(flow.version - 1).ref
+                session.link("Compare", "What changed", "difference", before=before, after=flow.ref)
+    with side:
+        timeline(history)
+        with st.container(horizontal=True):
+            for other in history.versions[max(flow.version - 5, 0) : flow.version + 4]:
                 if other.version != flow.version:
                     session.link("Flows", f"Version {other.version}", "history", flow=other.ref)
-            if flow.version > 1:
-                session.link(
-                    "Compare", "What changed", "difference", before=versions[flow.version - 2].ref, after=flow.ref
-                )
-    with side:
-        _verify()
+        with st.container(horizontal=True):
+            version_actions(history, flow)
     heading("Step by step")
     plan_in_full(narrator, "flow")
+    dates, files = st.columns(2, border=True)
+    with dates:
+        in_force_panel(flow.name)
+    with files:
+        verify_panel()
 
 
-def _verify() -> None:
-    workspace = session.workspace()
-    show(
-        tag("h6", "Verify a flow file"), tag("div", "Is it exactly what was approved in this workspace?", kind="quiet")
-    )
-    if file := st.file_uploader("Flow file", label_visibility="collapsed"):
-        with explained():
-            flow = workspace.verify(file.getvalue(), name=file.name)
-            standing = workspace.standing(flow)
-            show(html.notice("warning" if standing else "success", f"Verified. {standing}", verdict(flow)))
-    hint = "With it, `plandesk verify FILE --key plandesk.pub` checks a flow on any machine."
-    st.download_button(
-        "Public key",
-        workspace.public_key,
-        "plandesk.pub",
-        help=hint,
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/key:",
-    )
+def _header(history: History, flow: Flow) -> None:
+    workspace, state = session.workspace(), history.state(flow)
+    catalog, policies = workspace.catalog, workspace.policies
+    chip = html.chip(state, "removed" * (state == "revoked"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        heading(
+            flow.name,
+            html.chip(f"version {flow.version}"),
+            drift_chip(flow, catalog, policies) if state == "live" else chip,
+        )
+        if state != "revoked":
+            export_buttons(flow)
+        link_to_draft(flow.source)
+        session.link("Flows", "All flows", "list")
+    live = f"Version {history.live.version} is live." if history.live else "No version of this flow is live."
+    if state == "live":
+        drift_notice(flow, catalog, policies)
+    elif state == "revoked":
+        show(html.notice("warning", event_sentence(history.revoked[flow.version]), live, COPIES))
+    else:
+        show(html.notice("info", "This version is not in force.", live))
