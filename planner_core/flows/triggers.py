@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from planner_core.errors import InputError
 from planner_core.flows.wording import Token, keys, slot_key, tokens
+from planner_core.hashing import digest
 from planner_core.language import show_value
 from planner_core.records import Record
 from planner_core.values import Scalar, number
@@ -18,16 +19,17 @@ Values = dict[str, Scalar]
 Way = tuple[str, ...]
 """The keys of the tokens that may stand in one place of a trigger."""
 
-EXAMPLES: dict[SlotKind, str] = {
-    "number": "12.50",
-    "integer": "12",
-    "text": '"some text"',
-    "email": "name@example.com",
-    "date": "2030-01-31",
-    "channel": "#general",
-    "file": "report.csv",
-    "uuid": "12345678-1234-1234-1234-123456789012",
+KINDS: dict[SlotKind, tuple[str, str]] = {
+    "number": ("a number, 0 or more", "12.50"),
+    "integer": ("a whole number, 0 or more", "12"),
+    "text": ("any quoted text", '"some text"'),
+    "email": ("any email address", "name@example.com"),
+    "date": ("a date, written like 2030-01-31", "2030-01-31"),
+    "channel": ("any channel, written like #general", "#general"),
+    "file": ("any file's name or path", "report.csv"),
+    "uuid": ("any UUID", "12345678-1234-1234-1234-123456789012"),
 }
+"""What each kind that needs no pattern or choices reads, and an example."""
 
 _HOLE = r"\{(?P<name>[^\W\d][\w-]*)(?::(?P<form>[^{}\s]+))?\}"
 _HOLE_OR_ESCAPED = re.compile(rf"(?P<escape>\{{)?{_HOLE}(?(escape)\}})")
@@ -42,13 +44,24 @@ class Slot(Record):
     pattern: str = ""
     """As in `ORD-#` or `ch_*`: `#` is digits, and `*` letters and digits. Never a regular expression."""
     choices: tuple[Scalar, ...] = ()
+    example: Scalar = None
+    """The value that it was made from, if any."""
+
+    @property
+    def noun(self) -> str:
+        if self.kind == "choice":
+            return f"one of {', '.join(map(str, self.choices))}"
+        if self.kind == "pattern":
+            return f"an id like {self.pattern.replace('#', '123').replace('*', 'A1B2')}"
+        return KINDS[self.kind][0]
 
     @cached_property
     def ways(self) -> dict[Way, str]:
         """Each with an example of it."""
         if self.kind == "choice":
             return {way: spelt for way, (spelt, _) in self._spellings.items()}
-        return {(slot_key(self.pattern or self.kind),): EXAMPLES.get(self.kind) or re.sub("[#*]", "1", self.pattern)}
+        example = re.sub("[#*]", "1", self.pattern) if self.kind == "pattern" else KINDS[self.kind][1]
+        return {(slot_key(self.pattern or self.kind),): example}
 
     def value(self, found: Sequence[Token]) -> Scalar:
         """Of tokens that are one of its ways."""
@@ -58,18 +71,23 @@ class Slot(Record):
 
     @cached_property
     def _spellings(self) -> dict[Way, tuple[str, Scalar]]:
-        """`IN_PROGRESS` is also typed as two words. A spelling that two choices share stands for neither."""
+        """A spelling that two choices share stands for neither."""
         found: dict[Way, dict[Scalar, str]] = {}
         for choice in self.choices:
-            text = choice if isinstance(choice, str) else show_value(choice)
-            for spelt in (text, text.replace("_", " ")):
-                found.setdefault(tuple(token.key for token in tokens(spelt)), {}).setdefault(choice, spelt)
+            for way, spelt in spellings(choice).items():
+                found.setdefault(way, {})[choice] = spelt
         return {
             way: (spelt, choice)
             for way, meant in found.items()
             for choice, spelt in meant.items()
             if way and len(meant) == 1
         }
+
+
+def spellings(choice: Scalar) -> dict[Way, str]:
+    """`IN_PROGRESS` is also typed as two words."""
+    text = choice if isinstance(choice, str) else show_value(choice)
+    return {tuple(token.key for token in tokens(spelt)): spelt for spelt in (text, text.replace("_", " "))}
 
 
 class Part(NamedTuple):
@@ -111,6 +129,11 @@ class Trigger(Record):
                 'A slot is a whole word, as in {orderId:ORD-#}, or all of a quoted text, as in "{note}".',
             )
         return tuple(parts)
+
+    @property
+    def signature(self) -> int:
+        """The same for triggers that match the same requests."""
+        return int(digest([sorted(part.ways) for part in self.parts])[:15], 16)
 
     def readings(self, goal: Sequence[Token]) -> list[Values]:
         """The slots' values, if it matches the whole goal. With more than one, the goal is ambiguous."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ _NUMBER = re.compile(rf"(?:0|[1-9]\d*|{_GROUPED})(?:\.\d+)?", re.A)
 # A thousand in one country is 1 in the next.
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.A)
 _FORMS = {
-    "email": re.compile(r"\w[\w.+'-]*@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}"),
+    "email": re.compile(r"\w[\w.+'-]*@[a-z\d-]+(?:\.[a-z\d-]+)*"),
     "channel": re.compile(r"#[a-z][\w-]*"),
     "file": re.compile(r"(?!.*\.\.)[\w./-]*\w\.[a-z][a-z\d]{1,3}"),
     "uuid": re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"),
@@ -63,6 +64,11 @@ def tokens(text: str) -> list[Token]:
         key = folded(match[part]).replace("’", "'")
         found.append(Token(f'"{key}"' if part else key, match[part], *match.span(part), quoted=bool(part)))
     return found[:-1] if len(found) > 1 and found[-1].key == "." != found[-2].key else found
+
+
+def joined(words: Iterable[str]) -> str:
+    """Tokens as a sentence, near enough to be read."""
+    return re.sub(r" (?=[,.;:!?%)])|(?<=[($]) | (?=' s\b)|(?<= ') (?=s\b)", "", " ".join(words))
 
 
 def forms(token: Token) -> list[str]:

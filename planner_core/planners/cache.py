@@ -13,6 +13,7 @@ from planner_core.records import Record
 
 
 class Kept(Record):
+    draft: str
     plans: tuple[tuple[str, str], ...]
     """Each plan's text and rationale."""
     uncovered: tuple[str, ...]
@@ -38,7 +39,7 @@ class Cached:
         if brief.fresh or not (kept := self.recall(self.key(brief))):
             return self.planner.plan(brief)
         candidates = [Candidate(Plan.parse(text), rationale) for text, rationale in kept.plans]
-        return Proposal(candidates, kept.uncovered, kept.notes, cached=True)
+        return Proposal(candidates, kept.uncovered, kept.notes, cached_from=kept.draft)
 
     def worth_keeping(self, draft: Draft) -> Kept | None:
         """Stored by the caller, in the same transaction as the draft."""
@@ -46,7 +47,8 @@ class Cached:
         if draft.planner != self.name or draft.cached or not valid:
             return None
         shared = tuple(text for text in draft.uncovered if all(text in plan.uncovered for plan in valid))
-        return Kept(plans=tuple((plan.text, plan.rationale) for plan in valid), uncovered=shared, notes=draft.notes)
+        plans = tuple((plan.text, plan.rationale) for plan in valid)
+        return Kept(draft=draft.id, plans=plans, uncovered=shared, notes=draft.notes)
 
     def key(self, brief: Brief) -> str:
         """The context counts by its names and types alone, since the model sees no more of it."""

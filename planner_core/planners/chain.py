@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 
 def run_chain(
-    planners: Iterable[Planner], brief: Brief, cover: Cover, author: str | None = None
+    planners: Iterable[Planner], brief: Brief, cover: Cover | None, author: str | None = None
 ) -> tuple[Draft, list[ModelCall]]:
     """`planners` are asked in the order given."""
     if not 1 <= brief.count <= MAX_PLANS:
@@ -54,8 +54,10 @@ def run_chain(
     proposal = answer if isinstance(answer, Proposal) else Proposal(())
     plans = _plans(proposal.candidates, brief, [FALLBACK] if proposal.candidates and fallback else _ids("plan"))
     plans = tuple(_traced(plan, brief, None if asked == "rules" else cover, proposal) for plan in plans)
+    match = proposal.match
     draft = Draft(
-        id=f"d{secrets.token_hex(5)}",
+        # In time order, so that the store finds one with no scan.
+        id=f"d{int(time.time()):x}{secrets.token_hex(4)}",
         at=datetime.now(UTC),
         author=author,
         goal=request.goal,
@@ -69,7 +71,11 @@ def run_chain(
         questions=tuple(answer.questions if answer else ()),
         answers=dict(brief.answers),
         notes=tuple(dict.fromkeys([*proposal.notes, *[_MASKED] * holds_mask(request.goal)])),
-        cached=proposal.cached,
+        cached=proposal.cached_from is not None,
+        cached_from=proposal.cached_from,
+        flow=match.flow.ref if match else None,
+        triggers=match.flow.triggers if match else None,
+        slots=match.values if match else {},
         declines=tuple(declines),
         milliseconds=round(1000 * (time.perf_counter() - started)),
     )

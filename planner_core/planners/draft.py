@@ -9,10 +9,13 @@ from functools import cached_property
 from planner_core.analysis.coverage import Coverage
 from planner_core.errors import InputError, suggest
 from planner_core.findings import Finding, errors
+from planner_core.flows import Trigger
+from planner_core.flows.near import NearMiss
 from planner_core.language import Shape
 from planner_core.plan import Plan
 from planner_core.planners.planner import Question, Reason
 from planner_core.records import Record
+from planner_core.values import Scalar
 
 FALLBACK = "plan-fallback"
 
@@ -64,6 +67,15 @@ class Draft(Record):
     """The planner that answered, or the last that was asked."""
     plans: tuple[DraftPlan, ...]
     cached: bool = False
+    cached_from: str | None = None
+    """The draft whose answer it repeats."""
+    flow: str | None = None
+    """The approved flow that answered, as `name@2`."""
+    triggers: tuple[Trigger, ...] | None = None
+    """That flow's, so that an edit of its plan is submitted with them."""
+    slots: dict[str, Scalar] = {}  # noqa: RUF012
+    """What its slots read in the goal."""
+    near_misses: tuple[NearMiss, ...] = ()
     recommended: Recommendation | None = None
     edits: tuple[DraftPlan, ...] = ()
     uncovered: tuple[str, ...]

@@ -9,6 +9,7 @@ from typing import Literal, Protocol
 from planner_core.analysis.validation import validate
 from planner_core.catalog import Catalog
 from planner_core.findings import Finding
+from planner_core.flows.matcher import Match
 from planner_core.plan import Plan, Policy
 from planner_core.records import Record
 from planner_core.request import Request
@@ -94,6 +95,10 @@ class ModelCall(Record):
     prompt_tokens: int | None = None
     answer_tokens: int | None = None
     milliseconds: int = 0
+    fault: Reason | None = None
+    """Why the answer could not be used."""
+    finds: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    """On the first call after a second search: the capabilities that it found for each gap."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +111,10 @@ class Proposal:
     """What the user should know of how these plans were made."""
     calls: Sequence[ModelCall] = ()
     questions: Sequence[Question] = ()
-    cached: bool = False
+    cached_from: str | None = None
+    """The draft whose answer this repeats."""
+    match: Match | None = None
+    """The approved flow that answers, and what its slots read."""
 
 
 @dataclass(frozen=True)

@@ -94,19 +94,21 @@ class Drafting(Routing, Auditing):
     def _draft(self, chain: list[Planner], brief: Brief, by: str | None, earlier: tuple[str, ...] = ()) -> Draft:
         author = self._maybe_actor(by, "author", brief.request.tenant)
         draft, calls = run_chain(chain, brief, self._cover, author)
+        missed = not draft.flow and any(planner.name == "rules" for planner in chain)
         draft = draft.model_copy(
-            update={"earlier_authors": earlier, "recommended": self._selector(draft.plans, brief.catalog)}
+            update={
+                "earlier_authors": earlier,
+                "recommended": self._selector(draft.plans, brief.catalog),
+                "near_misses": self.near_misses(draft.goal, draft.tenant) if missed else (),
+            }
         )
+        # Nothing may be read for the first time under the lock.
+        brief = replace(brief, precedents=() if draft.flow else tuple(brief.precedents))
         with self._store.write() as session:
-            session.add_draft(draft, calls)
+            self._record_draft(session, draft, calls, brief)
             for planner in chain:
                 if isinstance(planner, Cached) and (kept := planner.worth_keeping(draft)):
                     session.keep(planner.key(brief), kept, forget_before=self._cache_start())
-            for call in calls:
-                session.ledger.append("MODEL_CALL", draft.id, author, call)
-            for decline in draft.declines:
-                session.ledger.append("DECLINE", draft.id, author, decline.model_dump(exclude={"invalid"}))
-            session.ledger.append("PLANNER_SUMMARY", draft.id, author, draft.summary | _effort(calls))
         return draft
 
     def drafts(self, limit: int = 20) -> list[Draft]:
@@ -155,12 +157,6 @@ class Drafting(Routing, Auditing):
         if only not in self.planners:
             raise InputError(f"There is no planner `{only}`.", suggest(only, self.planners))
         return [self.planners[only]]
-
-
-def _effort(calls: list[ModelCall]) -> dict[str, object]:
-    """A repair is a call that carries the model's last answer back to it."""
-    repairs = sum(any(message["role"] == "assistant" for message in call.messages) for call in calls)
-    return {"modelCalls": len(calls), "repairs": repairs}
 
 
 def _answered(draft: Draft, key: str, answer: str, catalog: Catalog) -> tuple[str, str]:

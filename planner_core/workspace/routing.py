@@ -1,46 +1,121 @@
-"""Which approved flow answers a request."""
+"""Which approved flow answers a request, and which requests a flow may claim."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from planner_core.errors import RefusedError
-from planner_core.flows import Definition, Flow, Trigger
-from planner_core.flows.names import folded
+from planner_core.analysis.inputs import declared
+from planner_core.errors import InputError, RefusedError, suggest
+from planner_core.flows import Definition, Trigger
+from planner_core.flows.collisions import shared_request
+from planner_core.flows.matcher import Match
+from planner_core.flows.near import NearMiss, near_misses
+from planner_core.flows.slots import Offer, Offers
+from planner_core.flows.templates import checked, read_trigger
+from planner_core.flows.triggers import escaped
 from planner_core.planners.rules import RulePlanner
 from planner_core.request import DEFAULT_TENANT, Request
 from planner_core.store import Session
-from planner_core.workspace.sources import Source
+from planner_core.workspace.sources import PlanLike, Source
 from planner_core.workspace.tracing import Tracing
 
 
 class Routing(Tracing):
+    def match(self, goal: str, tenant: str | None = None) -> Match | None:
+        """The live flow with a trigger that matches all of `goal`, and what its slots read. Nothing is stored."""
+        request = Request(goal, tenant=DEFAULT_TENANT if tenant is None else tenant)
+        with self._store.read() as session:
+            return session.match(request.goal, request.tenant)
+
+    def near_misses(self, goal: str, tenant: str | None = None) -> tuple[NearMiss, ...]:
+        request = Request(goal, tenant=DEFAULT_TENANT if tenant is None else tenant)
+        with self._store.read() as session:
+            nearest = session.triggers_near(request.goal, request.tenant)
+        return near_misses(request.goal, nearest)
+
+    def slots(self, plan: PlanLike) -> list[Offer]:
+        """The values of the plan that stand in its request, each of which can become an input of the flow."""
+        source = self.source(plan)
+        return Offers(source.goal, source.plan, self.catalog).all
+
+    def with_slots(
+        self,
+        plan: PlanLike,
+        slots: Iterable[str] | Mapping[str, str] | None = None,
+        *,
+        also: Sequence[str] = (),
+        own: bool = True,
+    ) -> Source:
+        """The plan with values of its request as inputs, and its triggers as templates, ready to submit.
+
+        `slots` names the values, by their text or the name that is offered: by default, all that have no caution.
+        A mapping renames them. `also` are further triggers, and without `own` the only ones. Nothing is stored.
+        """
+        source, catalog, also = self.source(plan), self.catalog, _texts(also)
+        # A plan that was written by hand has no request, so its first wording stands for one.
+        goal = source.goal or next((Request(text).goal for text in also), "")
+        offers = Offers(goal, declared(source.plan, source.context, catalog), catalog)
+        chosen = offers.suggested if slots is None else _chosen(offers.all, slots, set(source.plan.context_names))
+        slotted = offers.plan(chosen)
+        kept = _own_triggers(source) if own else ()
+        known = {slot.name: slot for slot in (*(s for one in kept for s in one.slots), *(one.slot for one in chosen))}
+        written = (*kept, *(read_trigger(text, slotted, known) for text in also))
+        triggers = checked([offers.trigger(trigger, chosen) for trigger in written], slotted, known.values())
+        return replace(source, plan=slotted if chosen else source.plan, triggers=triggers)
+
     @property
     def _rules(self) -> RulePlanner:
-        return RulePlanner(self._triggered)
-
-    def _triggered(self, tenant: str, wording: str) -> Flow | None:
-        with self._store.read() as session:
-            return session.triggered(tenant, wording)
+        return RulePlanner(self.match)
 
 
 def triggers_for(source: Source, triggers: Sequence[str] | None) -> tuple[Trigger, ...]:
-    if triggers is None and source.triggers is not None:
-        return source.triggers
+    """Those that were written, else the source's own."""
+    own = _own_triggers(source)
     if triggers is None:
-        triggers = (
-            [t.wording for t in source.definition.triggers] if source.definition else [source.goal] * bool(source.goal)
-        )
-    goals = (Request(wording, tenant=source.tenant or DEFAULT_TENANT).goal for wording in triggers)
-    wordings = {folded(goal): goal.strip() for goal in goals}
-    return tuple(Trigger(wording=wording) for wording in wordings.values())
+        return checked(own, source.plan)
+    known = {slot.name: slot for trigger in own for slot in trigger.slots}
+    written = [read_trigger(text, source.plan, known) for text in _texts(triggers)]
+    return checked(written, source.plan, known.values())
 
 
 def refuse_collisions(definition: Definition, session: Session) -> None:
     for trigger in definition.triggers:
-        other = session.triggered(definition.tenant, trigger.wording)
-        if other and folded(other.name) != folded(definition.name):
-            raise RefusedError(
-                f"The flow `{other.name}` already answers “{trigger.wording}”.",
-                f"Submit this as the next version of `{other.name}`, or without that trigger.",
+        for name, other in session.rivals(definition, trigger):
+            if request := shared_request(trigger, other):
+                by = f", by its trigger “{other.wording}”" * bool(other.slots)
+                raise RefusedError(
+                    f"The flow `{name}` already answers “{request if trigger.slots else trigger.wording}”{by}.",
+                    f"Submit this as the next version of `{name}`, or without the trigger “{trigger.wording}”.",
+                )
+
+
+def _own_triggers(source: Source) -> tuple[Trigger, ...]:
+    if source.triggers is not None:
+        return source.triggers
+    if source.definition:
+        return source.definition.triggers
+    return (Trigger(wording=escaped(source.goal.strip())),) if source.goal else ()
+
+
+def _texts(given: Iterable[str]) -> list[str]:
+    """One text is not a list of its letters."""
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _chosen(offers: Sequence[Offer], slots: Iterable[str] | Mapping[str, str], taken: set[str]) -> list[Offer]:
+    known = {offer.name.casefold(): offer for offer in offers} | {offer.text.casefold(): offer for offer in offers}
+    chosen: dict[str, Offer] = {}
+    for text, name in (slots if isinstance(slots, Mapping) else dict.fromkeys(_texts(slots), "")).items():
+        if not (offer := known.get(text.strip().casefold())):
+            fix = suggest(
+                text, (offer.text for offer in offers), "A slot is a value that the request and the plan share."
             )
+            raise InputError(f"`{text[:80]}` cannot become a slot.", fix)
+        name = name.strip() or offer.name
+        if not name.isidentifier() or name in taken:
+            why = "is already an input" if name in taken else "cannot name an input"
+            raise InputError(f"`{name[:80]}` {why}.", "Choose another name, of letters, digits and underscores.")
+        taken.add(name)
+        chosen[offer.name] = replace(offer, slot=offer.slot.model_copy(update={"name": name}))
+    return list(chosen.values())

@@ -1,0 +1,54 @@
+"""Triggers, slots and near misses, in sentences and HTML."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from markupsafe import Markup
+
+from planner_core.flows import Definition, Trigger
+from planner_core.flows.near import NearMiss
+from planner_core.flows.triggers import Hole, Slot, escaped, pieces
+from planner_core.language import show_value
+from planner_core.render.html import notice, tag
+from planner_core.render.words import listed
+from planner_core.values import Scalar
+
+
+def trigger_sentence(trigger: Trigger) -> str:
+    slots = "; ".join(f"{slot.name} is {slot.noun}" for slot in trigger.slots)
+    return f"“{trigger.filled(lambda slot: f'{{{slot.name}}}')}”" + f", where {slots}" * bool(slots)
+
+
+def trigger_html(trigger: Trigger) -> Markup:
+    def marked(slot: Slot) -> Markup:
+        return tag("mark", slot.name, kind="slot")
+
+    named = {slot.name: slot for slot in trigger.slots}
+    wording = (marked(named[one.name]) if isinstance(one, Hole) else one for one in pieces(trigger.wording))
+    meanings = (tag("div", marked(slot), f" is {slot.noun}.", kind="quiet") for slot in trigger.slots)
+    return tag("div", tag("div", *wording, kind="typed"), *meanings, kind="trigger")
+
+
+def answers(definition: Definition) -> Markup:
+    """What a reviewer signs for as the flow's triggers."""
+    if definition.triggers == (Trigger(wording=escaped(definition.request.strip())),):
+        return tag("div", "This request, word for word.")
+    return tag("div", *map(trigger_html, definition.triggers) if definition.triggers else ["No wording."], kind="stack")
+
+
+def values_read(values: Mapping[str, Scalar]) -> str:
+    told = [f"`{name}` is {show_value(value)}" for name, value in values.items()]
+    return f"Read from the request: {listed(told)}." if told else ""
+
+
+def still_needed(names: Sequence[str]) -> str:
+    return f"To try or run it, give {listed([f'`{name}`' for name in names])} in the context." if names else ""
+
+
+def near_sentence(miss: NearMiss) -> str:
+    return f"The approved flow “{miss.flow}” is close, but was not used: the request {listed(miss.differences)}."
+
+
+def near_html(miss: NearMiss) -> Markup:
+    return notice("info", "", tag("span", near_sentence(miss)), trigger_html(miss.trigger))
