@@ -155,7 +155,9 @@ def filled(plan: Plan, values: Mapping[str, Scalar]) -> Plan:
 
 def stated(goal: str, triggers: Sequence[Trigger]) -> dict[str, Scalar]:
     """What the slots read in `goal`, else the values that they were made from."""
-    examples = {slot.name: slot.example for one in triggers for slot in one.slots if slot.example is not None}
+    examples: dict[str, Scalar] = {
+        slot.name: slot.example for one in triggers for slot in one.slots if slot.example is not None
+    }
     readings = (values for trigger in triggers if trigger.slots for values in trigger.readings(tokens(goal)))
     return next(readings, examples)
 
