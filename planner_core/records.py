@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Self
 
 import simplejson
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
+from planner_core.errors import InputError, suggest
 from planner_core.hashing import canonical
 
 
@@ -30,3 +31,17 @@ class Record(BaseModel):
     @classmethod
     def from_json(cls, text: str) -> Self:
         return cls.model_validate(simplejson.loads(text, use_decimal=True))
+
+    @classmethod
+    def read(cls, data: object, what: str, form: str) -> Self:
+        """From what a person wrote. `what` names it in an error, and `form` says how it should look."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            problem = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
+        key = ".".join(map(str, problem["loc"]))[:80]
+        if problem["type"] == "extra_forbidden":
+            raise InputError(f"{what} has an unknown key `{key}`.", suggest(key, map(to_camel, cls.model_fields), form))
+        if problem["type"] == "missing" or not key:
+            raise InputError(f"{what} has no `{key}`." if key else f"{what} is not a set of named values.", form)
+        raise InputError(f"{what} has a wrong `{key}`.", f"{problem['msg']}.")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any, Literal
 
@@ -66,6 +66,12 @@ class Trial:
     def outcome(self) -> Counter[str]:
         """What the world sees of the run. It holds no step's id."""
         return Counter(map(signature, self.calls))
+
+    def about(self, plan: Plan, steps: Iterable[str]) -> Trial:
+        """With only the facts that bear on `steps`."""
+        places = [plan.graph.position[id] for id in steps]
+        bearing = {plan.steps[at].id for place in places for at in (place, *plan.graph.ancestors[place])}
+        return replace(self, facts=tuple(fact for fact in self.facts if fact.step.id in bearing))
 
     @property
     def surprises(self) -> dict[str, str]:

@@ -78,7 +78,13 @@ class _Look:
                 told |= {turn.step.id for turn in turns}
                 message = f"There is a case in which neither `{pair[0].step.id}` nor `{pair[1].step.id}` runs."
                 fix = f"If one of them must, give the second the condition `not ran({pair[0].step.id})`."
-                yield _oddity("NEITHER_RUNS", pair[1].step, message, fix, example)
+                yield _oddity(
+                    "NEITHER_RUNS",
+                    pair[1].step,
+                    message,
+                    fix,
+                    example.about(self.run.plan, [turn.step.id for turn in turns]),
+                )
 
     def stray_messages(self) -> Iterator[Oddity]:
         actions = [step for step in self.run.plan.steps if self._acts(step) and step.id not in self.dead]
@@ -93,7 +99,9 @@ class _Look:
                 ):
                     text = f"`{message.id}` still goes out when `{step.id}` is skipped."
                     fix = f"If it tells of that step, give it the condition `ran({step.id})`."
-                    yield _oddity("SENT_ANYWAY", message, text, fix, example)
+                    yield _oddity(
+                        "SENT_ANYWAY", message, text, fix, example.about(self.run.plan, [message.id, step.id])
+                    )
 
     def _unanswered(self, goal: Truth, branch: Truth, others: Iterator[Step] | None = None) -> Trial | None:
         """A case of `goal` in which no step runs that is an alternative to `branch`."""

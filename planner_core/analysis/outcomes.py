@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from planner_core.analysis.cases import Trial
 from planner_core.analysis.diff import Diff
+from planner_core.analysis.diff import diff as find_changes
+from planner_core.analysis.examination import Examination
 from planner_core.analysis.solver import TIME_LIMIT, Search, SymbolicRun, SymbolicTurn, World
 from planner_core.analysis.solver.bounds import Bounds
 from planner_core.analysis.solver.goals import tests_of
 from planner_core.analysis.solver.run import calls_among
-from planner_core.analysis.solver.terms import Model, Truth, both, either, holds, identity, no, pick, total
+from planner_core.analysis.solver.terms import Model, Term, Truth, both, either, holds, identity, no, pick, total
 from planner_core.analysis.solver.witness import witness
-from planner_core.catalog import Catalog
+from planner_core.catalog import Capability, Catalog
 from planner_core.language import Expression, Step
 from planner_core.language.shapes import common
-from planner_core.plan import Plan, Policy
 from planner_core.plan.behaviour import normal
 
 MOST_CASES = 20
@@ -35,20 +37,17 @@ class Outcomes:
     """There may be a kind of difference that is not shown."""
 
 
-def compare(
-    diff: Diff,
-    catalog: Catalog,
-    policies: tuple[Sequence[Policy], Sequence[Policy]] = ((), ()),
-    seconds: float = TIME_LIMIT,
-) -> Outcomes:
-    """For valid plans. Policies count only where a guard reads their decision, so that a denial hides no change."""
-    plans = diff.before, diff.after
-    read = [side if plan.reads_policies else () for plan, side in zip(plans, policies, strict=True)]
+@lru_cache(maxsize=64)
+def outcomes_between(first: Examination, second: Examination, seconds: float = TIME_LIMIT) -> Outcomes:
+    """Policies count only where a guard reads their decision, so that a denial hides no change."""
+    plans, diff = (first.plan, second.plan), find_changes(first.plan, second.plan)
+    read = [side.policies if side.plan.reads_policies else () for side in (first, second)]
     if not diff and read[0] == read[1]:
         return Outcomes()
     inputs = diff.before.inputs | diff.after.inputs
     inputs |= {name: common([shape, inputs[name]]) for name, shape in diff.before.inputs.items()}
     world = World(inputs, Bounds.of(plans, [*read[0], *read[1]], inputs_matter=True))
+    catalog = _joined(first.catalog, second.catalog)
     old, new = (
         SymbolicRun(world, plan, catalog, side, keys) for plan, side, keys in zip(plans, read, _keys(diff), strict=True)
     )
@@ -66,6 +65,17 @@ def compare(
         else:
             search.undecided += 1
     return Outcomes(tuple(found), search.undecided > 0)
+
+
+def _joined(one: Catalog, other: Catalog) -> Catalog:
+    """A frozen plan holds only what it uses of a capability, and the world must answer what either plan reads."""
+
+    def joined(id: str) -> Capability:
+        sides = [catalog.by_id[id] for catalog in (one, other) if id in catalog.by_id]
+        takes, gives = common(side.takes for side in sides), common(side.gives for side in sides)
+        return sides[-1].model_copy(update={"inputs": takes.fields, "outputs": gives.fields})
+
+    return Catalog(capabilities=tuple(map(joined, one.by_id | other.by_id)))
 
 
 def _end(trial: Trial) -> object:
@@ -125,7 +135,7 @@ def _is_twin(one: SymbolicTurn, other: SymbolicTurn) -> bool:
     return one.capability is other.capability and built[0] == built[1] and _same_inputs(one, other) is True
 
 
-def _like(turn: SymbolicTurn, among: Sequence[SymbolicTurn]) -> object:
+def _like(turn: SymbolicTurn, among: Sequence[SymbolicTurn]) -> Term:
     return total(pick(both(one.called, _same_inputs(turn, one)), one.copies, 0) for one in among)
 
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from planner_core.analysis.cases import Trial
-from planner_core.analysis.solver import TIME_LIMIT, Search, SymbolicRun, World
-from planner_core.analysis.solver.bounds import Bounds
+from planner_core.analysis.solver import TIME_LIMIT, Search, SymbolicRun
 from planner_core.analysis.solver.goals import tests_of
 from planner_core.analysis.solver.terms import Model, Truth, both, holds, no
 from planner_core.analysis.solver.witness import witness

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from planner_core.analysis.typecheck import TypeChecker
 from planner_core.catalog import Capability, Catalog
@@ -13,11 +13,9 @@ from planner_core.language import (
     ANY,
     Binary,
     Expression,
-    Function,
     Ref,
     Shape,
     Step,
-    Unary,
     refs,
     rewrite,
     show_name,
@@ -34,7 +32,8 @@ def faults(policy: Policy, catalog: Catalog) -> Iterator[str]:
         yield "It names neither a capability nor an effect. Say which steps it is for."
         return
     if policy.capability and policy.capability not in catalog.by_id:
-        yield f"The catalog has no capability `{policy.capability}`. {suggest(policy.capability, catalog.by_id)}".strip()
+        fix = suggest(policy.capability, catalog.by_id, "The catalog lists what there is.")
+        yield f"The catalog has no capability `{policy.capability}`. {fix}"
         return
     try:
         rule = policy.condition
@@ -130,7 +129,7 @@ def as_guard(rule: Expression, step: Step, plan: Plan, catalog: Catalog) -> Expr
         found = dict(zip(refs(node), values, strict=True))
         return rewrite(node, lambda part: found[part] or part if isinstance(part, Ref) else part)
 
-    return translated(rule)
+    return conjunction(conjuncts(translated(rule)))
 
 
 def _within(value: Expression, path: tuple[str | int, ...]) -> Expression | None:
@@ -141,3 +140,11 @@ def conjuncts(node: Expression | None) -> list[Expression]:
     if isinstance(node, Binary) and node.operator == "and":
         return conjuncts(node.left) + conjuncts(node.right)
     return [node] if node else []
+
+
+def conjunction(tests: list[Expression]) -> Expression | None:
+    """Without repeats, and without `x == x`, as when the rule wants the same order and both steps are given one."""
+    kept = [
+        one for one in dict.fromkeys(tests) if not (isinstance(one, Binary) and one == Binary("==", one.left, one.left))
+    ]
+    return reduce(partial(Binary, "and"), kept or tests[:1]) if tests else None

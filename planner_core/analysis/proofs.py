@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
 from typing import Literal
 
 from planner_core.analysis.cases import MISSING, Missing, Trial
-from planner_core.analysis.policies import as_guard, conjuncts, inputs_limited, inputs_read
+from planner_core.analysis.policies import as_guard, conjunction, conjuncts, inputs_limited, inputs_read
 from planner_core.analysis.solver import TIME_LIMIT, Search, SymbolicRun, SymbolicTurn
 from planner_core.analysis.solver.run import calls_among
-from planner_core.analysis.solver.terms import Model, Truth, both, either, holds, no, pick, total
+from planner_core.analysis.solver.terms import Model, Term, Truth, both, either, holds, no, pick, total
 from planner_core.analysis.solver.values import Lack, Number, certain
 from planner_core.analysis.solver.witness import witness
 from planner_core.catalog import Catalog
-from planner_core.language import Binary, Expression, Input, Ref, Step, refs
-from planner_core.language import Literal as Constant
+from planner_core.language import Expression, refs
 from planner_core.plan import Plan, Policy
 from planner_core.plan.policies import applying
 from planner_core.values import Value
@@ -55,7 +53,13 @@ def _proof(policy: Policy, run: SymbolicRun, search: Search) -> Proof:
         doubts = search.undecided
         model = search.find(turn.wanted, no(turn.allows(policy)), wishes=[no(run.errs)])
         if model is not None and (example := witness(run, model, _shown(policy, [turn]))):
-            return Proof(policy, "broken", (turn.step.id,), example, _given(policy, [turn], model))
+            return Proof(
+                policy,
+                "broken",
+                (turn.step.id,),
+                example.about(run.plan, [turn.step.id]),
+                _given(policy, [turn], model),
+            )
         doubted += [turn.step.id] * (model is not None or search.undecided > doubts)
     if doubted:
         return Proof(policy, "unknown", tuple(dict.fromkeys(doubted)))
@@ -79,14 +83,15 @@ def _repetition(policy: Policy, turns: list[SymbolicTurn], search: Search) -> Pr
         return Proof(policy, "repeated", _steps(turns)) if search.undecided > doubts else None
     called = [turn for turn in turns if holds(model, turn.called)]
     example = witness(run, model, _shown(policy, called))
+    example = example and example.about(run.plan, _steps(called))
     return Proof(policy, "repeated", _steps(called), example, _given(policy, called, model) if example else {})
 
 
-def _amount(turn: SymbolicTurn, name: str) -> tuple[Truth, object] | None:
+def _amount(turn: SymbolicTurn, name: str) -> tuple[Truth, Term] | None:
     return turn.inputs[name].number if name in turn.inputs else None
 
 
-def _sum(turns: list[SymbolicTurn], name: str) -> object:
+def _sum(turns: list[SymbolicTurn], name: str) -> Term:
     amounts = ((turn, found) for turn in turns if (found := _amount(turn, name)))
     zero = turns[0].world.real(0)
     return total(pick(both(turn.called, is_number), amount, zero) for turn, (is_number, amount) in amounts)
@@ -115,21 +120,14 @@ def _given(policy: Policy, turns: list[SymbolicTurn], model: Model) -> dict[str,
     return {name: tuple(given(turn, name) for turn in turns) for name in inputs_read(policy, turns[0].capability)}
 
 
-def guarded(plan: Plan, catalog: Catalog, proofs: Iterable[Proof]) -> Plan:
-    """`plan` with the rule of each broken policy added to the guard of each step that needs it and can have it."""
-    for policy in (proof.policy for proof in proofs if proof.verdict == "broken"):
-        run = SymbolicRun.alone(plan, catalog, [policy])
-        search = Search(run.world)
-        faulty = (turn for turn in run.turns if turn.policies and search.possible(turn.wanted, no(turn.allowed)))
-        for id in _steps(faulty):
-            step = plan.by_id[id]
-            added = conjuncts(as_guard(policy.condition, step, plan, catalog))
-            tests = [test for test in dict.fromkeys(conjuncts(step.guard) + added) if not _is_idle(test)]
-            mended = replace(step, guard=reduce(partial(Binary, "and"), tests) if tests else None)
-            plan = Plan(tuple(mended if line is step else line for line in plan.lines))
+def guarded(plan: Plan, catalog: Catalog, policy: Policy) -> Plan:
+    """`plan` with the policy's rule added to the guard of each step that breaks it."""
+    run = SymbolicRun.alone(plan, catalog, [policy])
+    search = Search(run.world)
+    faulty = (turn for turn in run.turns if turn.policies and search.possible(turn.wanted, no(turn.allowed)))
+    for id in _steps(faulty):
+        step = plan.by_id[id]
+        added = conjuncts(as_guard(policy.condition, step, plan, catalog))
+        mended = replace(step, guard=conjunction(conjuncts(step.guard) + added))
+        plan = Plan(tuple(mended if line is step else line for line in plan.lines))
     return plan
-
-
-def _is_idle(test: Expression) -> bool:
-    """As when the rule wants the same order as was looked up, and the plan gives both the same value."""
-    return isinstance(test, Binary) and test.operator == "==" and test.left == test.right

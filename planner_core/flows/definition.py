@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
+from planner_core.analysis.examination import examine
 from planner_core.catalog import Capability, Catalog
+from planner_core.findings import errors
 from planner_core.flows.drift import drift
 from planner_core.flows.triggers import Trigger
 from planner_core.hashing import digest
@@ -51,7 +53,7 @@ class Definition(Record):
     @cached_property
     def breaches(self) -> list[str]:
         """Each of its policies that is not proved on every path. The solver runs on first use, so not under a lock."""
-        return [f"The policy “{policy.name}” is not proved." for policy in self.policies]
+        return [finding.message for finding in errors(examine(self.plan, self.catalog, self.policies).policy_findings)]
 
     def drift(self, catalog: Catalog, policies: Sequence[Policy]) -> list[str]:
         """All that has changed of what was signed for, in sentences. With any, it needs a new review."""

@@ -8,19 +8,19 @@ import threading
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, cast
 
 import graphviz
 
 from planner_core.catalog import Effect
 from planner_core.language import Literal as Constant
 from planner_core.language import Step
-from planner_core.plan import Plan
+from planner_core.plan import Plan, Progress
 from planner_core.render.changes import ChangeNarrator
 from planner_core.render.sentences import Narrator
 from planner_core.render.words import EFFECTS
 
-Mark = Literal["same", "added", "removed", "changed", "invalid"]
+Mark = Literal["same", "added", "removed", "changed", "invalid", "ran", "skipped", "failed", "blocked"]
 
 START = "start"
 
@@ -43,6 +43,10 @@ _MARKS: dict[Mark, tuple[str, dict[str, str]]] = {
     "removed": ("− removed", {"color": "#cf4436", "penwidth": "2"}),
     "changed": ("≠ changed", {"color": "#2f6fdb", "penwidth": "2.5"}),
     "invalid": ("! needs mending", {"color": "#cf4436", "penwidth": "3"}),
+    "ran": ("✓ ran", {"color": "#1f8a4c", "penwidth": "2.5"}),
+    "skipped": ("skipped", {"color": "#7c8aa0", "fillcolor": "#ffffff"}),
+    "failed": ("✕ failed", {"color": "#cf4436", "penwidth": "3"}),
+    "blocked": ("not reached", {"color": "#7c8aa0", "fillcolor": "#ffffff"}),
 }
 # Graphviz keeps global state, and the app draws from several threads.
 _LAYOUT = threading.Lock()
@@ -59,12 +63,13 @@ class Drawing:
         return _svg(self.dot)
 
 
-def draw_plan(narrator: Narrator, faulty: Collection[str | None] = ()) -> Drawing:
-    """`faulty` holds the ids of steps that have errors."""
+def draw_plan(narrator: Narrator, faulty: Collection[str | None] = (), run: Progress | None = None) -> Drawing:
+    """`faulty` holds the ids of steps that have errors. With a finished `run`, each step shows how it ended."""
     graph, steps = _canvas(), narrator.plan.steps
     nodes = [f"n{at}" for at in range(len(steps))]
     for node, step in zip(nodes, steps, strict=True):
-        _node(graph, node, narrator, step, "invalid" if step.id in faulty else "same")
+        mark = cast(Mark, run.steps[step.id].status) if run else "invalid" if step.id in faulty else "same"
+        _node(graph, node, narrator, step, mark)
     for (source, target), arrow in _arrows(narrator.plan, nodes).items():
         _edge(graph, source, target, arrow, _label(narrator, steps[nodes.index(target)]) if arrow.leads else "", "same")
     return Drawing(graph.source, {node: (narrator, step) for node, step in zip(nodes, steps, strict=True)})
@@ -149,7 +154,7 @@ def _node(graph: graphviz.Digraph, node: str, narrator: Narrator, step: Step, ma
     ]
     cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
     look = _SHAPES[effect] | emphasis | {"class": f"step {effect} {mark}"}
-    look["style"] += ",dashed" * (mark == "removed")
+    look["style"] += ",dashed" * (mark in ("removed", "skipped", "blocked"))
     graph.node(node, f'<<table border="0" cellspacing="0" cellpadding="1">{cells}</table>>', id=node, **look)
 
 

@@ -106,6 +106,11 @@ def request(goal: str, coverage: Coverage | None, narrator: Narrator) -> Markup:
     )
 
 
+def titled(message: str, narrator: Narrator) -> str:
+    """With each step's title in the place of its `id`."""
+    return re.sub("`([^`]+)`", lambda id: narrator.name(id[1]) if id[1] in narrator.plan.by_id else id[0], message)
+
+
 def findings(found: Sequence[Finding], narrator: Narrator) -> Markup | None:
     """One box for the errors, which are mended in the plan's text, and one for the warnings, which a reviewer reads."""
 
@@ -114,11 +119,8 @@ def findings(found: Sequence[Finding], narrator: Narrator) -> Markup | None:
         return tag("li", prose(f"{finding.message} {finding.fix} "), place)
 
     def warning(finding: Finding) -> Markup:
-        told = re.sub("`([^`]+)`", titled, finding.message)
+        told = titled(finding.message, narrator)
         return tag("li", prose(told), " ", tag("span", prose(finding.fix), kind="quiet"))
-
-    def titled(name: re.Match[str]) -> str:
-        return narrator.name(name[1]) if name[1] in narrator.plan.by_id else name[0]
 
     boxes = [
         notice(severity, headline, tag("ul", *items))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from planner_core.store.cases import Cases
 from planner_core.store.catalogs import Catalogs
 from planner_core.store.drafts import Drafts
 from planner_core.store.flows import Flows
@@ -12,7 +13,7 @@ from planner_core.store.runs import Runs
 from planner_core.store.telemetry import Measures
 
 
-class Session(Catalogs, Drafts, Flows, Measures, Policies, Reviews, Runs):
+class Session(Cases, Catalogs, Drafts, Flows, Measures, Policies, Reviews, Runs):
     @property
     def ledger(self) -> Ledger:
         return Ledger(self._connection, self._tenants)

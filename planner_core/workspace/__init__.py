@@ -1,15 +1,16 @@
 """The operations that every front end calls."""
 
 from planner_core.workspace.cataloguing import Cataloguing
-from planner_core.workspace.editing import Editing
 from planner_core.workspace.evaluating import Evaluating
+from planner_core.workspace.governing import Governing
 from planner_core.workspace.measuring import Measuring
 from planner_core.workspace.promoting import Promoting
 from planner_core.workspace.running import Running
 from planner_core.workspace.sources import Source
+from planner_core.workspace.trying import Trying
 
 __all__ = ["Source", "Workspace"]
 
 
-class Workspace(Editing, Evaluating, Promoting, Running, Measuring, Cataloguing):
+class Workspace(Governing, Evaluating, Promoting, Trying, Running, Measuring, Cataloguing):
     """A folder of drafts, reviews, flows and their ledger. Any number of processes may use it at once."""

@@ -20,8 +20,15 @@ from planner_core.workspace.sources import Source, find_draft
 class Editing(Drafting):
     def edit(self, ref: str, text: str, *, by: str) -> Source:
         """Store `text` as a new revision of a draft's plan, valid or not. The plan that it came from stays."""
-        plan, editor = Plan.parse(text), self._actor(by, "author")
-        return self._add_revision(*self._drafted(ref), plan, editor)
+        draft, original = self._drafted(ref)
+        return self._add_revision(draft, original, Plan.parse(text), self._actor(by, "author", draft.tenant))
+
+    def undo(self, ref: str, *, by: str) -> Source:
+        """Go back to before the edit that made this plan. That is a new revision too, and no revision is lost."""
+        draft, plan = self._drafted(ref)
+        if not (earlier := before_edit(draft, plan)):
+            raise RefusedError("This is the plan as it was drafted, so there is no edit to undo.")
+        return self._add_revision(draft, earlier, earlier.plan, self._actor(by, "author", draft.tenant))
 
     def revise(
         self, ref: str, instruction: str, *, by: str, progress: Callable[[str], None] = lambda _: None
@@ -49,7 +56,7 @@ class Editing(Drafting):
     ) -> Source:
         plan = Plan.parse(declared(plan, draft.context, self.catalog).text)
         edited = self.revised(Source.of_draft(draft, original), plan)
-        findings = self.check(edited)
+        findings = self.validate(edited)
         with self._store.write() as session:
             draft = find_draft(session, draft.id)
             edit = DraftPlan(
@@ -65,3 +72,11 @@ class Editing(Drafting):
             session.update_draft(draft.model_copy(update={"edits": (*draft.edits, edit)}))
             session.ledger.append("EDIT", draft.id, editor, {"plan": edit.id, "from": original.id, "hash": plan.hash})
         return Source.of_draft(draft, edit)
+
+
+def before_edit(draft: Draft, plan: DraftPlan) -> DraftPlan | None:
+    """The nearest revision behind `plan` that reads otherwise. An undo reads as the one that it went back to."""
+    earlier = plan
+    while earlier.edited_from and earlier.text == plan.text:
+        earlier = draft[earlier.edited_from]
+    return None if earlier.text == plan.text else earlier

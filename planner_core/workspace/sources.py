@@ -5,28 +5,33 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from planner_core.analysis.coverage import Coverage
 from planner_core.analysis.diff import diff
+from planner_core.analysis.examination import Examination, examine
 from planner_core.analysis.inputs import declared, misfits
 from planner_core.analysis.validation import validate
 from planner_core.catalog import Catalog
 from planner_core.documents import read_text
-from planner_core.errors import InputError, suggest
-from planner_core.findings import Finding
+from planner_core.errors import InputError, RefusedError, suggest
+from planner_core.findings import Finding, errors
 from planner_core.flows import Definition, Flow, Gap, Review, Trigger
 from planner_core.flows.names import flow_name
 from planner_core.language import Shape
 from planner_core.plan import Plan
 from planner_core.planners.draft import Draft, DraftPlan
 from planner_core.render.changes import ChangeNarrator
+from planner_core.render.outcomes import Comparison
 from planner_core.render.sentences import Narrator
 from planner_core.request import DEFAULT_TENANT, context_shapes, tenant_name
 from planner_core.store import Session
 from planner_core.values import is_unicode
 from planner_core.workspace.base import Base
 from planner_core.workspace.finding import find_flow, find_review
+
+if TYPE_CHECKING:
+    from planner_core.analysis.outcomes import Outcomes
 
 IN_REVIEW = "review"
 
@@ -111,7 +116,19 @@ class Sources(Base):
     def check(
         self, plan: PlanLike, context: Mapping[str, object] | None = None, tenant: str | None = None
     ) -> list[Finding]:
-        """Every finding on the plan, against today's catalog."""
+        """Every finding on the plan: those of `validate`, and if it is valid, those on its paths and policies."""
+        source = self.source(plan, context, tenant)
+        findings = self.validate(source, context)
+        return (
+            findings
+            if errors(findings)
+            else sorted(findings + self.examine(source).findings, key=lambda found: found.severity)
+        )
+
+    def validate(
+        self, plan: PlanLike, context: Mapping[str, object] | None = None, tenant: str | None = None
+    ) -> list[Finding]:
+        """The findings on the plan's text, against today's catalog and its request."""
         source, catalog = self.source(plan, context, tenant), self.catalog
         drift = source.definition.drift(catalog, self.policies) if source.definition else []
         return [
@@ -121,14 +138,33 @@ class Sources(Base):
             *(Finding(code="DRIFT", message=change, fix="Submit the plan again for review.") for change in drift),
         ]
 
-    def diff(self, before: PlanLike, after: PlanLike, context: Mapping[str, object] | None = None) -> ChangeNarrator:
+    def diff(self, before: PlanLike, after: PlanLike, context: Mapping[str, object] | None = None) -> Comparison:
         """What `after` does differently. An `input` line that one plan leaves out is taken from the other."""
         catalog, old, new = self.catalog, self.source(before, context), self.source(after, context)
         old, new = (
             replace(one, plan=declared(one.plan.with_inputs(other.plan.inputs), one.context, catalog))
             for one, other in ((old, new), (new, old))
         )
-        return ChangeNarrator.of(diff(old.plan, new.plan), old.narrator(catalog), new.narrator(catalog))
+        changes = ChangeNarrator.of(diff(old.plan, new.plan), old.narrator(catalog), new.narrator(catalog))
+        return Comparison(changes.diff, changes.old, changes.new, lambda: self._outcomes(old, new))
+
+    def examine(self, plan: PlanLike) -> Examination:
+        """Its paths and its policies' proofs. What was submitted is examined as it was frozen, and so as it runs."""
+        source, catalog = self.source(plan), self.catalog
+        if signed := source.definition:
+            return examine(signed.plan, signed.catalog, signed.policies)
+        if wrong := errors(self._validate(source, catalog)):
+            raise RefusedError("The plan is not valid, so it cannot be tried.", f"Mend it first: {wrong[0]}")
+        shapes = declared(source.plan, source.context, catalog).inputs
+        return examine(source.plan.with_inputs(shapes), catalog, self.policies)
+
+    def _outcomes(self, old: Source, new: Source) -> Outcomes | None:
+        from planner_core.analysis.outcomes import outcomes_between
+
+        try:
+            return outcomes_between(self.examine(old), self.examine(new))
+        except RefusedError:
+            return None
 
     def _validate(self, source: Source, catalog: Catalog) -> list[Finding]:
         return validate(source.plan, catalog, source.context, source.tenant or DEFAULT_TENANT, self.settings.step_limit)

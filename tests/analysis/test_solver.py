@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from planner_core import diff
 from planner_core.analysis.cases import Trial, dry_run
+from planner_core.analysis.examination import examine
 from planner_core.analysis.oddities import oddities
-from planner_core.analysis.outcomes import compare
+from planner_core.analysis.outcomes import outcomes_between
 from planner_core.analysis.paths import path_table
 from planner_core.analysis.proofs import prove
 from tests.analysis import puzzles
@@ -55,7 +55,7 @@ def test_plans_that_differ_in_some_case_have_a_difference_of_outcomes(seed):
     rng = random.Random(2000 + seed)
     before = puzzles.plan(rng)
     after = puzzles.plan(rng, like=before)
-    outcomes = compare(diff(before, after), CATALOG)
+    outcomes = outcomes_between(examine(before, CATALOG), examine(after, CATALOG))
     cases = [puzzles.case(rng) for _ in range(40)]
     runs = [[Trial(case, dry_run(plan, CATALOG, case)).outcome for case in cases] for plan in (before, after)]
     assert not outcomes.undecided

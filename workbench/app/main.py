@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from planner_core.render.html import tag
-from workbench.app import session
+from workbench.app import login, session
 from workbench.app.app_pages import catalog, compare, draft, flows, review, telemetry
 from workbench.app.parts import explained, show_flash
 
@@ -44,6 +44,7 @@ def main() -> None:
     with st.container(gap=None):
         st.html(ASSETS / "scheme.html", unsafe_allow_javascript=True)
         show_flash()
+    login.admit(current.title)
     with explained(way_back=current.title):
         current.run()
 

@@ -17,10 +17,12 @@ from workbench.cli import (
     ledger,
     models,
     plans,
+    policies,
     reviews,
     runs,
     submitting,
     telemetry,
+    trials,
 )
 from workbench.cli.command import CatalogOption, Desk, WorkspaceOption, command
 
@@ -61,7 +63,6 @@ def _open_app(desk: Desk, host: str | None, port: int | None, browser: bool) -> 
 _GROUPS = {
     "prices": "See or set what the models cost.",
     "policies": "See or set the standing rules.",
-    "cases": "See the saved cases of a flow.",
     "catalog": "See or change the capabilities.",
     "ledger": "Read and check the record of all that was done.",
 }
@@ -72,12 +73,14 @@ def _add_commands() -> None:
     for module in (
         drafts,
         plans,
+        trials,
         submitting,
         reviews,
         flows,
         exports,
         runs,
         catalogs,
+        policies,
         telemetry,
         ledger,
         models,

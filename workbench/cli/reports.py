@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from planner_core.flows import Flow, Review
 from planner_core.language import show, show_line
-from planner_core.plan import Plan
+from planner_core.plan import Plan, StepState
 from planner_core.planners.draft import Draft, DraftPlan
-from planner_core.render.changes import ChangeNarrator
+from planner_core.render.outcomes import Comparison
+from planner_core.render.trials import ToldTrial
 
 Report = dict[str, object]
 
@@ -38,7 +39,20 @@ def draft_report(draft: Draft) -> Report:
     }
 
 
-def diff_report(changes: ChangeNarrator) -> Report:
+def trial_report(told: ToldTrial) -> Report:
+    def step_report(id: str, state: StepState) -> Report:
+        calls = [turn.call.inputs for turn in state.turns if turn.call]
+        return {"id": id, "status": state.status, "reason": state.reason, "calls": calls}
+
+    return {
+        "case": told.trial.case.model_dump(exclude_defaults=True),
+        "when": told.facts,
+        "status": told.trial.progress.status,
+        "steps": [step_report(id, state) for id, state in told.trial.progress.steps.items()],
+    }
+
+
+def diff_report(changes: Comparison) -> Report:
     return {
         "changes": [
             {
@@ -50,8 +64,16 @@ def diff_report(changes: ChangeNarrator) -> Report:
             }
             for change in changes.diff.changes
         ],
-        "outcomes": [],
-        "outcomesCompared": False,
+        "outcomes": [
+            {
+                "message": str(told),
+                "when": told.facts,
+                "before": trial_report(ToldTrial(told.difference.before, changes.old)),
+                "after": trial_report(ToldTrial(told.difference.after, changes.new)),
+            }
+            for told in changes.differences
+        ],
+        "outcomesComplete": bool(changes.outcomes and not changes.outcomes.undecided),
     }
 
 

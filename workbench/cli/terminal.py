@@ -16,7 +16,7 @@ from planner_core.errors import PlandeskError
 
 if TYPE_CHECKING:
     from planner_core.findings import Finding
-    from planner_core.render.changes import ChangeNarrator
+    from planner_core.render.outcomes import Comparison
     from planner_core.render.sentences import Narrator
 
 _EFFECT_STYLES = {"read": "dim", "write": "yellow", "irreversible": "red", "unknown": "magenta"}
@@ -54,12 +54,18 @@ class Terminal:
         for instruction in uncovered:
             self.say(f"Not covered: {instruction}", "bold yellow")
 
-    def changes(self, changes: ChangeNarrator) -> None:
+    def changes(self, changes: Comparison) -> None:
         for told in changes.story():
             sign, style = {"added": ("+", "green"), "removed": ("-", "red")}.get(told.change.kind, ("~", "blue"))
             self.say(f"{sign} {told}", style)
         if not changes.diff:
             self.say(changes, "green")
+            return
+        self.say("\nOutcomes", "bold")
+        for difference in changes.differences:
+            self.say(difference)
+        if changes.remark:
+            self.say(changes.remark, "dim")
 
     def story(self, narrator: Narrator) -> None:
         from planner_core.render.words import EFFECTS

@@ -23,6 +23,7 @@ from planner_core.analysis.solver.values import (
     Text,
     alike,
     certain,
+    choice,
     flag,
     when,
 )
@@ -123,7 +124,7 @@ class SymbolicScope:
             case Binary("and" | "or"):
                 return self._connect(node)
         parts = [self.value(part) for part in children(node)]
-        result = self._combine(node, [part.known for part in parts])
+        result = choice([(True, self._combine(node, [part.known for part in parts]))])
         for lack in (Lack.UNKNOWN, Lack.ABSENT, Lack.WRONG):
             result = when(either(*(part.is_(lack) for part in parts)), lack, result)
         return result

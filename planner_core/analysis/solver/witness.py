@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 
 from planner_core.analysis.cases import MISSING, Case, Fact, Trial, dry_run
 from planner_core.analysis.solver.run import SymbolicRun, SymbolicStep
@@ -23,17 +22,16 @@ def witness(run: SymbolicRun, model: Model, shown: Mapping[str, Iterable[Express
         progress = dry_run(run.plan, run.catalog, case, run.policies)
         if not holds(model, both(*(_predicts(run.steps[id], state.status) for id, state in progress.steps.items()))):
             return None
-        facts = (
+        facts = tuple(
             fact
             for step in run.plan.graph.order
             if (status := progress.steps[step.id].status) != "blocked"
             for fact in _facts(run, model, step, (shown or {}).get(step.id, ()), failed=status == "failed")
         )
-        distinct = {(fact.subject, fact.step.loop if len(fact.values) > 1 else None): fact for fact in facts}
     except (TooLargeError, InputError):
         return None
     used = {id: output for id, output in case.outputs.items() if any(t.call for t in progress.steps[id].turns)}
-    return Trial(case.model_copy(update={"outputs": used}), progress, tuple(distinct.values()))
+    return Trial(case.model_copy(update={"outputs": used}), progress, facts)
 
 
 def _case(run: SymbolicRun, model: Model) -> Case:
@@ -61,7 +59,7 @@ def _facts(run: SymbolicRun, model: Model, step: Step, shown: Iterable[Expressio
     if step.loop:
         size = Function("len", (step.loop.over,))
         if not isinstance(length := run.world.concrete(model, run.outside(step).value(size)), Lack):
-            yield Fact(replace(step, loop=None), size, (length,))
+            yield Fact(step, size, (length,))
     told = [subject for node in deciding for subject in _subjects(node)]
     given = [subject for _, value in step.bindings for subject in _subjects(value)] if failed else []
     for subject in dict.fromkeys(told + given):

@@ -165,7 +165,7 @@ class World:
 
         def usual() -> list[Truth]:
             near = [limit + side * step(limit) for limit in self._limits[term.get_id()] for side in (-1, 0, 1)]
-            plain = [point for point in dict.fromkeys(near) if point >= 0] or [2 if kind == "integer" else 100]
+            plain = [point for point in dict.fromkeys(near) if point >= 0] or [Decimal(2 if kind == "integer" else 100)]
             cents = z3.IsInt(term * 100)
             exact = either(*(term == self.real(point) for point in plain))
             return [exact, both(z3.IsInt(term), term > 0), both(cents, term >= 0), cents, z3.IsInt(term * 10**12)]

@@ -1,0 +1,113 @@
+"""Paths, proofs, dry runs and differences of outcome as HTML."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from markupsafe import Markup
+
+from planner_core.analysis.examination import Examination
+from planner_core.render.html import chip, notice, prose, table, tag, titled
+from planner_core.render.outcomes import Comparison, only
+from planner_core.render.sentences import Narrator
+from planner_core.render.trials import Act, ToldPaths, ToldRerun, ToldTrial, tell_facts, tell_proof, when
+from planner_core.render.words import sentence_case
+
+_VERDICTS = {
+    "holds": ("always holds", "success"),
+    "repeated": ("holds for each call only", "warning"),
+    "broken": ("broken", "error"),
+    "unknown": ("not proved", "error"),
+}
+_ENDINGS = {"ran": "added", "failed": "removed"}
+_IN_FULL = 5
+"""With more facts or acts than this, a case shows only how it departs from the first."""
+
+
+def verdicts(examined: Examination, narrator: Narrator) -> Markup | None:
+    """Each policy's proof, and what is odd about the paths."""
+    boxes = []
+    for proof in examined.proofs:
+        word, kind = _VERDICTS[proof.verdict]
+        head = tag("div", tag("strong", proof.policy.name), chip(word, kind), kind="head")
+        advice = tag("span", prose(" ".join(examined.advice(proof))), kind="quiet") if proof.blocks else ""
+        boxes.append(notice(kind, "", head, tag("span", tell_proof(proof, narrator)), advice))
+    items = []
+    for oddity in examined.oddities:
+        facts = tell_facts(oddity.example.facts, narrator) if oddity.example else []
+        example = f" For example: {when(facts).replace('When', 'when', 1)}. " if facts else " "
+        fix = tag("span", prose(oddity.finding.fix), kind="quiet")
+        items.append(tag("li", prose(titled(oddity.finding.message, narrator)), example, fix))
+    boxes += [notice("warning", "Is this meant?", tag("ul", *items))] if items else []
+    return tag("div", *boxes, kind="stack") if boxes else None
+
+
+def paths(told: ToldPaths) -> Markup:
+    rows = [(row.facts, row.acts) for row in told.rows]
+    first_facts, first_acts = rows[0] if rows else ([], [])
+
+    def cells(at: int, facts: list[str], acts: list[Act]) -> tuple[object, ...]:
+        new = [fact for fact in facts if at and fact not in first_facts]
+        if at and len(facts) > _IN_FULL:
+            case = tag("div", _facts(new, new) if new else None, tag("div", "Otherwise as case 1", kind="quiet"))
+        else:
+            case = _facts(facts, new)
+        if not at or len(first_acts) <= _IN_FULL:
+            return at + 1, case, _acts(acts)
+        gained = [act for act in acts if act not in first_acts]
+        lost = [act for act in first_acts if act.title not in {one.title for one in acts}]
+        departures = [*([_acts(gained)] if gained else []), *([tag("div", only([], lost))] if lost else [])]
+        return (
+            at + 1,
+            case,
+            tag("div", *departures, tag("div", "Otherwise as case 1" if departures else "As case 1", kind="quiet")),
+        )
+
+    grid = _grid(["Case", "When", "What happens"], (cells(at, *row) for at, row in enumerate(rows)), "numbered")
+    return tag("div", grid, notice("warning", "", told.doubt) if told.doubt else None, kind="stack")
+
+
+def differences(comparison: Comparison, names: tuple[str, str] = ("Was", "Now")) -> Markup:
+    def side(acts: list[Act], others: list[Act]) -> Markup:
+        return _acts(acts) if acts else tag("div", only(acts, others), kind="quiet")
+
+    rows = [(_facts(one.facts), side(one.was, one.now), side(one.now, one.was)) for one in comparison.differences]
+    sure = comparison.outcomes and not comparison.outcomes.undecided
+    remark = notice("success" if sure else "warning", "", comparison.remark) if comparison.remark else None
+    return tag("div", _grid(["When", *names], rows) if rows else None, remark, kind="stack")
+
+
+def trial(told: ToldTrial) -> Markup:
+    steps = (
+        tag(
+            "li",
+            tag("div", tag("strong", told.narrator.title(step)), chip(ending, _ENDINGS.get(ending, "")), kind="head"),
+            tag("div", why if ending == "ran" else prose(why)),
+        )
+        for step, ending, why in told.steps
+    )
+    kind = {"succeeded": "success", "failed": "error"}.get(told.trial.progress.status, "warning")
+    return tag("div", notice(kind, told.verdict, *told.surprises), tag("ol", *steps, kind="story"), kind="stack")
+
+
+def rerun(told: ToldRerun) -> Markup:
+    state = chip("as when it was saved", "added") if told.passes else chip("now ends otherwise", "removed")
+    head = tag("div", tag("strong", told.name), state, kind="head")
+    return tag("div", head, *(tag("div", change) for change in told.changes))
+
+
+def _facts(facts: Sequence[str], stressed: Sequence[str] = ()) -> Markup:
+    lines = (tag("div", sentence_case(fact), kind="stressed" * (fact in stressed)) for fact in facts)
+    return tag("div", *lines) if facts else tag("div", "Always")
+
+
+def _acts(acts: Sequence[Act]) -> Markup:
+    lines = (
+        tag("div", act.text if act.effect else prose(act.text), kind=f"act {act.effect or 'error failure'}")
+        for act in acts
+    )
+    return tag("div", *lines) if acts else tag("div", "Nothing is changed.", kind="quiet")
+
+
+def _grid(headers: Sequence[str], rows: Iterable[Iterable[object]], kind: str = "") -> Markup:
+    return tag("div", table(headers, rows), kind=f"cases {kind}")

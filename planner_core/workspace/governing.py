@@ -1,0 +1,90 @@
+"""The workspace's policies, and plans that keep to them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+from planner_core.analysis.examination import examine
+from planner_core.analysis.inputs import declared
+from planner_core.analysis.policies import faults
+from planner_core.documents import read_bytes
+from planner_core.errors import InputError, RefusedError, suggest
+from planner_core.findings import errors
+from planner_core.flows.names import folded
+from planner_core.plan import Plan, Policy
+from planner_core.plan.policy_files import parse_policies
+from planner_core.workspace.base import SAMPLES
+from planner_core.workspace.editing import Editing
+from planner_core.workspace.sources import PlanLike, Source
+
+MAX_POLICIES = 500
+MAX_POLICY_NAME = 200
+
+
+class Governing(Editing):
+    @property
+    def sample_policies(self) -> list[Policy]:
+        """Those that come with the samples and fit the catalog. None is in force until it is added."""
+        catalog, text = self.catalog, files(SAMPLES).joinpath("policies.yaml").read_bytes()
+        return [policy for policy in parse_policies(text, "The samples") if not any(faults(policy, catalog))]
+
+    def add_policies(
+        self, policies: Iterable[Policy] | str | Path, *, by: str | None = None, replacing: Sequence[str] = ()
+    ) -> tuple[Policy, ...]:
+        """Each takes the place of any of its name, and those named in `replacing` go. A path names a file of them."""
+        who, catalog = self._maybe_actor(by, "admin"), self.catalog
+        given = parse_policies(read_bytes(policies), str(policies)) if isinstance(policies, str | Path) else policies
+        added: dict[str, Policy] = {}
+        for policy in given:
+            if not policy.name.strip() or len(policy.name) > MAX_POLICY_NAME:
+                raise InputError(
+                    "A policy needs a name.", f"Say it in a sentence of up to {MAX_POLICY_NAME} characters."
+                )
+            if fault := next(faults(policy, catalog), None):
+                raise InputError(f"The policy “{policy.name}” cannot be used, so none was changed.", fault)
+            if added.setdefault(folded(policy.name), policy) != policy:
+                raise InputError(f"Two policies are named “{policy.name}”.", "Give each a name of its own.")
+        with self._store.write() as session:
+            before = {folded(policy.name): policy for policy in session.policies()}
+            if missing := next((name for name in replacing if folded(name) not in before), None):
+                names = (policy.name for policy in before.values())
+                raise InputError(f"There is no policy “{missing[:MAX_POLICY_NAME]}”.", suggest(missing, names))
+            gone = set(map(folded, replacing)) - added.keys()
+            after = tuple(policy for name, policy in (before | added).items() if name not in gone)
+            if len(after) > MAX_POLICIES:
+                raise InputError(f"A workspace holds up to {MAX_POLICIES} policies.", "Join some with `and`.")
+            if after != tuple(before.values()):
+                session.set_policies(after)
+                session.ledger.append("POLICIES", "policies", who, {"policies": after})
+        return after
+
+    def remove_policy(self, name: str, *, by: str | None = None) -> tuple[Policy, ...]:
+        return self.add_policies((), by=by, replacing=[name])
+
+    def safer(self, plan: PlanLike) -> Plan | None:
+        """The plan with the conditions that make it keep to the policies, if conditions are enough for some."""
+        source = self.source(plan)
+        examined = self.examine(source)
+        if not (broken := [proof.policy for proof in examined.proofs if proof.verdict == "broken"]):
+            return None
+        from planner_core.analysis.proofs import guarded
+
+        catalog, mended = self.catalog, examined.plan
+        for policy in broken:
+            trial = Plan.parse(declared(guarded(mended, examined.catalog, policy), source.context, catalog).text)
+            if errors(self._validate(replace(source, plan=trial), catalog)):
+                continue
+            after = examine(trial, examined.catalog, examined.policies)
+            kept = all(not one.blocks for one in after.proofs if one.policy == policy)
+            # A condition that nothing meets keeps any policy, and does none of what was asked.
+            mended = trial if kept and after.never_run <= examined.never_run else mended
+        return None if mended is examined.plan else mended
+
+    def make_safer(self, ref: str, *, by: str) -> Source:
+        """Store `safer` as a new revision of a draft's plan."""
+        if not (plan := self.safer(ref)):
+            raise RefusedError("No condition makes this plan safer.", "Check it to see what the policies need.")
+        return self.edit(ref, plan.text, by=by)
