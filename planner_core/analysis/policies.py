@@ -13,6 +13,7 @@ from planner_core.language import (
     ANY,
     Binary,
     Expression,
+    Input,
     Ref,
     Shape,
     Step,
@@ -23,6 +24,7 @@ from planner_core.language import (
 )
 from planner_core.language.evaluator import ORDERINGS
 from planner_core.language.shapes import common
+from planner_core.language.tree import operands
 from planner_core.plan import Plan, Policy
 
 
@@ -53,7 +55,10 @@ def faults(policy: Policy, catalog: Catalog) -> Iterator[str]:
         else:
             continue
         return
-    yield from _type_faults(rule, inputs, catalog)
+    plan, calls, guard = as_plan(policy, catalog)
+    for finding in TypeChecker(plan, calls, plan.inputs).check(Step("", "", guard=guard)):
+        text = f"{finding.message} {finding.fix}".replace("A guard", "A rule")
+        yield reduce(lambda told, name: told.replace(f"`context.{name}", f"`{name}"), inputs, text)
 
 
 def _inputs(policy: Policy, catalog: Catalog) -> dict[str, Shape]:
@@ -64,21 +69,20 @@ def _inputs(policy: Policy, catalog: Catalog) -> dict[str, Shape]:
     return {name: common(shapes) for name, shapes in found.items()}
 
 
-def _type_faults(rule: Expression, inputs: dict[str, Shape], catalog: Catalog) -> Iterator[str]:
-    """Checked as the guard of a made-up plan, in which the step's inputs are the context."""
+def as_plan(policy: Policy, catalog: Catalog) -> tuple[Plan, Catalog, Expression]:
+    """The rule as a guard in a made-up plan, whose context is the step's inputs and whose steps are the calls read."""
+    rule, inputs = policy.condition, _inputs(policy, catalog)
 
     def as_context(node: Expression) -> Expression:
-        is_input = isinstance(node, Ref) and node.source == "step" and node.name in inputs
-        return replace(node, source="context") if is_input and isinstance(node, Ref) else node
+        return replace(node, source="context") if isinstance(node, Ref) and node.name in inputs else node
 
     named = {ref.name for ref in refs(rule) if ref.source == "step"} - inputs.keys()
-    calls = [Capability(id=id, outputs=catalog.by_id[id].outputs + catalog.by_id[id].inputs) for id in named]
-    plan = Plan(tuple(Step(id, id) for id in named))
+    calls = (
+        one.model_copy(update={"outputs": one.outputs + one.inputs}) for one in map(catalog.by_id.__getitem__, named)
+    )
     context = {ref.name: ANY for ref in refs(rule) if ref.source == "context"} | inputs
-    checker = TypeChecker(plan, Catalog(capabilities=tuple(calls)), context)
-    for finding in checker.check(Step("", "", guard=rewrite(rule, as_context))):
-        text = f"{finding.message} {finding.fix}".replace("A guard", "A rule")
-        yield reduce(lambda told, name: told.replace(f"`context.{name}", f"`{name}"), inputs, text)
+    plan = Plan((*(Input(*pair) for pair in context.items()), *(Step(id, id) for id in named)))
+    return plan, Catalog(capabilities=tuple(calls)), rewrite(rule, as_context)
 
 
 def inputs_read(policy: Policy, capability: Capability) -> list[str]:
@@ -129,17 +133,11 @@ def as_guard(rule: Expression, step: Step, plan: Plan, catalog: Catalog) -> Expr
         found = dict(zip(refs(node), values, strict=True))
         return rewrite(node, lambda part: found[part] or part if isinstance(part, Ref) else part)
 
-    return conjunction(conjuncts(translated(rule)))
+    return conjunction(operands(translated(rule), "and"))
 
 
 def _within(value: Expression, path: tuple[str | int, ...]) -> Expression | None:
     return value if not path else replace(value, path=value.path + path) if isinstance(value, Ref) else None
-
-
-def conjuncts(node: Expression | None) -> list[Expression]:
-    if isinstance(node, Binary) and node.operator == "and":
-        return conjuncts(node.left) + conjuncts(node.right)
-    return [node] if node else []
 
 
 def conjunction(tests: list[Expression]) -> Expression | None:

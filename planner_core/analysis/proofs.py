@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from planner_core.analysis.cases import MISSING, Missing, Trial
-from planner_core.analysis.policies import as_guard, conjunction, conjuncts, inputs_limited, inputs_read
+from planner_core.analysis.policies import as_guard, conjunction, inputs_limited, inputs_read
 from planner_core.analysis.solver import TIME_LIMIT, Search, SymbolicRun, SymbolicTurn
 from planner_core.analysis.solver.run import calls_among
 from planner_core.analysis.solver.terms import Model, Term, Truth, both, either, holds, no, pick, total
@@ -15,6 +15,7 @@ from planner_core.analysis.solver.values import Lack, Number, certain
 from planner_core.analysis.solver.witness import witness
 from planner_core.catalog import Catalog
 from planner_core.language import Expression, refs
+from planner_core.language.tree import operands
 from planner_core.plan import Plan, Policy
 from planner_core.plan.policies import applying
 from planner_core.values import Value
@@ -127,7 +128,7 @@ def guarded(plan: Plan, catalog: Catalog, policy: Policy) -> Plan:
     faulty = (turn for turn in run.turns if turn.policies and search.possible(turn.wanted, no(turn.allowed)))
     for id in _steps(faulty):
         step = plan.by_id[id]
-        added = conjuncts(as_guard(policy.condition, step, plan, catalog))
-        mended = replace(step, guard=conjunction(conjuncts(step.guard) + added))
+        added = operands(as_guard(policy.condition, step, plan, catalog), "and")
+        mended = replace(step, guard=conjunction(operands(step.guard, "and") + added))
         plan = Plan(tuple(mended if line is step else line for line in plan.lines))
     return plan

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from planner_core.findings import Finding
 from planner_core.language.shapes import Shape
-from planner_core.values import Scalar
+from planner_core.values import Scalar, Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +84,12 @@ class Binary:
 Expression: TypeAlias = Literal | Ref | ListOf | ObjectOf | Template | Function | Unary | Binary
 
 
+def written(value: Value) -> Expression:
+    if isinstance(value, list):
+        return ListOf(tuple(map(written, value)))
+    return ObjectOf(tuple(value), tuple(map(written, value.values()))) if isinstance(value, dict) else Literal(value)
+
+
 def children(node: Expression) -> tuple[Expression, ...]:
     match node:
         case Literal() | Ref():
@@ -93,6 +99,13 @@ def children(node: Expression) -> tuple[Expression, ...]:
         case Binary():
             return (node.left, node.right)
     return node.parts
+
+
+def operands(node: Expression | None, operator: str) -> list[Expression]:
+    """`a and (b and c)` as its three parts."""
+    if isinstance(node, Binary) and node.operator == operator:
+        return operands(node.left, operator) + operands(node.right, operator)
+    return [node] if node else []
 
 
 def walk(node: Expression) -> Iterator[Expression]:

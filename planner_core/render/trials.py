@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, cast
 from planner_core.analysis.cases import MADE_TO_FAIL, MISSING, Fact, Missing, Trial
 from planner_core.catalog import Effect
 from planner_core.documents import parse_json
-from planner_core.language import ANY, Binary, Expression, Function, ListOf, Literal, ObjectOf, Shape, Step, refs
+from planner_core.language import ANY, Binary, Function, Shape, Step, refs
+from planner_core.language.tree import written
 from planner_core.plan import Call
 from planner_core.plan.interpreter import Status
 from planner_core.render.sentences import Narrator, title
@@ -222,7 +223,7 @@ def tell_values(
 ) -> str:
     """One for each item of a loop. Unless `each` is set, values that are all alike are told once."""
     told = [
-        "not given" if value is MISSING else narrator.value(_written(value), shape) for value in values[:_MOST_VALUES]
+        "not given" if value is MISSING else narrator.value(written(value), shape) for value in values[:_MOST_VALUES]
     ]
     alike = not each and all(value == values[0] for value in values)
     return told[0] if alike else listed(told + [f"{len(values) - _MOST_VALUES:,} more"] * (len(values) > _MOST_VALUES))
@@ -240,13 +241,7 @@ def _fact(fact: Fact, narrator: Narrator) -> str:
         return narrator.condition(Function("exists", (subject,)), negated=True)
     if isinstance(value, bool):
         return narrator.condition(subject, negated=not value)
-    return narrator.condition(Binary("==", subject, _written(value)))
-
-
-def _written(value: Value) -> Expression:
-    if isinstance(value, list):
-        return ListOf(tuple(map(_written, value)))
-    return ObjectOf(tuple(value), tuple(map(_written, value.values()))) if isinstance(value, dict) else Literal(value)
+    return narrator.condition(Binary("==", subject, written(value)))
 
 
 def _is_number(value: Value) -> bool:

@@ -8,12 +8,13 @@ from planner_core.store.drafts import Drafts
 from planner_core.store.flows import Flows
 from planner_core.store.ledger import Ledger
 from planner_core.store.policies import Policies
+from planner_core.store.repeats import Repeats
 from planner_core.store.reviews import Reviews
 from planner_core.store.runs import Runs
 from planner_core.store.telemetry import Measures
 
 
-class Session(Cases, Catalogs, Drafts, Flows, Measures, Policies, Reviews, Runs):
+class Session(Cases, Catalogs, Drafts, Flows, Measures, Policies, Repeats, Reviews, Runs):
     @property
     def ledger(self) -> Ledger:
         return Ledger(self._connection, self._tenants)

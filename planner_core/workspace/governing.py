@@ -32,7 +32,12 @@ class Governing(Editing):
         return [policy for policy in parse_policies(text, "The samples") if not any(faults(policy, catalog))]
 
     def add_policies(
-        self, policies: Iterable[Policy] | str | Path, *, by: str | None = None, replacing: Sequence[str] = ()
+        self,
+        policies: Iterable[Policy] | str | Path,
+        *,
+        by: str | None = None,
+        replacing: Sequence[str] = (),
+        overwrite: bool = True,
     ) -> tuple[Policy, ...]:
         """Each takes the place of any of its name, and those named in `replacing` go. A path names a file of them."""
         who, catalog = self._maybe_actor(by, "admin"), self.catalog
@@ -52,6 +57,8 @@ class Governing(Editing):
             if missing := next((name for name in replacing if folded(name) not in before), None):
                 names = (policy.name for policy in before.values())
                 raise InputError(f"There is no policy “{missing[:MAX_POLICY_NAME]}”.", suggest(missing, names))
+            if not overwrite and (taken := (added.keys() & before.keys()) - set(map(folded, replacing))):
+                raise RefusedError(f"There is a policy “{before[taken.pop()].name}” already.", "Choose another name.")
             gone = set(map(folded, replacing)) - added.keys()
             after = tuple(policy for name, policy in (before | added).items() if name not in gone)
             if len(after) > MAX_POLICIES:

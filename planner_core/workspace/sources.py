@@ -21,6 +21,7 @@ from planner_core.flows.names import flow_name
 from planner_core.language import Shape
 from planner_core.plan import Plan
 from planner_core.planners.draft import Draft, DraftPlan
+from planner_core.planners.repeats import Repeat, repeats
 from planner_core.render.changes import ChangeNarrator
 from planner_core.render.outcomes import Comparison
 from planner_core.render.sentences import Narrator
@@ -112,6 +113,11 @@ class Sources(Base):
     def get_draft(self, id: str) -> Draft:
         with self._store.read() as session:
             return find_draft(session, id)
+
+    def drafts_like(self, id: str, limit: int = 20) -> list[Repeat]:
+        """The last drafts of this one's request, oldest first."""
+        with self._store.read() as session:
+            return repeats(session.drafts_like(find_draft(session, id), limit))
 
     def check(
         self, plan: PlanLike, context: Mapping[str, object] | None = None, tenant: str | None = None

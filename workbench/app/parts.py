@@ -15,10 +15,10 @@ from planner_core.errors import PlandeskError
 from planner_core.findings import Finding, errors
 from planner_core.flows import Definition
 from planner_core.plan import Plan
-from planner_core.render import html
-from planner_core.render.changes import ChangeNarrator
+from planner_core.render import html, tables
 from planner_core.render.graph import draw_diff, draw_plan
 from planner_core.render.html import tag
+from planner_core.render.outcomes import Comparison
 from planner_core.render.sentences import Narrator
 from planner_core.request import DEFAULT_TENANT
 from workbench.app import session
@@ -115,7 +115,11 @@ def plan_in_full(narrator: Narrator, key: str, findings: Sequence[Finding] = (),
             st.code(narrator.plan.text, language="python", wrap_lines=True, line_numbers=True)
 
 
-def changes_in_full(changes: ChangeNarrator, key: str, *more: Markup) -> None:
+def changes_in_full(changes: Comparison, key: str, *more: Markup) -> None:
+    if changes.diff:
+        show(
+            tag("h6", "The cases that end differently"), tables.differences(changes), tag("h6", "The steps that differ")
+        )
     words, picture = st.columns([5, 6], gap="medium")
     with words:
         show(html.changes(changes), *more)

@@ -18,6 +18,7 @@ from workbench.cli.command import (
 )
 
 if TYPE_CHECKING:
+    from planner_core.findings import Finding
     from planner_core.planners.draft import Draft
     from workbench.cli.terminal import Terminal
 
@@ -88,11 +89,29 @@ def side_by_side(
     desk.answer({"drafts": list(map(draft_report, drafts)), "diffs": diffs}, tell, failed=not refs)
 
 
+def history(desk: Desk, draft: Annotated[str, typer.Argument(help="A draft's id.")]) -> None:
+    """List the drafts of the same request: which gave the same plan, and what had changed."""
+    from planner_core.render.records import when
+    from planner_core.render.repeats import repeat_sentence
+
+    repeats = desk.workspace.drafts_like(draft)
+    rows = [(one.draft.id, when(one.draft.at), repeat_sentence(one)) for one in repeats]
+    drafts = [
+        {"id": one.draft.id, "at": one.draft.at, "result": one.variant, "changed": one.changed} for one in repeats
+    ]
+    desk.answer({"drafts": drafts}, lambda out: out.table(["Draft", "When", "Against the one before"], rows))
+
+
 def _give(desk: Desk, draft: Draft) -> None:
+    from planner_core.workspace import Source
     from workbench.cli.reports import draft_report
 
+    workspace = desk.workspace
+    sources = {plan.id: Source.of_draft(draft, plan) for plan in draft.plans if plan.is_valid}
+    found = {id: workspace.examine(source).findings for id, source in sources.items()}
+    safer = {id: plan.text for id, source in sources.items() if (plan := workspace.safer(source))}
     desk.answer(
-        draft_report(draft), lambda out: _tell_draft(out, draft), failed=not any(p.is_valid for p in draft.plans)
+        draft_report(draft, found, safer), lambda out: _tell_draft(out, draft, found, safer), failed=not sources
     )
 
 
@@ -114,8 +133,14 @@ def _tell_plans(out: Terminal, draft: Draft) -> None:
     out.gaps(() if draft.plans else draft.uncovered)
 
 
-def _tell_draft(out: Terminal, draft: Draft) -> None:
+def _tell_draft(out: Terminal, draft: Draft, found: dict[str, list[Finding]], safer: dict[str, str]) -> None:
     _tell_plans(out, draft)
+    for id, findings in found.items():
+        if findings:
+            out.say(f"\nOn the paths of {id}:", "bold")
+            out.findings(findings)
+        if id in safer:
+            out.say(f"A condition mends that: plandesk safer {draft.ref(id)} --as WHO")
     for number, question in enumerate(draft.questions, 1):
         choices = [one.answer for one in question.suggestions] + ["none"] * (question.kind == "instruction")
         out.say(f"\nQuestion {number}: {question.text}", "bold")
@@ -126,4 +151,4 @@ def _tell_draft(out: Terminal, draft: Draft) -> None:
         out.say(f"\nNext: plandesk submit {draft.ref(draft.recommended.plan)} --name FLOW --as WHO", "dim")
 
 
-COMMANDS: Commands = {"draft": draft, "answer": answer, "side-by-side": side_by_side}
+COMMANDS: Commands = {"draft": draft, "answer": answer, "side-by-side": side_by_side, "history": history}

@@ -57,6 +57,12 @@ def edit(
     _report_findings(desk, edited.ref, f"Stored as {edited.ref}.")
 
 
+def safer(desk: Desk, plan: Annotated[str, typer.Argument(metavar="DRAFT/plan-a")], who: Who) -> None:
+    """Store a new revision with the conditions that keep a draft's plan to the policies."""
+    made = desk.workspace.make_safer(plan, by=who)
+    _report_findings(desk, made.ref, f"Stored as {made.ref}.")
+
+
 def revise(
     desk: Desk,
     plan: Annotated[str, typer.Argument(metavar="DRAFT/plan-a")],
@@ -115,4 +121,4 @@ def diff(desk: Desk, before: PlanArgument, after: PlanArgument, context: Context
     desk.answer(diff_report(changes), lambda out: out.changes(changes), failed=bool(changes.diff))
 
 
-COMMANDS: Commands = {"show": show, "edit": edit, "revise": revise, "check": check, "diff": diff}
+COMMANDS: Commands = {"show": show, "edit": edit, "safer": safer, "revise": revise, "check": check, "diff": diff}

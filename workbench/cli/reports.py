@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
+from planner_core.findings import Finding
 from planner_core.flows import Flow, Review
 from planner_core.language import show, show_line
 from planner_core.plan import Plan, StepState
@@ -25,9 +28,17 @@ def plan_report(plan: Plan) -> Report:
     }
 
 
-def draft_report(draft: Draft) -> Report:
+def draft_report(draft: Draft, found: Mapping[str, list[Finding]] = {}, safer: Mapping[str, str] = {}) -> Report:
+    """By plan, `found` holds the findings on its paths, and `safer` its text with the guards that policies want."""
+
     def report(plan: DraftPlan) -> Report:
-        about: Report = {"id": plan.id, "ref": draft.ref(plan), "rationale": plan.rationale, "findings": plan.findings}
+        about: Report = {
+            "id": plan.id,
+            "ref": draft.ref(plan),
+            "rationale": plan.rationale,
+            "findings": [*plan.findings, *found.get(plan.id, ())],
+            "safer": safer.get(plan.id),
+        }
         about |= {"uncovered": plan.uncovered, "coverage": plan.coverage and plan.coverage.passages}
         return {**about, **plan_report(plan.plan)}
 
