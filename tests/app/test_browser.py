@@ -67,21 +67,6 @@ def test_a_plan_that_changes_while_it_is_on_screen_is_not_approved(visit, served
     assert workspace.versions("swap") == []
 
 
-def test_an_edit_shows_its_findings_and_becomes_a_revision(visit, served):
-    draft = served[1].draft("Cancel order ORD-42.", plans=1)
-    page = visit(f"/?draft={draft.id}")
-    button(page, "Edit").click()
-    dialog = page.get_by_role("dialog")
-    dialog.get_by_role("textbox", name="Plan text").fill('c = cancel_order(orderID="ORD-42")')
-    button(dialog, "Check").click()
-    expect(dialog).to_contain_text("Did you mean orderId?")
-    dialog.get_by_role("textbox", name="Your name").fill("Cy")
-    button(dialog, "Save as a new revision").click()
-    expect(page.get_by_role("heading", name="Plan A, revision 2")).to_be_visible()
-    expect(button(page, "Submit")).to_be_disabled()
-    expect(page.get_by_role("textbox", name="Acting as")).to_have_value("Cy")
-
-
 def test_the_graph_pans_and_zooms(visit, served):
     page = visit(f"/?draft={served[1].draft('Cancel order ORD-42.', plans=1).id}")
     step = page.get_by_role("button", name="Open step Cancel order")

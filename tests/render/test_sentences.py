@@ -60,7 +60,7 @@ def test_ids_in_words():
 
 def test_changes_in_sentences(shop):
     after = REFUND.replace("<= 500", "< 500").replace(".id)", ".id, amount=20)") + " after ask\nask = ask_manager()"
-    assert str(shop.diff(Plan.parse(REFUND), Plan.parse(after))).split("\n") == [
+    assert list(map(str, shop.diff(Plan.parse(REFUND), Plan.parse(after)).story())) == [
         "“Refund charge” is given another value for amount. Was: left out. Now: 20 dollars.",
         "“Refund charge” has another condition. Was: only if the total from “Lookup order” is at most 500 dollars. "
         "Now: only if the total from “Lookup order” is below 500 dollars.",
