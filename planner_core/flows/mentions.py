@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cache
 
 from planner_core.catalog import Catalog
 from planner_core.flows.triggers import spellings
@@ -33,6 +34,8 @@ class Use:
     in_guard: bool = False
     value: Scalar = None
     in_text: bool = False
+    in_hole: bool = False
+    """Between the braces of a text, where no other text with values can stand."""
 
 
 def uses(plan: Plan, catalog: Catalog) -> Iterator[Use]:
@@ -48,7 +51,7 @@ def uses(plan: Plan, catalog: Catalog) -> Iterator[Use]:
             case Template(texts, parts):
                 yield from (replace(use, value=text, in_text=True) for text in texts)
                 for part in parts:
-                    yield from visit(part, replace(use, wanted=ANY, in_text=True))
+                    yield from visit(part, replace(use, wanted=ANY, in_text=True, in_hole=True))
             case ObjectOf(keys, parts):
                 for key, part in zip(keys, parts, strict=True):
                     yield from visit(part, replace(use, name=key, wanted=use.wanted.at([key])))
@@ -87,6 +90,7 @@ class Mentions:
         for subject, token in self.in_wording(goal):
             self.in_goal[subject].append(token)
         self.in_goal = dict(self.in_goal)
+        self.in_text = cache(self._in_text)
         # Quoted texts come first, so that an id inside one stays as the request has it.
         inside = {
             subject: token
@@ -102,7 +106,7 @@ class Mentions:
         """In order. A choice of several words is one token, and what stands in braces is left alone."""
         words, end = tokens(text), 0
         for at, token in enumerate(words):
-            if token.start < end or text[: token.start].endswith("{") or text.startswith("{", token.start):
+            if token.start < end or text.endswith("{", 0, token.start) or "{" in token.text:
                 continue
             runs = (words[at : at + length] for length in range(_LONGEST_CHOICE, 0, -1))
             if run := next((run for run in runs if tuple(one.key for one in run) in self._choices), None):
@@ -112,7 +116,7 @@ class Mentions:
             elif (subject := subject_of(token)) is not None:
                 yield subject, token
 
-    def in_text(self, text: str) -> list[tuple[int, int, Subject]]:
+    def _in_text(self, text: str) -> list[tuple[int, int, Subject]]:
         """The places of the request's values in a plan's text, in order. An id also counts inside a file's name."""
         inside = [(quoted, (*one.span(), key)) for key, quoted, form in self._inside for one in form.finditer(text)]
         # A message's own quotation marks hide nothing.

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 from itertools import count
 
 from planner_core.catalog import Catalog
@@ -53,7 +54,8 @@ class Offers:
         self.all: list[Offer] = []
         taken = {*plan.inputs, *plan.context_names}
         for subject, places in self._mentions.in_goal.items():
-            if used[subject] and (slot := _slot(subject, places[0], used[subject], taken)):
+            nested = any(use.in_hole and isinstance(use.value, str) for use in used[subject])
+            if used[subject] and not nested and (slot := _slot(subject, places[0], used[subject], taken)):
                 taken.add(slot.name)
                 steps = tuple(dict.fromkeys(use.step for use in used[subject]))
                 caution = self._caution(slot, places, used[subject])
@@ -91,7 +93,7 @@ class Offers:
 
         numbers = {offer.subject for offer in chosen if offer.slot.kind in ("number", "integer")}
         inputs = {offer.name: _shape(offer.slot) for offer in chosen}
-        return Plan.parse(_rewritten(self._plan, change).with_inputs(inputs).text)
+        return Plan.parse(rewritten(self._plan, change).with_inputs(inputs).text)
 
     def trigger(self, trigger: Trigger, chosen: Sequence[Offer]) -> Trigger:
         """With a slot wherever it has a chosen value."""
@@ -121,15 +123,23 @@ class Offers:
             return f"The plan also has {show_value(left)}, which may come from it and would stay as it is."
         return ""
 
+    @cached_property
+    def _other_text(self) -> str:
+        """The plan's texts without the request's values."""
+        return " ".join(self._mentions.without(use.value) for use in self._uses if isinstance(use.value, str))
+
+    @cached_property
+    def _other_words(self) -> dict[str, str]:
+        return {word.casefold(): word for word in re.findall(r"[^\W_]+", self._other_text)}
+
     def _derived(self, slot: Slot, token: Token) -> Iterator[Scalar]:
         """Such as cents from dollars, a later day, or the name in "Dear Jane" from an address."""
-        rest = [self._mentions.without(use.value) for use in self._uses if isinstance(use.value, str)]
-        words = {word.casefold(): word for text in rest for word in re.findall(r"[^\W_]+", text)}
+        words = self._other_words
         if slot.kind in ("number", "integer"):
             given = (use.value for use in self._uses if isinstance(use.value, int | Decimal) and not use.in_guard)
             yield from (value for value in given if value not in self._mentions.in_goal)
         elif slot.kind == "date":
-            yield from (one.text for text in rest for one in tokens(text) if "date" in forms(one))
+            yield from (one.text for one in tokens(self._other_text) if "date" in forms(one))
         elif slot.kind in ("email", "file"):
             marks = re.findall(r"[a-z\d]{3,}", re.sub(r"@.*|\.\w+$|^.*/", "", token.key))
             yield from (words[mark] for mark in marks if mark in words)
@@ -149,7 +159,7 @@ def filled(plan: Plan, values: Mapping[str, Scalar]) -> Plan:
 
     if not values:
         return plan
-    lines = _rewritten(plan, change).lines
+    lines = rewritten(plan, change).lines
     return Plan(tuple(line for line in lines if not (isinstance(line, Input) and line.name in values)))
 
 
@@ -193,7 +203,7 @@ def _shape(slot: Slot) -> Shape:
     return Shape(type="string", enum=slot.choices)
 
 
-def _rewritten(plan: Plan, change: Callable[[Expression], Expression]) -> Plan:
+def rewritten(plan: Plan, change: Callable[[Expression], Expression]) -> Plan:
     return Plan(tuple(line.rewritten(change) if isinstance(line, Step) else line for line in plan.lines))
 
 

@@ -27,7 +27,9 @@ def read_trigger(text: str, plan: Plan, known: Mapping[str, Slot]) -> Trigger:
     parts = list(pieces(Request(text).goal.strip()))
     slots: dict[str, Slot] = {}
     for at, hole in enumerate(parts):
-        if isinstance(hole, Hole):
+        if isinstance(hole, str):
+            _refuse_broken_slot(hole, plan)
+        else:
             quoted = str(parts[at - 1]).endswith(tuple("\"“'‘")) and str(parts[at + 1]).startswith(tuple("\"”'’"))
             slot = _slot(hole, _input(hole.name, plan), {**known, **slots}.get(hole.name), quoted=quoted)
             if slots.setdefault(hole.name, slot) != slot:
@@ -65,11 +67,21 @@ def distinct_triggers(triggers: Sequence[Trigger]) -> tuple[Trigger, ...]:
     return tuple(first.values())
 
 
+def _refuse_broken_slot(text: str, plan: Plan) -> None:
+    """Else it would be fixed text, which no request has."""
+    for name in re.findall(r"\{\s*([\w-]+)", text) if escaped(text) == text else ():
+        if name in plan.input_types:
+            fix = f"{_FORMS.format(name)} A slot has no spaces, and is not a regular expression."
+            raise InputError(f"The slot `{name}` cannot be read.", fix)
+
+
 def _input(name: str, plan: Plan) -> Shape:
     if name not in plan.input_types:
         raise InputError(
             f"A trigger has the slot `{name}`, but the plan does not read `context.{name}`, so it would be ignored.",
-            suggest(name, plan.input_types, f"Use it in the plan, or write {{{{{name}}}}} to mean those characters."),
+            suggest(
+                name, plan.input_types, f"Make a value that input, or write {{{{{name}}}}} to mean those characters."
+            ),
         )
     return plan.inputs[name]
 
@@ -112,7 +124,8 @@ def _require_fit(slot: Slot, shape: Shape) -> None:
 def _refuse_ignored_value(trigger: Trigger, slots: set[Slot], plan: Plan) -> None:
     """Else "Refund ORD-5" would refund whichever order the context names."""
     own, text = {slot.name for slot in trigger.slots}, plan.text.casefold()
-    for token in tokens(trigger.filled(lambda _: "x")):
+    fixed = (example for part in trigger.parts if not part.slot for example in part.ways.values())
+    for token in (token for example in fixed for token in tokens(example)):
         for slot in sorted(slots, key=lambda slot: slot.name):
             is_read = slot.kind != "choice" and any((key,) in slot.ways for key in keys(token))
             if is_read and slot.name not in own and token.text.casefold() not in text:

@@ -33,7 +33,6 @@ KINDS: dict[SlotKind, tuple[str, str]] = {
 
 _HOLE = r"\{(?P<name>[^\W\d][\w-]*)(?::(?P<form>[^{}\s]+))?\}"
 _HOLE_OR_ESCAPED = re.compile(rf"(?P<escape>\{{)?{_HOLE}(?(escape)\}})")
-_STAND_IN = "x"
 
 
 class Slot(Record):
@@ -115,12 +114,16 @@ class Trigger(Record):
             if isinstance(piece, Hole):
                 if piece.name not in named:
                     raise InputError(f"The trigger “{self.wording}” does not say what `{piece.name}` is.")
-                places[len(text)] = named[piece.name]
-            text += _STAND_IN if isinstance(piece, Hole) else piece
+                # Where a value would run into its neighbour, as a number does after a minus sign, so does this.
+                slot, start = named[piece.name], len(text)
+                text += "x" if slot.kind in ("choice", "text") else "".join(slot.ways.values())
+                places[start, len(text)] = slot
+            else:
+                text += piece
         parts = []
         for token in tokens(text):
-            if token.text == _STAND_IN and (slot := places.get(token.start)) and token.quoted == (slot.kind == "text"):
-                parts.append(Part(places.pop(token.start).ways, slot))
+            if (place := (token.start, token.end)) in places and token.quoted == (places[place].kind == "text"):
+                parts.append(Part(places[place].ways, places.pop(place)))
             else:
                 parts.append(Part({(token.key,): f'"{token.text}"' if token.quoted else token.text}))
         for slot in places.values():

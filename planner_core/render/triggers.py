@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from planner_core.flows import Definition, Trigger
 from planner_core.flows.near import NearMiss
+from planner_core.flows.slots import Offer
 from planner_core.flows.triggers import Hole, Slot, escaped, pieces
 from planner_core.language import show_value
 from planner_core.render.html import notice, tag
-from planner_core.render.words import listed
+from planner_core.render.words import counted, listed
 from planner_core.values import Scalar
+
+if TYPE_CHECKING:
+    from planner_core.planners.recurrence import Promotion
+
+NOTHING_RECURS = (
+    "Nothing recurs yet. A plan is listed here once it has been drafted twice and no approved flow answers it."
+)
 
 
 def trigger_sentence(trigger: Trigger) -> str:
@@ -28,6 +37,10 @@ def trigger_html(trigger: Trigger) -> Markup:
     wording = (marked(named[one.name]) if isinstance(one, Hole) else one for one in pieces(trigger.wording))
     meanings = (tag("div", marked(slot), f" is {slot.noun}.", kind="quiet") for slot in trigger.slots)
     return tag("div", tag("div", *wording, kind="typed"), *meanings, kind="trigger")
+
+
+def offer_label(offer: Offer) -> str:
+    return f"{offer.text} becomes {offer.slot.noun}"
 
 
 def answers(definition: Definition) -> Markup:
@@ -48,6 +61,17 @@ def still_needed(names: Sequence[str]) -> str:
 
 def near_sentence(miss: NearMiss) -> str:
     return f"The approved flow “{miss.flow}” is close, but was not used: the request {listed(miss.differences)}."
+
+
+def cost_sentence(promotion: Promotion) -> str:
+    seconds = promotion.model_milliseconds / 1000
+    time = f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:,.0f} min"
+    cost = [f"{time} of model time"] * bool(seconds) + [counted(promotion.tokens or 0, "token")] * bool(
+        promotion.tokens
+    )
+    return f"Drafted {promotion.drafts:,} times, " + (
+        f"at a cost of {listed(cost)}." if cost else "with no model call."
+    )
 
 
 def near_html(miss: NearMiss) -> Markup:

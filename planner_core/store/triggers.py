@@ -9,13 +9,14 @@ from planner_core.flows import Definition, Flow, Trigger
 from planner_core.flows.matcher import Match, Matcher
 from planner_core.flows.names import folded
 from planner_core.flows.wording import forms, keys, tokens
-from planner_core.store.tables import Tables, decoded
+from planner_core.store.sketches import Sketches
+from planner_core.store.tables import decoded
 
 _LIVE = "triggers SEMI JOIN (FROM flows WHERE live AND tenant = $1) USING (key, version)"
 _NEAREST = 20
 
 
-class Triggers(Tables):
+class Triggers(Sketches):
     def add_triggers(self, flow: Flow) -> None:
         for trigger in flow.triggers:
             self._insert("INSERT INTO triggers", **trigger_row(flow, trigger))
@@ -55,7 +56,8 @@ class Triggers(Tables):
 
 def trigger_row(flow: Flow, trigger: Trigger) -> dict[str, object]:
     single = (part for part in trigger.parts if len(part.ways) == 1)
-    words = (token.key for token in tokens(trigger.filled(lambda _: "0")) if not forms(token))
+    fixed = (text for part in trigger.parts if not part.slot for text in part.ways.values())
+    words = (token.key for text in fixed for token in tokens(text) if not token.quoted and not forms(token))
     return {
         "key": folded(flow.name),
         "version": flow.version,

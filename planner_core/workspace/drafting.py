@@ -15,6 +15,7 @@ from planner_core.planners.cache import Cached, Kept
 from planner_core.planners.chain import run_chain
 from planner_core.planners.draft import Draft
 from planner_core.planners.planner import NONE_OF_THESE
+from planner_core.planners.recurrence import Sketch
 from planner_core.request import DEFAULT_TENANT, Request
 from planner_core.workspace.auditing import Auditing
 from planner_core.workspace.routing import Routing
@@ -104,8 +105,11 @@ class Drafting(Routing, Auditing):
         )
         # Nothing may be read for the first time under the lock.
         brief = replace(brief, precedents=() if draft.flow else tuple(brief.precedents))
+        sketch = Sketch.of(draft, brief.catalog)
         with self._store.write() as session:
             self._record_draft(session, draft, calls, brief)
+            if sketch:
+                session.add_sketch(sketch, calls)
             for planner in chain:
                 if isinstance(planner, Cached) and (kept := planner.worth_keeping(draft)):
                     session.keep(planner.key(brief), kept, forget_before=self._cache_start())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ from planner_core.flows.near import NearMiss, near_misses
 from planner_core.flows.slots import Offer, Offers
 from planner_core.flows.templates import checked, read_trigger
 from planner_core.flows.triggers import escaped
+from planner_core.language.grammar import NAME
+from planner_core.plan import Plan
 from planner_core.planners.rules import RulePlanner
 from planner_core.request import DEFAULT_TENANT, Request
 from planner_core.store import Session
@@ -44,19 +47,23 @@ class Routing(Tracing):
         plan: PlanLike,
         slots: Iterable[str] | Mapping[str, str] | None = None,
         *,
+        suggested: bool = False,
         also: Sequence[str] = (),
         own: bool = True,
     ) -> Source:
         """The plan with values of its request as inputs, and its triggers as templates, ready to submit.
 
-        `slots` names the values, by their text or the name that is offered: by default, all that have no caution.
-        A mapping renames them. `also` are further triggers, and without `own` the only ones. Nothing is stored.
+        `slots` names the values, by their text or the name that is offered: by default, or as well with `suggested`,
+        all that have no caution. A mapping renames them. `also` are further triggers, and without `own` the only ones.
+        Nothing is stored.
         """
         source, catalog, also = self.source(plan), self.catalog, _texts(also)
         # A plan that was written by hand has no request, so its first wording stands for one.
         goal = source.goal or next((Request(text).goal for text in also), "")
         offers = Offers(goal, declared(source.plan, source.context, catalog), catalog)
-        chosen = offers.suggested if slots is None else _chosen(offers.all, slots, set(source.plan.context_names))
+        named = _named(offers.all, slots or ())
+        wanted = {offer.name: "" for offer in offers.suggested if suggested or slots is None} | named
+        chosen = _renamed([offer for offer in offers.all if offer.name in wanted], wanted, source.plan)
         slotted = offers.plan(chosen)
         kept = _own_triggers(source) if own else ()
         known = {slot.name: slot for slot in (*(s for one in kept for s in one.slots), *(one.slot for one in chosen))}
@@ -103,19 +110,25 @@ def _texts(given: Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
 
-def _chosen(offers: Sequence[Offer], slots: Iterable[str] | Mapping[str, str], taken: set[str]) -> list[Offer]:
+def _named(offers: Sequence[Offer], slots: Iterable[str] | Mapping[str, str]) -> dict[str, str]:
+    """The name that was offered for each, and the one that is wanted in its place, if any."""
     known = {offer.name.casefold(): offer for offer in offers} | {offer.text.casefold(): offer for offer in offers}
-    chosen: dict[str, Offer] = {}
+    named = {}
     for text, name in (slots if isinstance(slots, Mapping) else dict.fromkeys(_texts(slots), "")).items():
         if not (offer := known.get(text.strip().casefold())):
-            fix = suggest(
-                text, (offer.text for offer in offers), "A slot is a value that the request and the plan share."
-            )
+            fix = suggest(text, (one.text for one in offers), "A slot is a value that the request and the plan share.")
             raise InputError(f"`{text[:80]}` cannot become a slot.", fix)
-        name = name.strip() or offer.name
-        if not name.isidentifier() or name in taken:
+        named[offer.name] = name.strip()
+    return named
+
+
+def _renamed(offers: Sequence[Offer], names: Mapping[str, str], plan: Plan) -> list[Offer]:
+    taken, renamed = {*plan.inputs, *plan.context_names}, []
+    for offer in offers:
+        name = names[offer.name] or offer.name
+        if not re.fullmatch(NAME, name) or name in taken:
             why = "is already an input" if name in taken else "cannot name an input"
             raise InputError(f"`{name[:80]}` {why}.", "Choose another name, of letters, digits and underscores.")
         taken.add(name)
-        chosen[offer.name] = replace(offer, slot=offer.slot.model_copy(update={"name": name}))
-    return list(chosen.values())
+        renamed.append(replace(offer, slot=offer.slot.model_copy(update={"name": name})))
+    return renamed
