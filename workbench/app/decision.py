@@ -33,7 +33,7 @@ def decide(review: Review) -> None:
             "Your name", key="decider", on_change=lambda: session.remember(st.session_state["decider"]), width=300
         )
     st.text_area("Reason", key=f"comment-{review.id}", height=70, placeholder="Needed if you ask for changes")
-    unread = not obstacle and _is_unread(review)
+    unread = _was_replaced(review) and not obstacle and not _has_reread(review)
     if review.definition.gaps and not obstacle:
         st.checkbox("I accept that the waived instructions are not carried out", key=f"confirm-{review.revision}")
     with st.container(horizontal=True):
@@ -53,15 +53,17 @@ def _consequence(review: Review) -> str:
     return "If you approve, this plan is frozen, signed in your name and live at once."
 
 
-def _is_unread(review: Review) -> bool:
+def _was_replaced(review: Review) -> bool:
     """Any click redraws the page, so a new revision can slip in above someone who is looking at the buttons."""
     opened = st.session_state.get(OPENED)
     if not opened or opened[0] != review.name:
         opened = st.session_state[OPENED] = review.name, review.revision
-    if opened[1] == review.revision:
-        return False
+    return bool(opened[1] != review.revision)
+
+
+def _has_reread(review: Review) -> bool:
     show(html.notice("warning", "The plan was replaced while you had this page open.", "Its changes are at the top."))
-    return not st.checkbox("I have read the plan as it is now", key=f"reread-{review.revision}")
+    return st.checkbox("I have read the plan as it is now", key=f"reread-{review.revision}")
 
 
 def _button(label: str, review: Review, outcome: State, *, disabled: bool = False) -> None:
