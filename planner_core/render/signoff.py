@@ -12,6 +12,7 @@ from planner_core.flows.history import History, Period, Turn
 from planner_core.flows.risk import approvers_needed
 from planner_core.render.records import said, signer, signers, when
 from planner_core.render.sentences import Narrator
+from planner_core.render.triggers import trigger_sentence
 from planner_core.render.words import counted
 from planner_core.settings import Team
 
@@ -41,8 +42,11 @@ def comment_place(comment: Placed, narrator: Narrator) -> str:
 def other_changes(was: Definition, now: Definition) -> list[str]:
     """What differs in all that an approval binds beside the steps themselves."""
     changes = [f"The request was: “{was.request}”"] if was.request and was.request != now.request else []
-    changes += [f"It will no longer answer “{one.wording}”." for one in was.triggers if one not in now.triggers]
-    changes += [f"It will now answer “{one.wording}”." for one in now.triggers if one not in was.triggers]
+    for verb, side, other in (("no longer", was, now), ("now", now, was)):
+        kept = {trigger.signature for trigger in other.triggers}
+        changes += [
+            f"It will {verb} answer {trigger_sentence(one)}." for one in side.triggers if one.signature not in kept
+        ]
     changes += [
         f"“{gap.instruction}” is " + (f"now waived: {gap.waiver}" if gap.waiver else "not carried out.")
         for gap in now.gaps

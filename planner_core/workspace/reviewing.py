@@ -17,6 +17,7 @@ from planner_core.flows.names import flow_name, people
 from planner_core.flows.risk import risk
 from planner_core.language import show_line
 from planner_core.plan.policies import Policy, applying
+from planner_core.render.outcomes import Comparison
 from planner_core.request import DEFAULT_TENANT
 from planner_core.store import Session
 from planner_core.workspace.acting import storable
@@ -110,6 +111,10 @@ class Reviewing(Tracing, Deciding, Commenting):
             waiting, ended = session.open_reviews(), session.closed_reviews(closed)
         waiting.sort(key=lambda review: (review.state != "submitted", -risk(review.definition), review.submission.at))
         return waiting + ended
+
+    def changes(self, was: Definition, review: Review) -> Comparison:
+        """What the review's plan does that one of its `baselines` did not."""
+        return self.diff(Source("", was.plan, was.tenant, definition=was), Source.of(review))
 
     def _ready(self, source: Source, catalog: Catalog) -> Source:
         """With its `input` lines. It is checked as written, for the line numbers, and again as it will be frozen."""

@@ -125,15 +125,17 @@ class Walk:
 
     def change_policies(self):
         self.limited = not self.limited
-        with self.workspace._store.write() as session:
-            session.set_policies([LIMIT] * self.limited)
+        if self.limited:
+            self.workspace.add_policies([LIMIT], by="root")
+        else:
+            self.workspace.remove_policy(LIMIT.name, by="root")
 
     def change_counts(self):
         self.counts = {"write": self.random.choice([1, 1, 2]), "irreversible": self.random.choice([1, 2, 2, 3])}
         configure(self.workspace, "".join(f"approvers.{effect} = {count}\n" for effect, count in self.counts.items()))
 
     def step(self):
-        weights = {"submit": 6, "approve": 14, "read": 2, "rollback": 4}
+        weights = {"submit": 4 if self.waiting else 12, "approve": 14 if self.waiting else 3, "read": 2, "rollback": 4}
         names = [*weights, "close", "comment", "revoke", "change_catalog", "change_policies", "change_counts"]
         (name,) = self.random.choices(names, [weights.get(name, 1) for name in names])
         self.done[f"{name} tried"] += 1

@@ -101,8 +101,7 @@ def test_a_rollback_is_refused_where_an_approval_would_be(shop):
     approve(shop, 100, name="other")
     refused("`other` already answers")
     shop.revoke("other", by="cy")
-    with shop._store.write() as session:
-        session.set_policies([Policy(name="Limit", capability="refund_charge", rule="amount <= 5")])
+    shop.add_policies([Policy(name="Limit", capability="refund_charge", rule="amount <= 5")], by="root")
     refused("“Limit” is new")
 
 

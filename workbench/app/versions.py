@@ -11,7 +11,7 @@ from planner_core.flows.history import History
 from planner_core.render import html
 from planner_core.render.html import tag
 from planner_core.render.records import approval_sentence
-from planner_core.render.signoff import COPIES, after_revoking, period_sentence, turn_sentence
+from planner_core.render.signoff import COPIES, after_revoking, other_changes, period_sentence, turn_sentence
 from planner_core.render.words import counted
 from workbench.app import session
 from workbench.app.parts import explained, flash, paged, show
@@ -70,6 +70,7 @@ def _roll_back(history: History, target: Flow) -> None:
             tag("div", tag("strong", f"Version {target.version} will be live again. "), approval_sentence(target)),
             tag("h6", f"What changes from version {history.latest.version}"),
             html.changes(changes),
+            *(tag("div", html.prose(change)) for change in other_changes(history.latest, target)),
             tag("div", "Files that were exported earlier do not change.", kind="quiet"),
         )
         with st.form("rollback", border=False):

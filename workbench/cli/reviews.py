@@ -111,6 +111,7 @@ def tell_review(desk: Desk, review: Review, baselines: dict[str, Definition] | N
     """With `baselines`, it is told in full."""
     from planner_core.flows.review import SHORT_HASH
     from planner_core.render.signoff import tally
+    from planner_core.render.triggers import trigger_sentence
 
     definition, short, team = review.definition, review.revision[:SHORT_HASH], desk.workspace.team
 
@@ -121,7 +122,7 @@ def tell_review(desk: Desk, review: Review, baselines: dict[str, Definition] | N
         if baselines is not None:
             _tell_in_full(desk, out, review, baselines)
         for trigger in definition.triggers if review.is_open else ():
-            out.say(f"Answers: {trigger.wording}")
+            out.say(f"Answers: {trigger_sentence(trigger)}")
         for gap in definition.gaps:
             state = (
                 f"waived: {gap.waiver}" if gap.waiver else "blocks approval until it is planned or waived with --waive"
@@ -149,9 +150,10 @@ def _tell_in_full(desk: Desk, out: Terminal, review: Review, baselines: dict[str
     for name, kind in definition.plan.input_types.items():
         out.say(f"It is given {name}: {kind}")
     out.story(source.narrator(workspace.catalog))
+    out.findings(workspace.examine(source).findings)
     for title, was in baselines.items():
         out.say(f"Changes from {title}:", "bold")
-        out.changes(workspace.diff(Source("", was.plan, was.tenant, definition=was), source))
+        out.changes(workspace.changes(was, review))
         for change in other_changes(was, definition):
             out.say(f"~ {change}", "blue")
     _tell_comments(desk, out, review)

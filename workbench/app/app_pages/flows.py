@@ -16,6 +16,7 @@ from planner_core.render.words import listed
 from planner_core.workspace import Source
 from workbench.app import session
 from workbench.app.drift import drift_chip, drift_notice
+from workbench.app.examine import examine, verdicts
 from workbench.app.exports import export_buttons
 from workbench.app.parts import empty, heading, link_to_draft, paged, plan_in_full, row, show, terms
 from workbench.app.verifying import verify_panel
@@ -63,9 +64,9 @@ def _flow(history: History, flow: Flow) -> None:
     _header(history, flow)
     facts, side = st.columns([3, 2], border=True)
     with facts:
+        show(tag("h6", "The most that it can do"), html.worst(narrator))
+        verdicts(source)
         show(
-            tag("h6", "The most that it can do"),
-            html.worst(narrator),
             tag("h6", "What it is for"),
             terms(flow, narrator),
             tag("h6", "Who signed"),
@@ -87,6 +88,8 @@ def _flow(history: History, flow: Flow) -> None:
             version_actions(history, flow)
     heading("Step by step")
     plan_in_full(narrator, "flow")
+    heading("Case by case")
+    examine(source, "flow")
     dates, files = st.columns(2, border=True)
     with dates:
         in_force_panel(flow.name)

@@ -14,6 +14,7 @@ from planner_core.workspace import Source
 from workbench.app import session
 from workbench.app.comments import comments
 from workbench.app.decision import OPENED, decide
+from workbench.app.examine import examine, verdicts
 from workbench.app.parts import changes_in_full, heading, link_to_draft, plan_in_full, show, terms
 from workbench.app.review_queue import queue, state_chip
 
@@ -43,6 +44,7 @@ def _review(review: Review) -> None:
     facts, history = st.columns([3, 2], border=True)
     with facts:
         show(tag("h6", "The most that it can do"), html.worst(narrator))
+        verdicts(source)
         show(tag("h6", "What it is for"), terms(review.definition, narrator, review.coverage))
     with history:
         _progress(review)
@@ -53,8 +55,10 @@ def _review(review: Review) -> None:
     plan_in_full(
         narrator,
         "review",
-        workspace.check(source) if review.is_open and not review.definition.catalog_drift(catalog) else (),
+        workspace.validate(source) if review.is_open and not review.definition.catalog_drift(catalog) else (),
     )
+    heading("Case by case")
+    examine(source, "review")
     comments(review, narrator)
     if review.is_open:
         with st.container(border=True):
@@ -79,6 +83,6 @@ def _progress(review: Review) -> None:
 
 def _changes(title: str, was: Definition, review: Review) -> None:
     heading(title)
-    changes = session.workspace().diff(Source("", was.plan, was.tenant, definition=was), Source.of(review))
+    changes = session.workspace().changes(was, review)
     others = other_changes(was, review.definition)
     changes_in_full(changes, title, *[html.notice("warning", "Beside the steps", *others)] * bool(others))
