@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from planner_core.catalog import Catalog
+from planner_core.catalog.units import same_unit
 from planner_core.errors import suggest
 from planner_core.findings import Finding, Place, Severity
 from planner_core.language import (
@@ -30,7 +32,7 @@ from planner_core.language import (
     show_value,
 )
 from planner_core.language.evaluator import ORDERINGS, moment
-from planner_core.language.shapes import common
+from planner_core.language.shapes import common, unit_in
 from planner_core.masking import holds_mask
 from planner_core.plan import Plan
 from planner_core.values import Scalar
@@ -71,7 +73,7 @@ class _StepChecker:
         if step.loop:
             self.part = "loop"
             over = self.expect(step.loop.over, LIST, "A loop")
-            self.item = (over.items or ANY) if over.type == "array" else None
+            self.item = (over.part(0) or ANY) if over.type == "array" else None
         if step.guard:
             self.part = "guard"
             self.expect(step.guard, BOOLEAN, "A guard")
@@ -113,7 +115,7 @@ class _StepChecker:
                 return common(shapes).model_copy(update={"nullable": shapes[-1].nullable})
             case ListOf(parts) if wanted.items:
                 for part in parts:
-                    self.expect(part, wanted.items, f"An item of {owner}")
+                    self.expect(part, wanted.at([0]), f"An item of {owner}")
                 return wanted
             case ObjectOf(keys, parts) if wanted.fields:
                 for key, part in zip(keys, parts, strict=True):
@@ -133,7 +135,16 @@ class _StepChecker:
                 "." if certain else f", which `{show(node)}` can be."
             )
             self.report("NOT_IN_ENUM", message, _choose(strays[0], wanted), "error" if certain else "warning")
+        self.units(owner, wanted, f"`{show(node)}`", shape)
         return shape
+
+    def units(self, one: str, shape: Shape, other: str, other_shape: Shape) -> None:
+        """Only a warning where the two may be one unit under two names."""
+        first, second = unit_in(shape), unit_in(other_shape)
+        if first and second and not (same := same_unit(first, second)):
+            fix = "Convert it, as with `* 100` or `/ 100`, or correct the unit in the catalog."
+            message = f"{one} is in {first}, but {other} is in {second}."
+            self.report("WRONG_UNIT", message, fix, "warning" if same is None else "error")
 
     def shape(self, node: Expression) -> Shape:
         match node:
@@ -170,7 +181,8 @@ class _StepChecker:
                 self.expect(operand, BOOLEAN, "`not`")
                 return BOOLEAN
             case Unary(_, operand):
-                return Shape(type=self.expect(operand, NUMBER, "`-`").type)
+                shape = self.expect(operand, NUMBER, "`-`")
+                return Shape(type=shape.type, unit=shape.unit)
         assert isinstance(node, Binary)
         return self.binary(node)
 
@@ -180,6 +192,8 @@ class _StepChecker:
                 self.expect(side, BOOLEAN, f"`{node.operator}`")
             return BOOLEAN
         left, right = self.shape(node.left), self.shape(node.right)
+        if node.operator not in ("*", "/"):
+            self.units(f"`{show(node.left)}`", left, f"`{show(node.right)}`", right)
         if node.operator in ("==", "!="):
             self.comparable(node.left, left, node.right, right)
         elif node.operator == "in":
@@ -233,7 +247,9 @@ class _StepChecker:
         if not kinds <= {"number", "integer", "any"}:
             fix = 'Calculate with numbers only. To put a value in a text, write f"... {step.field}".'
             return self.report("WRONG_TYPE", f"`{show(node)}` calculates with {left.noun} and {right.noun}.", fix)
-        return NUMBER if "number" in kinds or node.operator == "/" else INTEGER if kinds == {"integer"} else ANY
+        shape = NUMBER if "number" in kinds or node.operator == "/" else INTEGER if kinds == {"integer"} else ANY
+        # A product may be a share or a conversion, so only a sum keeps its unit.
+        return shape.model_copy(update={"unit": left.unit or right.unit}) if node.operator in "+-" else shape
 
     def plain_text(self, value: Scalar) -> None:
         """A reference inside quotes would be sent as it stands, and would look right to a reader."""
@@ -290,12 +306,28 @@ class _StepChecker:
                 fix = f"Loop over it, or take one item: `{so_far}[0]`." if shape.type == "array" else f"Use `{so_far}`."
                 return self.report("WRONG_TYPE", f"`{so_far}` is {shape.noun}, so `{show(ref)}` cannot be read.", fix)
             if isinstance(key, str) and not shape.field(key) and (declared or shape.fields):
-                where = "in the capability's `outputs` in the catalog" if declared else "in its `input` line"
-                fix = suggest(key, (known.name for known in shape.fields), f"If it exists, declare it {where}.")
-                code = "UNDECLARED_OUTPUT" if declared else "UNKNOWN_CONTEXT"
+                known = [one.name for one in shape.fields]
+                if declared:
+                    code, fix = (
+                        "UNDECLARED_OUTPUT",
+                        f"{suggest(key, known)} {self.how_to_declare(ref, at, shape)}".strip(),
+                    )
+                else:
+                    code, fix = "UNKNOWN_CONTEXT", suggest(key, known, "If it exists, declare it in its `input` line.")
                 return self.report(code, f"`{so_far}` has no `{key}`.", fix)
             shape = shape.part(key) or ANY
         return shape
+
+    def how_to_declare(self, ref: Ref, at: int, shape: Shape) -> str:
+        path, name = ref.path, ref.name
+        if ref.source == "item" and self.step.loop and isinstance(over := self.step.loop.over, Ref):
+            path, name = (*over.path, 0, *path), over.name
+        if not (source := self.plan.by_id.get(name)):
+            return "If it exists, declare it among the capability's outputs, on the Catalog page."
+        dotted = "".join("[]" if isinstance(key, int) else f".{key}" for key in path).removeprefix("[]").lstrip(".")
+        why = "An import declares only the upper levels of a large response. " if at and not shape.fields else ""
+        command = shlex.join(["plandesk", "catalog", "annotate", source.capability, "--output", f"{dotted}: TYPE"])
+        return f"{why}If it exists, declare it on the Catalog page, or with `{command}`."
 
 
 def _fits(shape: Shape, wanted: Shape) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from planner_core.catalog.fields import name_words
+from planner_core.catalog.fields import altered, by_path, name_words
+from planner_core.catalog.imported import Report
 from planner_core.language import Field
 
 _ALWAYS = re.compile(
@@ -48,6 +49,18 @@ def is_credential(field: Field, place: str = "") -> bool:
 def _qualified(words: list[str]) -> bool:
     """`slack_token` is a credential, but `from_token` and `max_token` are not."""
     return bool({"from", "to", "max", "min", "start", "end", "stop", "base", "quote", "account", "person"} & {*words})
+
+
+def is_surely_credential(field: Field) -> bool:
+    """By more than a name that ends in `token`, which can also be an id."""
+    return is_credential(field, "path")
+
+
+def without_credentials(inputs: tuple[Field, ...], report: Report) -> tuple[Field, ...]:
+    for path in [path for path, field in by_path(inputs) if is_credential(field)]:
+        report.changed(withheld(path))
+        inputs = altered(inputs, path, None)
+    return inputs
 
 
 def withheld(name: str) -> str:

@@ -6,14 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from planner_core.catalog.capability import Catalog
+from planner_core.catalog.credentials import without_credentials
 from planner_core.catalog.functions import catalog_of
-from planner_core.catalog.imported import Imported
+from planner_core.catalog.imported import Imported, Report
 from planner_core.catalog.modules import load_module
 from planner_core.catalog.native import READABLE, catalog_from
-from planner_core.documents import MAX_BYTES, parse_document, read_bytes
+from planner_core.documents import MAX_BYTES, parse_document, read_bytes, to_json, to_yaml
 from planner_core.documents.checks import refuse_large
 from planner_core.documents.json_text import MEANT_AS_JSON
 from planner_core.errors import InputError
+from planner_core.values import Value
 
 NATIVE = "catalog file"
 
@@ -39,7 +41,7 @@ def parse_catalog(data: bytes, name: str) -> Catalog:
 def read_file(path: Path) -> Imported:
     """A `.py` file or a package's folder is imported, which runs it."""
     if path.suffix.casefold() == ".py" or any(path.glob("__init__.py")):
-        imported = Imported(catalog_of(load_module(path)), "Python")
+        imported = _read_module(path)
     else:
         imported = _read(read_bytes(path), str(path), path)
     return replace(imported, file=str(path.resolve()))
@@ -51,6 +53,31 @@ def read_upload(data: bytes, name: str) -> Imported:
         raise InputError(f"{name} is Python code, which an upload never runs.", "Use `plandesk catalog import FILE`.")
     refuse_large(data, name, MAX_BYTES)
     return _read(data, name, None)
+
+
+def write_catalog(catalog: Catalog, suffix: str) -> bytes:
+    """As a file with this ending, which can be imported again."""
+    from planner_core.catalog.sheets import write_sheet
+
+    match suffix.casefold():
+        case ".json":
+            return to_json(catalog.document).encode()
+        case ".yaml" | ".yml":
+            return to_yaml(catalog.document).encode()
+        case ".xlsx":
+            return write_sheet(catalog, "xlsx")
+        case ".csv":
+            return write_sheet(catalog, "csv")
+    raise InputError("The file's ending names no format.", "End it in .xlsx, .csv, .json or .yaml.")
+
+
+def _read_module(path: Path) -> Imported:
+    catalog, report = catalog_of(load_module(path)), Report(str(path))
+    for one in catalog.capabilities:
+        with report.reading(one.id):
+            report.add(one.model_copy(update={"inputs": without_credentials(one.inputs, report)}))
+    imported = report.finished("Python")
+    return replace(imported, catalog=catalog.model_copy(update={"capabilities": imported.catalog.capabilities}))
 
 
 def _read(data: bytes, name: str, path: Path | None) -> Imported:
@@ -69,7 +96,7 @@ def _read(data: bytes, name: str, path: Path | None) -> Imported:
     return _read_document(parse_document(data, name), name, path)
 
 
-def _read_document(document: object, name: str, path: Path | None) -> Imported:
+def _read_document(document: Value, name: str, path: Path | None) -> Imported:
     keys = document.keys() if isinstance(document, dict) else set()
     entries = document.get("capabilities") if isinstance(document, dict) else document
     first = entries[0] if isinstance(entries, list) and entries else None
@@ -85,4 +112,4 @@ def _read_document(document: object, name: str, path: Path | None) -> Imported:
             raise InputError(f"{name} is {other}.", READABLE)
         if lists_tools(document):
             return read_tools(document, name, Folder(path))
-    return Imported(catalog_from(document, name), NATIVE, name)  # type: ignore[arg-type]
+    return Imported(catalog_from(document, name), NATIVE, name)

@@ -8,8 +8,8 @@ from difflib import get_close_matches
 from typing import Any, Literal
 
 from planner_core.catalog.capability import Capability, Catalog
-from planner_core.catalog.credentials import is_credential, withheld
-from planner_core.catalog.fields import altered, by_path, declared, innermost, overlaid, placed, typed
+from planner_core.catalog.credentials import without_credentials
+from planner_core.catalog.fields import declared, innermost, overlaid, placed, typed
 from planner_core.catalog.imported import Imported, Report
 from planner_core.catalog.native import capability_from
 from planner_core.documents import parse_json
@@ -177,10 +177,7 @@ def _capability(id: str, rows: list[_Row], report: Report) -> Capability:
                 [sides[side][field.name]] = overlaid(earlier, [field])
         except InputError as error:
             raise InputError(f"Row {number}: {error.message}", error.fix) from None
-    inputs = tuple(sides["inputs"].values())
-    for path in [path for path, field in by_path(inputs) if is_credential(field)]:
-        report.changed(withheld(path))
-        inputs = altered(inputs, path, None)
+    inputs = without_credentials(tuple(sides["inputs"].values()), report)
     given = {"inputs": inputs, "outputs": sides["outputs"].values()}
     fields = {side: [one.model_dump(exclude_defaults=True) for one in found] for side, found in given.items()}
     return capability_from({"id": id, **stated, **fields}, f"Row {rows[0][0]}")

@@ -53,8 +53,11 @@ class Shape(Record):
         return next((field for field in self.fields if field.name == name), None)
 
     def part(self, key: str | int) -> Shape | None:
-        """The declared shape of a field or of a list's item."""
-        return self.items if isinstance(key, int) else self.field(key)
+        """The declared shape of a field or of a list's item. A list's unit is that of its items."""
+        if isinstance(key, str):
+            return self.field(key)
+        lends_unit = self.unit and self.items and not self.items.unit
+        return self.items.model_copy(update={"unit": self.unit}) if self.items and lends_unit else self.items
 
     def at(self, path: Iterable[str | int]) -> Shape:
         shape = self
@@ -93,6 +96,11 @@ class Field(Shape):
 
 
 ANY = Shape()
+
+
+def unit_in(shape: Shape) -> str:
+    """Its own unit, or that of its items."""
+    return shape.unit or (unit_in(shape.items) if shape.items else "")
 
 
 def kind_of(value: Value) -> Kind:
@@ -136,4 +144,5 @@ def common(shapes: Iterable[Shape]) -> Shape:
         fields=tuple(common(found).named(name) for name, found in fields.items()),
         items=common(items) if items else None,
         nullable=any(shape.nullable for shape in every),
+        unit=units.pop() if len(units := {shape.unit for shape in known} - {""}) == 1 else "",
     )

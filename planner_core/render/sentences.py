@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from planner_core.catalog import Capability, Catalog, Effect
+from planner_core.catalog.units import same_unit
 from planner_core.language import (
     ANY,
     Binary,
@@ -24,6 +25,7 @@ from planner_core.language import (
     Unary,
     show_value,
 )
+from planner_core.language.shapes import unit_in
 from planner_core.language.tree import children
 from planner_core.plan import Plan
 from planner_core.render.words import listed, sentence_case, words
@@ -38,6 +40,7 @@ _COMPARISONS = {
     "in": ("is in", "is not in"),
 }
 _ON_OMISSION = re.compile(r"\b(omit|default|if (not|empty|absent|left))", re.I)
+_NUMERAL = re.compile(r"-?\d[\d.,]*")
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
 
 
@@ -127,7 +130,8 @@ class Narrator:
         return [(effect, titles) for effect, titles in groups if titles]
 
     def binding(self, step: Step, name: str) -> str:
-        return self.value(step.inputs[name], self.capability(step).takes.at([name]))
+        node, wanted = step.inputs[name], self.capability(step).takes.at([name])
+        return self._measured(node, self.value(node, wanted), wanted)
 
     def loop(self, step: Step) -> str:
         return f"for each {words(step.loop.item)} in {self.value(step.loop.over)}" if step.loop else "once"
@@ -143,7 +147,9 @@ class Narrator:
                 choices = [self.value(part, self._shape(left)) for part in parts]
                 return f"{self._side(left)} is {'none' if negated else 'one'} of {listed(choices, 'or')}"
             case Binary(operator, left, right) if operator in _COMPARISONS:
-                sides = self._side(left, self._shape(right)), self._side(right, self._shape(left))
+                sides = [self._side(left, self._shape(right)), self._side(right, self._shape(left))]
+                if not isinstance(left, Literal) and not isinstance(right, Literal):
+                    sides = list(map(self._measured, (left, right), sides))
                 return f"{sides[0]} {_COMPARISONS[operator][negated]} {sides[1]}"
             case Function("ran", (Ref(name=step),)):
                 return f"{self.name(step)} {'was skipped' if negated else 'ran'}"
@@ -157,7 +163,7 @@ class Narrator:
         """`shape` is what it is given to or compared with, and lends a number its unit."""
         match node:
             case Literal(str(text)):
-                return _quoted(text)
+                return f"{_quoted(text)} {shape.unit}" if shape.unit and _NUMERAL.fullmatch(text) else _quoted(text)
             case Literal(None | bool() as constant):
                 return "empty (null)" if constant is None else show_value(constant)
             case Literal(number):
@@ -165,23 +171,32 @@ class Narrator:
             case Ref() if node.source != "policy":
                 return self._ref(node)
             case ListOf(parts):
-                return f"the list ({', '.join(self.value(part, shape.items or ANY) for part in parts)})"
+                return f"the list ({', '.join(self.value(part, shape.at([0])) for part in parts)})"
             case ObjectOf(keys, parts):
                 pairs = (
-                    f"{words(key)}: {self.value(part, shape.at([key]))}" for key, part in zip(keys, parts, strict=True)
+                    f"{words(key)}: {self._measured(part, self.value(part, shape.at([key])), shape.at([key]))}"
+                    for key, part in zip(keys, parts, strict=True)
                 )
                 return f"({'; '.join(pairs)})"
             case Template((first, *texts), parts):
-                holes = (f"⟨{self.value(part)}⟩{_quoted(text)[1:-1]}" for part, text in zip(parts, texts, strict=True))
+                holes = (
+                    f"⟨{self._measured(part, self.value(part))}⟩{_quoted(text)[1:-1]}"
+                    for part, text in zip(parts, texts, strict=True)
+                )
                 return f"{_quoted(first)[:-1]}{''.join(holes)}”"
             case Function("first", parts):
                 return ", or else ".join(self._operand(part, shape) for part in parts)
             case Function("len", (part,)):
                 return f"the length of {self._operand(part)}"
             case Unary("-", operand):
-                return f"minus {self._operand(operand)}"
+                return f"minus {self._operand(operand, shape)}"
+            case Binary("+" | "-" as operator, left, right):
+                own = self._shape(node)
+                own = own if own.unit else shape
+                return f"{self._operand(left, own)} {_SIGNS[operator]} {self._operand(right, own)}"
             case Binary(operator, left, right) if operator in _SIGNS:
-                return f"{self._operand(left)} {_SIGNS[operator]} {self._operand(right)}"
+                left_side, right_side = (self._measured(side, self._operand(side)) for side in (left, right))
+                return f"{left_side} {_SIGNS[operator]} {right_side}"
         return f"whether ({self.condition(node)})"
 
     def _flag(self, node: Expression) -> str:
@@ -221,9 +236,29 @@ class Narrator:
             return f"the result of {self.name(ref.name)}"
         return f"the {words(str(ref.path[0]))}" + ("" if self.brief else f" from {self.name(ref.name)}")
 
+    def _measured(self, node: Expression, text: str, wanted: Shape = ANY) -> str:
+        """`text` with the unit of a value that is not known yet. A literal has its unit already."""
+        own, taken = unit_in(self._shape(node)), unit_in(wanted)
+        if isinstance(node, Literal | ListOf | ObjectOf) or not (own or taken):
+            return text
+        if own and taken and not same_unit(own, taken):
+            return f"{text} (in {own}, but taken as {taken})"
+        return f"{text} (in {own})" if own else f"{text}, taken as {taken}"
+
     def _shape(self, node: Expression) -> Shape:
-        source = self.plan.by_id.get(node.name) if isinstance(node, Ref) and node.source == "step" else None
-        return self.capability(source).gives.at(node.path) if source and isinstance(node, Ref) else ANY
+        match node:
+            case Ref("step", name, path) if source := self.plan.by_id.get(name):
+                # A step that loops gives a list of its outputs.
+                return self.capability(source).gives.at(path[1:] if path and isinstance(path[0], int) else path)
+            case Ref("item", name, path):
+                loops = {step.loop.over for step in self.plan.steps if step.loop and step.loop.item == name}
+                lists = [self._shape(over) for over in loops if isinstance(over, Ref) and over.source == "step"]
+                found = [one.at((0, *path) if one.type == "array" else path) for one in lists]
+                return found[0] if len(found) == len(loops) and len({one.unit for one in found}) == 1 else ANY
+            case Function("first") | Unary("-") | Binary("+" | "-"):
+                units = {self._shape(part).unit for part in children(node)} - {""}
+                return Shape(unit=units.pop()) if len(units) == 1 else ANY
+        return ANY
 
 
 def _needs(node: Expression, skippable: set[str]) -> Iterator[tuple[str, ...]]:

@@ -8,28 +8,44 @@ import streamlit as st
 from markupsafe import Markup
 
 from planner_core.catalog import Catalog
-from planner_core.findings import errors
 from planner_core.flows import Flow
+from planner_core.flows.drift import Grade, graded
 from planner_core.plan import Policy
 from planner_core.render import html
+from planner_core.render.catalogs import GRADE_ADVICE
 from workbench.app import session
 from workbench.app.parts import explained, show
 
+TONES: dict[Grade, str] = {"broken": "error", "needs a look": "warning", "untouched": "success"}
+
 
 def drift_chip(flow: Flow, catalog: Catalog, policies: Sequence[Policy]) -> Markup:
-    return html.chip("needs a new review", "removed") if flow.drift(catalog, policies) else html.chip("live", "added")
+    grade = graded(flow, catalog, policies).grade
+    return html.chip("live" if grade == "untouched" else grade, TONES[grade])
 
 
 def drift_notice(flow: Flow, catalog: Catalog, policies: Sequence[Policy]) -> None:
-    if not (drift := flow.drift(catalog, policies)):
+    drift = graded(flow, catalog, policies)
+    if drift.grade == "untouched":
+        if catalog.version != flow.capability_map_version:
+            told = f"The catalog is now version {catalog.version}, and this flow is untouched."
+            show(html.tag("div", f"{told} {GRADE_ADVICE[drift.grade]}", kind="quiet"))
         return
+    in_catalog, in_policies = flow.catalog_drift(catalog), flow.policy_drift(policies)
+    what = (
+        "The catalog and the policies have"
+        if in_catalog and in_policies
+        else "The catalog has"
+        if in_catalog
+        else "The policies have"
+    )
     show(
         html.notice(
-            "error", "The catalog has changed, so this flow answers no request until it is reviewed again.", *drift
+            TONES[drift.grade], f"{what} changed what was approved. {GRADE_ADVICE[drift.grade]}", *drift.reasons
         )
     )
-    if errors(session.workspace().check(flow.plan, tenant=flow.tenant)):
-        st.caption("Edit it in its draft to fit the catalog, or go back to the previous catalog on the Catalog page.")
+    if drift.grade == "broken":
+        st.caption("Edit it in its draft to fit the catalog, or undo the change on the Catalog page, under Sources.")
     elif st.button("Submit it again"):
         with explained():
             session.go("Review", flow=session.workspace().submit(flow.ref, flow.name, by=session.who()).name)
