@@ -41,6 +41,7 @@ BOOLEAN, INTEGER, NUMBER, STRING, LIST = (
     Shape(type=kind) for kind in ("boolean", "integer", "number", "string", "array")
 )
 
+_DECLARE = "If it exists, declare it in the capability's `outputs` in the catalog"
 _NULL = Literal(None)
 _BRACED = re.compile(r"\{\s*([\w-]+)[.\[][^{}]*\}")
 _DOTTED = re.compile(r"([\w-]+)\.(\w+)")
@@ -323,11 +324,11 @@ class _StepChecker:
         if ref.source == "item" and self.step.loop and isinstance(over := self.step.loop.over, Ref):
             path, name = (*over.path, 0, *path), over.name
         if not (source := self.plan.by_id.get(name)):
-            return "If it exists, declare it among the capability's outputs, on the Catalog page."
+            return f"{_DECLARE}."
         dotted = "".join("[]" if isinstance(key, int) else f".{key}" for key in path).removeprefix("[]").lstrip(".")
         why = "An import declares only the upper levels of a large response. " if at and not shape.fields else ""
         command = shlex.join(["plandesk", "catalog", "annotate", source.capability, "--output", f"{dotted}: TYPE"])
-        return f"{why}If it exists, declare it on the Catalog page, or with `{command}`."
+        return f"{why}{_DECLARE}: on the Catalog page, or with `{command}`."
 
 
 def _fits(shape: Shape, wanted: Shape) -> bool:

@@ -85,7 +85,7 @@ def typed(text: str) -> Shape:
     text = " ".join(text.split())
     if len(text) > 2000 or len(re.findall(r"\[|\bof\b", text)) > 4:
         raise InputError(f"The type `{text[:60]}…` is too long.", "Write one such as `text` or `list of number`.")
-    if inner := re.fullmatch(r"(?:list|array)(?: of (.+?)s?| ?[\[<](.+)[\]>])|(.+)\[\]", text, re.I):
+    if inner := re.fullmatch(r"(?:list|array)(?: of (.+)| ?[\[<](.+)[\]>])|(.+)\[\]", text, re.I):
         return Shape(type="array", items=typed(inner[1] or inner[2] or inner[3]))
     if "|" in text:
         choices = dict.fromkeys(filter(None, map(str.strip, text.split("|"))))
@@ -94,7 +94,7 @@ def typed(text: str) -> Shape:
         kinds = [SPELLINGS[word] for choice in choices if (word := choice.casefold()) in SPELLINGS]
         return Shape(type=kinds[0] if len(kinds) == 1 else "any", nullable=len(kinds) < len(choices))
     word, _, unit = text.partition(" in ")
-    if (kind := _TYPES.get(word.casefold())) is None:
+    if (kind := _TYPES.get(word.casefold(), _TYPES.get(word.casefold().removesuffix("s")))) is None:
         raise InputError(
             f"There is no type `{word[:60]}`.",
             "Write text, number, integer, boolean, object, any, `list of` one of those, or choices such as `a|b`.",

@@ -27,7 +27,7 @@ from uuid import UUID
 from pydantic import BaseModel, TypeAdapter
 from pydantic.fields import FieldInfo
 
-from planner_core.catalog.native import MAX_NESTING
+from planner_core.catalog.fields import MAX_NESTING
 from planner_core.errors import InputError
 from planner_core.language.shapes import ANY, Field, Kind, Shape, common, shape_of
 from planner_core.values import to_value

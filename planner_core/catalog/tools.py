@@ -104,7 +104,7 @@ def _effect(tool: Node, report: Report) -> Effect:
 
 def _schema(tool: Node, keys: tuple[str, ...], folder: Folder) -> Node:
     """Each schema is a document of its own, in which `#/$defs/...` starts at its top."""
-    schema = next((found for key in keys if (found := tool.get(key)) is not None), {})
+    schema: Any = next((found for key in keys if (found := tool.get(key)) is not None), {})
     if isinstance(schema, str):
         schema = parse_json(schema, "Its schema") if schema.lstrip().startswith("{") else {"$ref": schema}
     if not isinstance(schema, dict):

@@ -250,6 +250,15 @@ class Narrator:
             case Ref("step", name, path) if source := self.plan.by_id.get(name):
                 # A step that loops gives a list of its outputs.
                 return self.capability(source).gives.at(path[1:] if path and isinstance(path[0], int) else path)
+            case Ref("context"):
+                # An `input` line has no unit, so a given value counts in that of the inputs that it is passed to.
+                takers = (
+                    self.capability(step).takes.at([name])
+                    for step in self.plan.steps
+                    for name, value in step.bindings
+                    if value == node
+                )
+                return Shape(unit=units.pop()) if len(units := set(map(unit_in, takers)) - {""}) == 1 else ANY
             case Ref("item", name, path):
                 loops = {step.loop.over for step in self.plan.steps if step.loop and step.loop.item == name}
                 lists = [self._shape(over) for over in loops if isinstance(over, Ref) and over.source == "step"]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
+from planner_core.analysis.policies import faults
 from planner_core.catalog import Capability, Catalog, Effect
 from planner_core.catalog.annotations import Annotation
 from planner_core.catalog.changes import CatalogChange, Level, changes, level_of, next_version, numbers
@@ -16,6 +17,7 @@ from planner_core.catalog.lint import Flaw, lint
 from planner_core.catalog.recipe import CatalogSource, Recipe, choosing
 from planner_core.errors import InputError, RefusedError, suggest
 from planner_core.flows.drift import GRADES, Drift, graded
+from planner_core.plan import Policy
 from planner_core.store.catalogs import SAMPLES, Edition
 from planner_core.workspace.base import sample_catalog
 from planner_core.workspace.versioning import Versioning
@@ -45,6 +47,8 @@ class CatalogUpdate(CatalogDiff):
     from_samples: bool
     affected: list[Drift]
     """The flows that stand differently after it: stopped, or routed to again."""
+    unfit: list[str]
+    """For each policy that fitted the catalog and no longer would, a sentence."""
     saved: bool = False
     """False for a dry run, and where there was nothing to change."""
 
@@ -238,9 +242,18 @@ class Cataloguing(Versioning):
             found = changes(old, new)
             if step.recipe.sources:
                 new = new.model_copy(update={"version": _version(old, step, level_of(found), editions)})
+            policies = self.policies
+            _refuse_unguarding(policies, recipe, step.recipe)
+            unfit = [
+                f"The policy “{policy.name}” no longer fits the catalog. {fault}"
+                for policy in policies
+                if (fault := next(faults(policy, new), None)) and not any(faults(policy, old))
+            ]
             before, flows = self._drifts(old), self._drifts(new)
             affected = [flow for flow in flows if flow not in before]
-            update = CatalogUpdate(old, new, found, flows, step.summary, step.source, not recipe.sources, affected)
+            update = CatalogUpdate(
+                old, new, found, flows, step.summary, step.source, not recipe.sources, affected, unfit
+            )
             if dry_run or (_same(step.recipe, recipe) and new.version == old.version and step.parent is None):
                 return update
             about = {"version": new.version, "capabilities": len(new.capabilities), "hash": new.fingerprint}
@@ -256,6 +269,18 @@ def _imported(file: Importable) -> Imported:
     if isinstance(file, Catalog):
         return Imported(file, NATIVE)
     return file if isinstance(file, Imported) else read_file(Path(file))
+
+
+def _refuse_unguarding(policies: Iterable[Policy], old: Recipe, new: Recipe) -> None:
+    """A policy names its capability by id, so under another namespace the same action would go unguarded."""
+    ids = {(source.name, own): id for id, (source, own) in new.origins.items()}
+    for policy in policies:
+        source, own = old.origins.get(policy.capability or "", (None, ""))
+        if source and (renamed := ids.get((source.name, own), policy.capability)) != policy.capability:
+            raise RefusedError(
+                f"`{policy.capability}` would become `{renamed}`, which the policy “{policy.name}” would not guard.",
+                "Remove that policy, make this change, and add the policy again with the new id.",
+            )
 
 
 def _catalog(capabilities: Iterable[Capability]) -> Catalog:

@@ -40,17 +40,17 @@ def test_what_the_plan_does_not_use_may_change(old, new):
             "The effect of `lookup_order` is now write, not read.",
         ),
         ("idempotent: true", "idempotent: false", "`lookup_order` is no longer safe to retry."),
-        ("number, unit: dollars}]", "number, required: true}]", "The input `amount` of `refund_charge` has changed."),
-        ("{name: body, type: string}", "{name: text, type: string}", "The input `body` of `send_email` has changed."),
+        ("number, unit: dollars}]", "number, required: true}]", "`refund_charge` now needs `amount`."),
+        ("{name: body, type: string}", "{name: text, type: string}", "`send_email` no longer takes `body`."),
         (
             "fields: [{name: id, type: string}]",
             "fields: [{name: id, type: integer}]",
-            "The output `charges` of `lookup_order` has changed.",
+            "The output `charges[].id` of `lookup_order` is now a whole number, not text.",
         ),
         (
             "[{name: id, type: string}, {name: weight",
             "[{name: weight",
-            "The output `items` of `lookup_order` has changed.",
+            "`lookup_order` no longer gives `items[].id`.",
         ),
     ],
 )

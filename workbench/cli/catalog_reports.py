@@ -46,6 +46,7 @@ def update_report(update: CatalogUpdate) -> dict[str, object]:
         "capabilities": len(update.new.capabilities),
         "summary": update.summary,
         "saved": update.saved,
+        "unfitPolicies": update.unfit,
         "driftedFlows": [flow.flow for flow in update.flows if flow.reasons],
         **({"source": source_report(update.source)} if update.source else {}),
         **diff_report(update),
@@ -68,6 +69,8 @@ def tell_update(out: Terminal, update: CatalogUpdate, dry_run: bool) -> None:
         out.say(changes_sentence(update.changes))
         _changes(out, [one for one in update.changes if one.kind != "added" and one.level != "patch"], _FEW)
     _flows(out, update.flows, update.affected)
+    for sentence in update.unfit:
+        out.say(sentence, "red")
     state = f"version {update.new.version}: {counted(len(update.new.capabilities), 'capability')}"
     if update.saved:
         out.say(f"The catalog is now {state}. `plandesk catalog restore` undoes this.", "green")

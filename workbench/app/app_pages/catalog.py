@@ -14,6 +14,7 @@ from workbench.app import session
 from workbench.app.catalog import annotating, importing, lint, sources
 from workbench.app.catalog.updates import change_button
 from workbench.app.parts import explained, paged, show
+from workbench.app.policies import policies_tab
 
 _PAGE = 20
 
@@ -22,7 +23,12 @@ def page() -> None:
     if "capability" in st.query_params:
         annotating.capability(st.query_params["capability"])
         return
-    tabs: dict[str, Callable[[], None]] = {"Capabilities": _browse, "Sources": sources.tab, "Lint": lint.tab}
+    tabs: dict[str, Callable[[], None]] = {
+        "Capabilities": _browse,
+        "Sources": sources.tab,
+        "Lint": lint.tab,
+        "Policies": policies_tab,
+    }
     for tab, draw in zip(
         st.tabs(list(tabs), key="tab", on_change="rerun", bind="query-params"), tabs.values(), strict=True
     ):

@@ -95,7 +95,7 @@ def choice(
 def _read(update: CatalogUpdate) -> None:
     if source := update.source:
         unknown = sum(one.effect == "unknown" for one in source.capabilities)
-        advice = f"{counted(unknown, 'capability')} will be reviewed as irreversible until you confirm their effects, under Lint."
+        advice = f"The effect of {counted(unknown, 'capability')} is unknown. Confirm it afterwards, under Lint."
         show(html.notice("success", source_sentence(source), advice if unknown else ""), *notes(source.report))
         with st.expander("A look at the first few", type="compact"):
             show(html.tag("div", *map(html.capability, source.capabilities[:5]), kind="cards listed"))

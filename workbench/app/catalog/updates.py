@@ -67,8 +67,9 @@ def _consequences(update: CatalogUpdate) -> list[Markup | None]:
         html.notice(TONES[one.grade], f"The flow {one.flow}: {one.grade}.", *one.reasons[:4], GRADE_ADVICE[one.grade])
         for one in update.affected
     ]
+    unfit = [html.notice("error", sentence) for sentence in update.unfit]
     unaffected = tag("div", "No approved flow is affected.", kind="quiet") if update.flows and not flows else None
-    return [html.notice(kind, f"{headline} {version}", folded(list(map(prose, told)))), *flows, unaffected]
+    return [html.notice(kind, f"{headline} {version}", folded(list(map(prose, told)))), *flows, *unfit, unaffected]
 
 
 def folded(items: Sequence[Markup]) -> Markup:
