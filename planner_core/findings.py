@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal
 
+from planner_core.display import Displayed
 from planner_core.records import Record
 
 Severity = Literal["error", "warning"]
@@ -31,6 +32,10 @@ class Finding(Record):
 
     def __str__(self) -> str:
         return ": ".join(filter(None, [str(self.place), f"{self.message} {self.fix}".strip()]))
+
+
+class Findings(list[Finding], Displayed):
+    pass
 
 
 def errors(findings: Iterable[Finding]) -> list[Finding]:

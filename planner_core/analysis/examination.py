@@ -101,8 +101,9 @@ class Examination:
 
 def examine(plan: Plan, catalog: Catalog, policies: Sequence[Policy] = ()) -> Examination:
     """For a valid plan that declares its inputs. The same plan gives the same object, so nothing is solved twice."""
+    policies = applying(policies, plan, catalog)
     used = tuple(catalog.by_id[id] for id in sorted({step.capability for step in plan.steps}))
-    return _examine(plan, tuple(step.line for step in plan.steps), used, applying(policies, plan, catalog))
+    return _examine(plan, tuple(step.line for step in plan.steps), used, policies)
 
 
 @lru_cache(maxsize=64)

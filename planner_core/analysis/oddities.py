@@ -89,21 +89,20 @@ class _Look:
     def stray_messages(self) -> Iterator[Oddity]:
         actions = [step for step in self.run.plan.steps if self._acts(step) and step.id not in self.dead]
         for message in filter(self._is_message, actions):
+            earlier = [step for step in actions[: actions.index(message)] if not self._is_message(step)]
             followed = [step for step in actions if step.id in message.after and not self._is_message(step)]
             if not (message.after or message.guard or any(step.id in message.reads for step in actions)):
-                followed = [step for step in actions[: actions.index(message)] if not self._is_message(step)][-1:]
+                followed = earlier[-1:]
             for step in (step for step in followed if step.id not in message.reads):
                 sent = both(self._wanted(message), self.run.steps[step.id].ends_as[False])
-                if example := self._unanswered(
-                    sent, self._wanted(step), (one for one in actions if one is not message)
-                ):
+                if example := self._unanswered(sent, self._wanted(step), followed if message.after else earlier):
                     text = f"`{message.id}` still goes out when `{step.id}` is skipped."
                     fix = f"If it tells of that step, give it the condition `ran({step.id})`."
                     yield _oddity(
                         "SENT_ANYWAY", message, text, fix, example.about(self.run.plan, [message.id, step.id])
                     )
 
-    def _unanswered(self, goal: Truth, branch: Truth, others: Iterator[Step] | None = None) -> Trial | None:
+    def _unanswered(self, goal: Truth, branch: Truth, others: list[Step] | None = None) -> Trial | None:
         """A case of `goal` in which no step runs that is an alternative to `branch`."""
         rest = [self._wanted(step) for step in (self._guarded() if others is None else others) if self._acts(step)]
         while (model := self.search.find(goal, self.run.goes_well)) is not None:

@@ -141,8 +141,10 @@ def _within(value: Expression, path: tuple[str | int, ...]) -> Expression | None
 
 
 def conjunction(tests: list[Expression]) -> Expression | None:
-    """Without repeats, and without `x == x`, as when the rule wants the same order and both steps are given one."""
-    kept = [
-        one for one in dict.fromkeys(tests) if not (isinstance(one, Binary) and one == Binary("==", one.left, one.left))
-    ]
+    kept = [test for test in dict.fromkeys(tests) if not is_idle(test)]
     return reduce(partial(Binary, "and"), kept or tests[:1]) if tests else None
+
+
+def is_idle(test: Expression) -> bool:
+    """`x == x`, as when a rule wants two steps to be for the same order, and the plan gives both the same value."""
+    return isinstance(test, Binary) and test.operator == "==" and test.left == test.right

@@ -14,7 +14,6 @@ from planner_core.analysis.solver.terms import Model, Term, Truth, both, either,
 from planner_core.analysis.solver.values import Lack, Number, certain
 from planner_core.analysis.solver.witness import witness
 from planner_core.catalog import Catalog
-from planner_core.language import Expression, refs
 from planner_core.language.tree import operands
 from planner_core.plan import Plan, Policy
 from planner_core.plan.policies import applying
@@ -53,7 +52,7 @@ def _proof(policy: Policy, run: SymbolicRun, search: Search) -> Proof:
     for turn in turns:
         doubts = search.undecided
         model = search.find(turn.wanted, no(turn.allows(policy)), wishes=[no(run.errs)])
-        if model is not None and (example := witness(run, model, _shown(policy, [turn]))):
+        if model is not None and (example := witness(run, model)):
             return Proof(
                 policy,
                 "broken",
@@ -83,7 +82,7 @@ def _repetition(policy: Policy, turns: list[SymbolicTurn], search: Search) -> Pr
     if model is None:
         return Proof(policy, "repeated", _steps(turns)) if search.undecided > doubts else None
     called = [turn for turn in turns if holds(model, turn.called)]
-    example = witness(run, model, _shown(policy, called))
+    example = witness(run, model)
     example = example and example.about(run.plan, _steps(called))
     return Proof(policy, "repeated", _steps(called), example, _given(policy, called, model) if example else {})
 
@@ -100,17 +99,6 @@ def _sum(turns: list[SymbolicTurn], name: str) -> Term:
 
 def _steps(turns: Iterable[SymbolicTurn]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(turn.step.id for turn in turns))
-
-
-def _shown(policy: Policy, turns: Iterable[SymbolicTurn]) -> dict[str, list[Expression]]:
-    """What the rule reads, as far as the step has it."""
-    shown = {}
-    for turn in turns:
-        plan, step = turn.run.plan, turn.step
-        before = {plan.steps[at].id for at in plan.graph.ancestors[plan.graph.position[step.id]]}
-        values = filter(None, (as_guard(ref, step, plan, turn.run.catalog) for ref in refs(policy.condition)))
-        shown[step.id] = [one for one in values if all(ref.name in before for ref in refs(one) if ref.names_step)]
-    return shown
 
 
 def _given(policy: Policy, turns: list[SymbolicTurn], model: Model) -> dict[str, tuple[Value | Missing, ...]]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from planner_core.display import Displayed
 from planner_core.errors import InputError
 from planner_core.hashing import digest
 from planner_core.language import Input, Line, Shape, Step, Unreadable, parse_lines, show_line, show_shape
@@ -17,7 +18,7 @@ MAX_STEPS = 500
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Displayed):
     lines: tuple[Line, ...] = ()
 
     def __post_init__(self) -> None:

@@ -11,9 +11,12 @@ from datetime import UTC, datetime
 from string import ascii_lowercase
 
 from planner_core.analysis.coverage import Coverage
+from planner_core.analysis.examination import examine
 from planner_core.analysis.gaps import with_admitted
 from planner_core.analysis.inputs import declared, misfits
 from planner_core.errors import InputError, PlandeskError
+from planner_core.findings import errors
+from planner_core.flows.contracts import contracts
 from planner_core.hashing import digest
 from planner_core.masking import holds_mask
 from planner_core.plan import Plan
@@ -86,7 +89,15 @@ def _checked(candidate: Candidate, brief: Brief) -> DraftPlan:
     """With its `input` lines, and read back from its text, so that what is checked is what is stored."""
     plan = Plan.parse(declared(candidate.plan, brief.request.shapes, brief.catalog).text)
     findings = (*brief.check(plan), *misfits(plan, brief.request.context, brief.catalog))
-    return DraftPlan(id="", text=plan.text, rationale=candidate.rationale, findings=findings)
+    proofs = [] if errors(findings) else examine(plan, brief.catalog, brief.policies).proofs
+    return DraftPlan(
+        id="",
+        breaks=tuple(proof.policy.name for proof in proofs if proof.blocks),
+        text=plan.text,
+        rationale=candidate.rationale,
+        findings=findings,
+        capabilities=contracts(plan, brief.catalog),
+    )
 
 
 def _traced(plan: DraftPlan, brief: Brief, cover: Cover | None, answer: Proposal | Decline) -> DraftPlan:

@@ -7,6 +7,8 @@ from datetime import datetime
 from functools import cached_property
 
 from planner_core.analysis.coverage import Coverage
+from planner_core.catalog import Capability
+from planner_core.display import Displayed
 from planner_core.errors import InputError, suggest
 from planner_core.findings import Finding, errors
 from planner_core.flows import Trigger
@@ -20,7 +22,7 @@ from planner_core.values import Scalar
 FALLBACK = "plan-fallback"
 
 
-class DraftPlan(Record):
+class DraftPlan(Record, Displayed):
     id: str
     text: str
     rationale: str
@@ -28,8 +30,12 @@ class DraftPlan(Record):
     uncovered: tuple[str, ...] = ()
     coverage: Coverage | None = None
     """None for an approved flow, whose reviewer has judged that."""
+    breaks: tuple[str, ...] = ()
+    """The policies that it was not proved to keep, when it was drafted."""
     edited_from: str | None = None
     editors: tuple[str, ...] = ()
+    capabilities: tuple[Capability, ...] = ()
+    """What it used of each when it was made, so that it can show itself with no workspace."""
 
     @cached_property
     def plan(self) -> Plan:
@@ -52,7 +58,7 @@ class Declined(Record):
     invalid: tuple[DraftPlan, ...] = ()
 
 
-class Draft(Record):
+class Draft(Record, Displayed):
     id: str
     at: datetime
     author: str | None

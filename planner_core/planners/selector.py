@@ -10,6 +10,7 @@ from planner_core.planners.draft import DraftPlan, Recommendation
 Selector = Callable[[Sequence[DraftPlan], Catalog], Recommendation | None]
 
 _REASONS = (
+    "It breaks the fewest policies.",
     "It leaves the least of the request out.",
     "It has the fewest warnings.",
     "It has the fewest steps that cannot be undone.",
@@ -21,7 +22,7 @@ _REASONS = (
 
 
 def least_risk(plans: Sequence[DraftPlan], catalog: Catalog) -> Recommendation | None:
-    """Of the valid plans, the one that covers most, and of those the least risky."""
+    """Of the valid plans, the one that keeps to the policies and covers most, and of those the least risky."""
     ranked = sorted(((*_risks(plan, catalog), at), plan.id) for at, plan in enumerate(plans) if plan.is_valid)
     if len(ranked) < 2:
         return Recommendation(plan=ranked[0][1], reason="It is the only valid plan.") if ranked else None
@@ -36,6 +37,7 @@ def _risks(candidate: DraftPlan, catalog: Catalog) -> tuple[int, ...]:
     changes = {at for at, effect in enumerate(effects) if effect != "read"}
     final = {at for at in changes if effects[at] != "write"}
     return (
+        len(candidate.breaks),
         len(candidate.uncovered),
         len(candidate.findings),
         len(final),

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from planner_core.analysis.cases import Fact, Trial, signature
+from planner_core.display import Displayed
 from planner_core.hashing import canonical
 from planner_core.language import walk
 from planner_core.plan import Call
@@ -34,7 +35,7 @@ class ToldDifference:
 
 
 @dataclass(frozen=True)
-class Comparison(ChangeNarrator):
+class Comparison(ChangeNarrator, Displayed):
     solve: Callable[[], Outcomes | None] = field(default=lambda: None, repr=False)
     """Gives None where a plan is not valid, and so has no outcomes."""
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 from planner_core.analysis.cases import MADE_TO_FAIL, MISSING, Fact, Missing, Trial
 from planner_core.catalog import Effect
+from planner_core.display import Displayed
 from planner_core.documents import parse_json
 from planner_core.language import ANY, Binary, Function, Shape, Step, refs
 from planner_core.language.tree import written
@@ -40,7 +41,7 @@ class Act:
 
 
 @dataclass(frozen=True)
-class ToldTrial:
+class ToldTrial(Displayed):
     trial: Trial
     narrator: Narrator
 
@@ -126,7 +127,7 @@ class ToldTrial:
 
 
 @dataclass(frozen=True)
-class ToldPaths:
+class ToldPaths(Displayed):
     table: PathTable
     narrator: Narrator
 
@@ -145,7 +146,7 @@ class ToldPaths:
 
 
 @dataclass(frozen=True)
-class ToldRerun:
+class ToldRerun(Displayed):
     rerun: Rerun
     narrator: Narrator
 
@@ -209,6 +210,7 @@ def tell_proof(proof: Proof, narrator: Narrator) -> str:
     given = [
         f"{words(name)}: {tell_values(values, narrator, takes.at([name]), each=True)}"
         for name, values in proof.given.items()
+        if not any(isinstance(value, str) for value in values)
     ]
     inputs = f" ({'; '.join(given)})" if given else ""
     facts = tell_facts(proof.example.facts, narrator) if proof.example else []

@@ -5,6 +5,7 @@ from planner_core.workspace.evaluating import Evaluating
 from planner_core.workspace.governing import Governing
 from planner_core.workspace.measuring import Measuring
 from planner_core.workspace.promoting import Promoting
+from planner_core.workspace.reporting import Reporting
 from planner_core.workspace.running import Running
 from planner_core.workspace.sources import Source
 from planner_core.workspace.trying import Trying
@@ -12,5 +13,5 @@ from planner_core.workspace.trying import Trying
 __all__ = ["Source", "Workspace"]
 
 
-class Workspace(Governing, Evaluating, Promoting, Trying, Running, Measuring, Cataloguing):
+class Workspace(Governing, Evaluating, Promoting, Trying, Reporting, Running, Measuring, Cataloguing):
     """A folder of drafts, reviews, flows and their ledger. Any number of processes may use it at once."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from planner_core.analysis.inputs import declared
 from planner_core.errors import RefusedError
+from planner_core.flows.contracts import contracts
 from planner_core.flows.names import people
 from planner_core.plan import Plan
 from planner_core.planners import Decline
@@ -54,7 +55,8 @@ class Editing(Drafting):
     def _add_revision(
         self, draft: Draft, original: DraftPlan, plan: Plan, editor: str, remarks: Sequence[str] = ()
     ) -> Source:
-        plan = Plan.parse(declared(plan, draft.context, self.catalog).text)
+        catalog = self.catalog
+        plan = Plan.parse(declared(plan, draft.context, catalog).text)
         edited = self.revised(Source.of_draft(draft, original), plan)
         findings = self.validate(edited)
         with self._store.write() as session:
@@ -67,6 +69,7 @@ class Editing(Drafting):
                 uncovered=tuple(gap.instruction for gap in edited.gaps),
                 coverage=edited.coverage,
                 edited_from=original.id,
+                capabilities=contracts(plan, catalog),
                 editors=people([*original.editors, editor]),
             )
             session.update_draft(draft.model_copy(update={"edits": (*draft.edits, edit)}))

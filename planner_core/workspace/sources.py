@@ -12,10 +12,11 @@ from planner_core.analysis.diff import diff
 from planner_core.analysis.examination import Examination, examine
 from planner_core.analysis.inputs import declared, misfits
 from planner_core.analysis.validation import validate
-from planner_core.catalog import Catalog
+from planner_core.catalog import Capability, Catalog
+from planner_core.display import Displayed
 from planner_core.documents import read_text
 from planner_core.errors import InputError, RefusedError, suggest
-from planner_core.findings import Finding, errors
+from planner_core.findings import Finding, Findings, errors
 from planner_core.flows import Definition, Flow, Gap, Review, Trigger
 from planner_core.flows.names import flow_name
 from planner_core.language import Shape
@@ -38,7 +39,7 @@ IN_REVIEW = "review"
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(Displayed):
     """A plan, with what is known of where it came from."""
 
     ref: str
@@ -54,6 +55,7 @@ class Source:
     answers: Mapping[str, str] = field(default_factory=dict)
     triggers: tuple[Trigger, ...] | None = None
     """What it is to answer once approved, if not the request's own wording."""
+    capabilities: tuple[Capability, ...] = ()
 
     @classmethod
     def of_draft(cls, draft: Draft, plan: DraftPlan) -> Source:
@@ -69,6 +71,8 @@ class Source:
             gaps,
             plan.coverage,
             answers=draft.answers,
+            triggers=draft.triggers,
+            capabilities=plan.capabilities,
         )
 
     @classmethod
@@ -119,17 +123,12 @@ class Sources(Base):
         with self._store.read() as session:
             return repeats(session.drafts_like(find_draft(session, id), limit))
 
-    def check(
-        self, plan: PlanLike, context: Mapping[str, object] | None = None, tenant: str | None = None
-    ) -> list[Finding]:
+    def check(self, plan: PlanLike, context: Mapping[str, object] | None = None, tenant: str | None = None) -> Findings:
         """Every finding on the plan: those of `validate`, and if it is valid, those on its paths and policies."""
         source = self.source(plan, context, tenant)
         findings = self.validate(source, context)
-        return (
-            findings
-            if errors(findings)
-            else sorted(findings + self.examine(source).findings, key=lambda found: found.severity)
-        )
+        findings += [] if errors(findings) else self.examine(source).findings
+        return Findings(sorted(findings, key=lambda found: found.severity))
 
     def validate(
         self, plan: PlanLike, context: Mapping[str, object] | None = None, tenant: str | None = None

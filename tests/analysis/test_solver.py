@@ -1,6 +1,5 @@
 """The solver and the interpreter agree: what one finds the other does, and what happens is never ruled out."""
 
-import os
 import random
 
 import pytest
@@ -14,7 +13,7 @@ from planner_core.analysis.proofs import prove
 from tests.analysis import puzzles
 from tests.analysis.puzzles import CATALOG
 
-SEEDS = range(int(os.environ.get("SOLVER_SEEDS", "25")))
+SEEDS = range(25)
 
 
 def ends(progress):

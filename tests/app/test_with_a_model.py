@@ -50,7 +50,7 @@ def test_the_rationale_streams_then_the_cache_answers_and_an_instruction_revises
 
     button(page, "Edit").click()
     page.get_by_role("tab", name="By instruction").click()
-    page.get_by_role("textbox", name="Or say what to change").fill("make the limit 300")
+    page.get_by_role("textbox", name="Say what to change").fill("make the limit 300")
     button(page, "Revise").click()
     expect(page.get_by_role("heading", name="1 change")).to_be_visible()
     expect(page.locator(".pd-changes ins")).to_have_text("300")

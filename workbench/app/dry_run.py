@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from planner_core.analysis.cases import Case
@@ -20,9 +22,12 @@ from workbench.app.value_form import ask, ask_fields
 from workbench.app.viewer import view
 
 
-def dry_run(source: Source, key: str) -> None:
+def dry_run(source: Source, key: str, context: Mapping[str, object]) -> None:
     workspace = session.workspace()
-    starts = {f"Case {at} of every path": row.case for at, row in enumerate(workspace.paths(source).table.rows, 1)}
+    starts = {
+        f"Case {at} of every path": row.case.model_copy(update={"context": {**row.case.context, **context}})
+        for at, row in enumerate(workspace.paths(source).table.rows, 1)
+    }
     starts |= {f"Saved: {one.name}": one.rerun.trial.case for one in workspace.cases(source)}
     form, result = st.columns([2, 3], gap="medium")
     with form:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from planner_core.render import tables
@@ -23,15 +25,15 @@ def verdicts(source: Source) -> None:
 
 
 @st.fragment
-def examine(source: Source, key: str) -> None:
-    """For a valid plan."""
+def examine(source: Source, key: str, context: Mapping[str, object] = {}) -> None:
+    """For a valid plan. A case that is tried starts with the values in `context`."""
     paths, trial, saved = st.tabs(["Every path", "Try a case", "Saved cases"], key=f"examine-{key}", on_change="rerun")
     with paths, explained():
         if paths.open:
             every_path(source)
     with trial, explained():
         if trial.open:
-            dry_run(source, key)
+            dry_run(source, key, context)
     with saved, explained():
         if saved.open:
             saved_cases(source, key)

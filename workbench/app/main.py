@@ -7,14 +7,13 @@ from pathlib import Path
 import streamlit as st
 
 from planner_core.render.html import tag
+from planner_core.render.sheets import stylesheet
 from workbench.app import login, session
 from workbench.app.app_pages import catalog, compare, draft, flows, review, telemetry
 from workbench.app.parts import explained, show_flash
 
 ASSETS = Path(__file__).with_name("assets")
-STYLE = "<style>{}</style>".format(
-    "".join(path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob("styles/*.css")))
-)
+STYLES = [stylesheet(), *(path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob("styles/*.css")))]
 
 PAGES = {
     "Draft": (draft.page, "edit_note", "Describe a flow in your own words, and see the plans that could carry it out."),
@@ -37,7 +36,7 @@ def main() -> None:
     current = st.navigation(list(pages.values()), position="top")
     st.set_page_config(f"{current.title} · Plandesk")
     st.logo(str(ASSETS / "wordmark.svg"))
-    st.html(STYLE)
+    st.html(f"<style>{''.join(STYLES)}</style>")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(tag("div", tag("h1", current.title), tag("div", PAGES[current.title][2], kind="quiet")))
         session.ask_who()

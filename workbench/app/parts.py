@@ -10,17 +10,13 @@ from typing import Literal, TypeVar
 import streamlit as st
 from markupsafe import Markup
 
-from planner_core.analysis.coverage import Coverage
 from planner_core.errors import PlandeskError
 from planner_core.findings import Finding, errors
-from planner_core.flows import Definition
-from planner_core.plan import Plan
 from planner_core.render import html, tables
 from planner_core.render.graph import draw_diff, draw_plan
 from planner_core.render.html import tag
 from planner_core.render.outcomes import Comparison
 from planner_core.render.sentences import Narrator
-from planner_core.request import DEFAULT_TENANT
 from workbench.app import session
 from workbench.app.viewer import view
 
@@ -137,26 +133,4 @@ def link_to_draft(source: str) -> None:
         session.link("Draft", "Edit in its draft", "edit", draft=source.partition("/")[0])
 
 
-def given(plan: Plan) -> list[tuple[object, object]]:
-    inputs = [plan.inputs[name].named(name) for name in plan.input_types]
-    return [("Given each run", html.fields(inputs))] if inputs else []
-
-
-def terms(definition: Definition, narrator: Narrator, coverage: Coverage | None = None) -> Markup:
-    """What an approval binds beside the plan itself."""
-    wordings = [tag("div", f"“{trigger.wording}”", kind="typed") for trigger in definition.triggers]
-    own = [trigger.wording for trigger in definition.triggers] == [definition.request.strip()]
-    answers = "This request, word for word." if own else tag("div", *wordings) if wordings else "No wording."
-    rows: list[tuple[object, object]] = [
-        ("Request", html.request(definition.request or "None. The plan was written by hand.", coverage, narrator)),
-        ("It answers", answers),
-        *given(definition.plan),
-        *([("Only for tenant", definition.tenant)] if definition.tenant != DEFAULT_TENANT else []),
-        ("Catalog", f"version {definition.capability_map_version}"),
-    ]
-    return tag(
-        "div",
-        html.pairs(rows),
-        html.gaps(definition.gaps, "It cannot be approved until the author plans or waives this."),
-        kind="stack",
-    )
+from planner_core.render.terms import terms as terms  # noqa: E402

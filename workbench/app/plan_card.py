@@ -11,11 +11,12 @@ from planner_core.render import html, tables
 from planner_core.render.html import tag
 from planner_core.render.records import plan_name
 from planner_core.render.sentences import Narrator
+from planner_core.render.terms import given
 from planner_core.render.words import counted
 from planner_core.workspace import Source
 from workbench.app import session, submit_dialog
 from workbench.app.examine import every_path, examine, verdicts
-from workbench.app.parts import explained, flash, given, heading, plan_in_full, show
+from workbench.app.parts import explained, flash, heading, plan_in_full, show
 
 
 def plan_card(draft: Draft, plan: DraftPlan, catalog: Catalog, other: DraftPlan | None) -> None:
@@ -48,7 +49,7 @@ def plan_card(draft: Draft, plan: DraftPlan, catalog: Catalog, other: DraftPlan 
                 every_path(source)
         session.link("Draft", "Try cases on this plan", "science", draft=draft.id, plan=plan.id)
     elif valid:
-        examine(source, key)
+        examine(source, key, draft.slots)
 
 
 def _ways_on(draft: Draft, plan: DraftPlan, other: DraftPlan | None, *, valid: bool) -> None:
@@ -59,7 +60,9 @@ def _ways_on(draft: Draft, plan: DraftPlan, other: DraftPlan | None, *, valid: b
     may = session.workspace().may("author", draft.tenant)
     if st.button("Edit", key=f"edit-{plan.id}", size="small", disabled=not may):
         session.go("Draft", draft=draft.id, edit=plan.id)
-    if st.button("Submit", key=f"submit-{plan.id}", type="primary", size="small", disabled=not (valid and may)):
+    if draft.flow and not plan.edited_from:
+        session.link("Flows", "Open the flow", "verified", flow=draft.flow)
+    elif st.button("Submit", key=f"submit-{plan.id}", type="primary", size="small", disabled=not (valid and may)):
         submit_dialog.submit(draft, plan)
 
 

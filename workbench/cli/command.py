@@ -51,12 +51,12 @@ class Desk:
         is_file = path.suffix[1:2].isalpha() or isdir(dirname(argument))
         return path if is_file or (isfile(path) and not self.workspace.has_name(argument)) else argument
 
-    def write(self, out: Path, text: str) -> None:
+    def write(self, out: Path, content: str | bytes) -> None:
         if self.workspace.owns(out):
             raise InputError(f"{out} is one of the workspace's own files.", "Choose another path.")
         try:
             out.parent.mkdir(parents=True, exist_ok=True)
-            out.write_bytes(text.encode())
+            out.write_bytes(content.encode() if isinstance(content, str) else content)
         except OSError as error:
             raise InputError(
                 f"Cannot write {out}: {error.strerror}.", "Name a file in a folder that you may write to."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -117,10 +118,13 @@ def _give(desk: Desk, draft: Draft) -> None:
 
 def _tell_plans(out: Terminal, draft: Draft) -> None:
     from planner_core.render.records import origin
+    from planner_core.render.triggers import near_sentence, trigger_sentence
 
     out.say(f"Draft {draft.id}. {origin(draft)}", "yellow" if draft.declines else "dim")
     for note in draft.notes:
         out.say(note, "dim")
+    for miss in draft.near_misses:
+        out.say(f"{near_sentence(miss)} It answers {trigger_sentence(miss.trigger)}.", "yellow")
     for plan in draft.every_plan.values():
         out.say(f"\n{draft.ref(plan)}", "bold")
         out.say(plan.rationale, "italic")
@@ -145,7 +149,9 @@ def _tell_draft(out: Terminal, draft: Draft, found: dict[str, list[Finding]], sa
         choices = [one.answer for one in question.suggestions] + ["none"] * (question.kind == "instruction")
         out.say(f"\nQuestion {number}: {question.text}", "bold")
         out.say(f"  plandesk answer {draft.id} {number}=" + (" | ".join(choices) or "VALUE"))
-    if draft.recommended:
+    if draft.flow:
+        out.say(f"\nNext: plandesk try {quote(draft.flow)}", "dim")
+    elif draft.recommended:
         if len(draft.plans) > 1:
             out.say(f"\nRecommended: {draft.recommended.plan}. {draft.recommended.reason}")
         out.say(f"\nNext: plandesk submit {draft.ref(draft.recommended.plan)} --name FLOW --as WHO", "dim")

@@ -45,6 +45,7 @@ def draft_report(draft: Draft, found: Mapping[str, list[Finding]] = {}, safer: M
     return {
         **draft.model_dump(include={"id", "planner", "tenant", "context_ref", "capability_map_version"}),
         **draft.model_dump(include={"uncovered", "questions", "recommended", "cached", "notes", "milliseconds"}),
+        **draft.model_dump(include={"flow", "slots", "near_misses"}),
         "declines": [{**dict(decline), "invalid": list(map(report, decline.invalid))} for decline in draft.declines],
         "plans": list(map(report, draft.plans)),
     }

@@ -9,6 +9,7 @@ import typer
 
 from planner_core.errors import InputError
 from workbench.cli.command import Commands, ContextOption, Desk, MaybeWho, PlanArgument, Who, context_of
+from workbench.cli.flows import Out, deliver
 
 if TYPE_CHECKING:
     from planner_core.render.trials import ToldTrial
@@ -86,10 +87,15 @@ def _every_path(desk: Desk, source: Source) -> None:
     desk.answer(report, tell, failed=bool(errors(examined.findings)) or not all(one.passes for one in saved))
 
 
+def report(desk: Desk, flow: Annotated[str, typer.Argument(metavar="FLOW[@VERSION|@review]")], out: Out = None) -> None:
+    """Write the review report, one HTML page for people outside the workbench."""
+    deliver(desk, desk.workspace.report(flow), out, {"flow": flow})
+
+
 def forget_case(desk: Desk, plan: PlanArgument, name: str, who: Who) -> None:
     """Remove a saved case."""
     desk.workspace.remove_case(desk.plan(plan), name, by=who)
     desk.answer({"removed": name}, lambda out: out.say(f"Removed the case “{name}”."))
 
 
-COMMANDS: Commands = {"try": try_, "forget-case": forget_case}
+COMMANDS: Commands = {"try": try_, "forget-case": forget_case, "report": report}

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 from planner_core.analysis.cases import MISSING, Case, Fact, Trial, dry_run
+from planner_core.analysis.policies import as_guard, is_idle
 from planner_core.analysis.solver.run import SymbolicRun, SymbolicStep
 from planner_core.analysis.solver.terms import Model, Truth, both, holds
 from planner_core.analysis.solver.values import Entry, Lack, certain
 from planner_core.analysis.solver.world import TooLargeError
 from planner_core.errors import InputError
-from planner_core.language import Expression, Function, Ref, Step
-from planner_core.language.tree import children
+from planner_core.language import Expression, Function, Ref, Step, refs
+from planner_core.language.tree import children, operands
 from planner_core.plan.interpreter import Status
 
 
@@ -52,7 +53,7 @@ def _predicts(step: SymbolicStep, status: Status) -> Truth:
 
 
 def _facts(run: SymbolicRun, model: Model, step: Step, shown: Iterable[Expression], *, failed: bool) -> Iterator[Fact]:
-    deciding = [*filter(None, [step.guard]), *shown]
+    deciding = [*filter(None, [step.guard]), *shown, *_policed(run, step)]
     if not (deciding or step.loop or failed):
         return
     turns = [turn for turn in run.steps[step.id].turns if not step.loop or holds(model, turn.live)]
@@ -67,6 +68,17 @@ def _facts(run: SymbolicRun, model: Model, step: Step, shown: Iterable[Expressio
         values = tuple(MISSING if isinstance(value, Lack) else value for value in found if value is not Lack.UNKNOWN)
         if values and (subject in told or any(value is MISSING or value is None for value in values)):
             yield Fact(step, subject, values if any(value != values[0] for value in values) else values[:1])
+
+
+def _policed(run: SymbolicRun, step: Step) -> Iterator[Expression]:
+    """The tests that its policies make of values that it has."""
+    graph = run.plan.graph
+    before = {graph.steps[at].id for at in graph.ancestors[graph.position[step.id]]}
+    for policy in (policy for turn in run.steps[step.id].turns[:1] for policy in turn.policies):
+        tests = (test for part in operands(policy.condition, "or") for test in operands(part, "and"))
+        for test in filter(None, (as_guard(test, step, run.plan, run.catalog) for test in tests)):
+            if not is_idle(test) and all(ref.name in before for ref in refs(test) if ref.names_step):
+                yield test
 
 
 def _subjects(node: Expression) -> Iterator[Expression]:

@@ -10,6 +10,7 @@ from planner_core.render import html, tables
 from planner_core.render.html import tag
 from planner_core.render.records import event_sentence, origin, plan_name, when
 from planner_core.render.repeats import repeat_sentence
+from planner_core.render.triggers import near_html
 from planner_core.render.words import counted
 from planner_core.workspace import Source
 from workbench.app import session
@@ -48,7 +49,7 @@ def _draft(draft: Draft, catalog: Catalog, alone: DraftPlan | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         headline = counted(len(draft.plans), "plan") if draft.plans else "No plan"
         heading(headline, tag("span", "" if draft.declines else origin(draft), kind="quiet"))
-        if alone:
+        if alone and len(draft.plans) > 1:
             session.link("Draft", "Show all of them", "view_column", draft=draft.id)
     sent_back = (
         html.notice(
@@ -63,6 +64,9 @@ def _draft(draft: Draft, catalog: Catalog, alone: DraftPlan | None) -> None:
         *(html.notice("info", note) for note in draft.notes),
         None if plans else tag("div", draft.goal, kind="request typed"),
     )
+    for miss in draft.near_misses:
+        show(near_html(miss))
+        session.link("Flows", "Open that flow", flow=miss.flow)
     ask_questions(draft, catalog)
     if not plans:
         session.link("Catalog", "See what the catalog can do, then reword the request")

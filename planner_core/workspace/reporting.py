@@ -1,0 +1,35 @@
+"""The review report of a submission or a flow."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+
+from planner_core.errors import RefusedError
+from planner_core.flows import Flow
+from planner_core.render.records import when
+from planner_core.render.report import report
+from planner_core.workspace.finding import find_history
+from planner_core.workspace.sources import PlanLike, Sources
+
+
+class Reporting(Sources):
+    def report(self, plan: PlanLike) -> str:
+        """One HTML page that stands alone: the request, the steps, every path, and who decided what."""
+        source, catalog = self.source(plan), self.catalog
+        if not (signed := source.definition):
+            raise RefusedError("Only a plan that was submitted has a review report.", "Submit it first.")
+        with self._store.read() as session:
+            reviews = session.reviews_of(signed.name)
+            history = find_history(session, signed.name) if isinstance(signed, Flow) else None
+        if isinstance(signed, Flow) and history:
+            review = next((one for one in reviews if signed.approvals[-1] in one.events), None)
+            later = [turn.event for turn in history.turns if turn.version == signed.version]
+            events = list(dict.fromkeys([*(review.events if review else signed.approvals), *later]))
+            state = f"Version {signed.version}: {history.state(signed)}"
+        else:
+            review = next((one for one in reviews if one.revision == signed.revision), None)
+            events = list(review.events) if review else []
+            state = f"Review: {review.state if review else 'replaced by a later revision'}"
+        standing = " ".join([f"{state}, as of {when(datetime.now(UTC))}.", *signed.drift(catalog, self.policies)])
+        examined, coverage = self.examine(source), review.coverage if review else None
+        return report(signed, standing, source.narrator(catalog), examined, coverage, source.authors, events)

@@ -1,0 +1,56 @@
+from planner_core import Plan
+from tests.shop import ORDER
+
+REFUND = 'r = refund_charge(chargeId="c", amount=order.total) if order.total <= 500\n'
+EITHER = REFUND + "e = escalate() if not ran(r)\n"
+
+
+def differences(shop, before, after):
+    changes = shop.diff(Plan.parse(ORDER + before), Plan.parse(ORDER + after))
+    return [*map(str, changes.differences), *filter(None, [changes.remark])]
+
+
+def test_a_limit_that_becomes_strict_differs_in_one_case(shop):
+    assert differences(shop, EITHER, EITHER.replace("<=", "<")) == [
+        "When the total is 500 dollars. Was: Refund charge (amount: 500 dollars). Now: Escalate."
+    ]
+
+
+def test_a_limit_that_moves_differs_at_both_ends(shop):
+    assert differences(shop, REFUND, REFUND.replace("500", "300")) == [
+        "When the total is 301 dollars. Was: Refund charge (amount: 301 dollars). Now: “Refund charge” does not happen.",
+        "When the total is 500 dollars. Was: Refund charge (amount: 500 dollars). Now: “Refund charge” does not happen.",
+    ]
+
+
+def test_another_amount_is_a_difference(shop):
+    assert differences(shop, REFUND, REFUND.replace("amount=order.total", "amount=order.total / 2")) == [
+        "When the total is 499 dollars. Was: Refund charge (amount: 499 dollars). Now: Refund charge (amount: 249.5 dollars)."
+    ]
+
+
+def test_plans_that_are_written_apart_can_do_the_same(shop):
+    split = REFUND.replace("500", "100") + REFUND.replace("r =", "s =").replace("if ", "if order.total > 100 and ")
+    assert differences(shop, REFUND, split) == ["They do the same in every case."]
+    assert differences(shop, EITHER, EITHER.replace("not ran(r)", "order.total > 500")) == [
+        "They do the same in every case."
+    ]
+
+
+def test_an_order_shows_when_a_step_fails(shop):
+    both = "a = ask_manager()\ne = escalate()"
+    assert differences(shop, both, both + " after a") == [
+        "When “Ask manager” fails. Was: Escalate. Now: “Escalate” does not happen."
+    ]
+
+
+def test_an_input_that_takes_fewer_values_fails_on_the_others(shop):
+    step = "\nn = note(value=context.tier)"
+    (told,) = differences(shop, 'input tier: "A" | "B"' + step, 'input tier: "A" | "C"' + step)[:1]
+    assert "fails" in told
+
+
+def test_an_invalid_plan_has_no_outcomes(shop):
+    assert differences(shop, REFUND, "r = refund_charge()") == [
+        "Outcomes are not compared, since one of the plans is not valid."
+    ]

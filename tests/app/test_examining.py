@@ -1,0 +1,113 @@
+from playwright.sync_api import expect
+
+from tests.app.actions import act_as, button, settle
+
+PLAN = """order = lookup_order(orderId="ORD-881")
+refund = refund_charge(chargeId=order.latestChargeId, amount=order.total) if order.total <= 500
+ask = escalate_ticket(ticketId="TCK-100", queue="BILLING") if not ran(refund)"""
+
+
+def drafted(workspace, text=PLAN):
+    draft = workspace.draft("Cancel order ORD-42.", plans=1)
+    workspace.edit(draft.ref(), text, by="ann")
+    return draft.id
+
+
+def choose(page, label, option):
+    settle(page)
+    page.get_by_role("combobox", name=label).first.click()
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def enter(page, label, text):
+    settle(page)
+    page.get_by_role("textbox", name=label).first.fill(text)
+    page.keyboard.press("Enter")
+
+
+def test_a_case_is_tried_in_a_form_made_to_fail_and_saved(visit, served):
+    page = visit(f"/?draft={(id := drafted(served[1]))}")
+    act_as(page, "Bob")
+    expect(page.get_by_role("row").filter(has_text="The total is 501 dollars")).to_contain_text("Escalate ticket")
+    page.get_by_role("tab", name="Try a case").click()
+    enter(page, "Total", "1,500")
+    expect(page.get_by_role("alert").filter(has_text="is not a number")).to_be_visible()
+    enter(page, "Total", "500.01")
+    expect(page.locator("g.step.skipped")).to_contain_text("Refund charge")
+    choose(page, "Make these steps fail", "Escalate ticket")
+    expect(page.locator("g.step.failed")).to_contain_text("Escalate ticket")
+    enter(page, "Keep this case as", "Just over")
+    expect(page.get_by_text("Later revisions are expected")).to_be_visible()
+    served[1].edit(f"{id}/plan-a.2", PLAN.replace("500", "600"), by="ann")
+    page.reload()
+    expect(page.get_by_text("Now: Refund charge")).to_contain_text("500.01 dollars")
+
+
+def test_a_step_is_changed_added_and_removed_in_a_form_and_an_edit_is_undone(visit, served):
+    workspace = served[1]
+    page = visit(f"/?draft={(id := drafted(workspace))}")
+    act_as(page, "Bob")
+    button(page, "Edit").click()
+    choose(page, "Step", "Refund charge")
+    choose(page, "Its test", "is below")
+    expect(page.get_by_role("row").filter(has_text="The total is 500 dollars")).to_contain_text("Escalate ticket")
+    button(page, "Save as a new revision").click()
+    expect(page.get_by_role("heading", name="Editing Plan A, revision 3")).to_be_visible()
+    assert workspace.source(f"{id}/plan-a.3").plan.text == PLAN.replace("<=", "<")
+
+    choose(page, "Step", "Add a step")
+    page.get_by_role("combobox", name="What it does").fill("send email")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert").filter(has_text="To mend")).to_contain_text("needs to")
+    choose(page, "To", "The customer email")
+    choose(page, "Body", "A fixed value")
+    enter(page, "Body: a fixed value", 'We are "sorry".')
+    choose(page, "Condition", "“Refund charge” ran")
+    button(page, "Save as a new revision").click()
+    expect(page.get_by_role("heading", name="Editing Plan A, revision 4")).to_be_visible()
+    added = 'send_email = send_email(to=order.customerEmail, body="We are \\"sorry\\".") if ran(refund)'
+    assert workspace.source(f"{id}/plan-a.4").plan.text.endswith(added)
+
+    choose(page, "Step", "Escalate ticket")
+    page.get_by_text("Remove it").click()
+    expect(page.get_by_text("With your change")).to_be_visible()
+    button(page, "Save as a new revision").click()
+    expect(page.get_by_role("heading", name="Editing Plan A, revision 5")).to_be_visible()
+    button(page, "Undo the last edit").click()
+    expect(page.get_by_role("heading", name="Editing Plan A, revision 6")).to_be_visible()
+    steps = [len(workspace.source(f"{id}/plan-a.{number}").plan.steps) for number in (4, 5, 6)]
+    assert steps == [4, 3, 4]
+
+
+def test_text_is_edited_with_its_findings(visit, served):
+    page = visit(f"/?draft={drafted(served[1])}&edit=plan-a.2")
+    page.get_by_role("tab", name="As text").click()
+    page.get_by_role("textbox", name="Plan text").fill('c = cancel_order(orderID="ORD-42")')
+    button(page, "Check").click()
+    expect(page.get_by_role("alert")).to_contain_text("Did you mean orderId?")
+    enter(page, "Your name", "Cy")
+    button(page, "Save as a new revision").click()
+    page.get_by_role("link", name="Back to the draft").click()
+    expect(page.get_by_role("heading", name="Plan A, revision 3")).to_be_visible()
+    expect(button(page, "Submit")).to_be_disabled()
+    expect(page.get_by_role("textbox", name="Acting as")).to_have_value("Cy")
+
+
+def test_plans_that_disagree_are_a_question(visit, served):
+    draft = served[1].draft("Offboard jane@corp: disable SSO and revoke her GitHub access.")
+    page = visit(f"/?draft={draft.id}")
+    expect(page.get_by_role("row").filter(has_text="fails").first).to_contain_text("does not happen")
+    button(page, "Plan B is right").click()
+    expect(page.get_by_role("heading", name="Plan A")).to_have_count(0)
+    expect(page.get_by_role("tab", name="Every path")).to_be_visible()
+
+
+def test_a_broken_policy_is_shown_and_mended_with_a_click(visit, served):
+    workspace = served[1]
+    workspace.add_policies(workspace.sample_policies)
+    page = visit(f"/?draft={drafted(workspace, PLAN.replace('500', '800'))}")
+    act_as(page, "Bob")
+    expect(page.get_by_role("alert")).to_contain_text("goes ahead with “Refund charge”")
+    button(page, "Use the safer plan").click()
+    expect(page.get_by_text("always holds")).to_be_visible()

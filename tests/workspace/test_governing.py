@@ -1,0 +1,133 @@
+import pytest
+
+from planner_core import Plan, Workspace
+from planner_core.analysis.proofs import prove
+from planner_core.errors import InputError, RefusedError
+from planner_core.plan import Policy
+from tests.shop import ORDER, SHOP, Scripted
+
+LIMIT = Policy(name="Limit", capability="refund_charge", rule="amount <= 500 or ask_manager.approved")
+REFUND = 'r = refund_charge(chargeId="c", amount=order.total)'
+ASK = "a = ask_manager() if order.total > 500\n"
+
+
+def verdict(shop, text, policy=LIMIT):
+    shop.add_policies([policy])
+    (proof,) = shop.examine(Plan.parse(ORDER + text)).proofs
+    return proof.verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"{REFUND} if order.total <= 500", "holds"),
+        (f"{REFUND} if order.total < 501", "broken"),
+        (f"{ASK}{REFUND} if order.total <= 500 or a.approved", "holds"),
+        (f"{ASK}{REFUND} after a", "broken"),
+        (f"{ASK}{REFUND} if policy.r.allow after a", "holds"),
+        ('r = refund_charge(chargeId="c") if order.total <= 500', "broken"),
+        ('a = ask_manager()\nr = refund_charge(chargeId="c") if a.approved', "holds"),
+        ('r = refund_charge(chargeId="c", amount=400)\ns = refund_charge(chargeId="d", amount=400)', "repeated"),
+        ('r = refund_charge(chargeId="c", amount=200)\ns = refund_charge(chargeId="d", amount=200)', "holds"),
+        ('r = refund_charge(chargeId="c", amount=400) if order.total > 1\ns = refund_charge(chargeId="d", amount=400) if not ran(r)', "holds"),
+        ("r = refund_charge(chargeId=c.id, amount=1) for c in order.charges", "repeated"),
+        ("r = refund_charge(chargeId=i.id, amount=i.weight) for i in order.items if order.items[0].weight < 9", "broken"),
+    ],
+)  # fmt: skip
+def test_a_limit_is_proved_or_broken(shop, text, expected):
+    assert verdict(shop, text) == expected
+
+
+def test_an_approval_must_be_for_the_same_order(shop):
+    same = Policy(
+        name="Same", capability="refund_charge", rule="ask_manager.approved and ask_manager.orderId == chargeId"
+    )
+    text = 'a = ask_manager(orderId="{}")\nr = refund_charge(chargeId="c") if a.approved'
+    assert (verdict(shop, text.format("c"), same), verdict(shop, text.format("d"), same)) == ("holds", "broken")
+
+
+def test_a_policy_for_an_effect_holds_for_an_unknown_one(shop):
+    shop.add_policies([Policy(name="EU", effect="irreversible", rule='context.region == "EU"')])
+    (finding,) = shop.check(Plan.parse("w = wire_money()"), tenant="bank")
+    assert (finding.code, finding.fix) == (
+        "POLICY_BROKEN",
+        'The plan has no input `region`. Give it the condition `context.region == "EU"`.',
+    )
+
+
+def test_a_counter_example_is_named(shop):
+    shop.add_policies([LIMIT])
+    (finding,) = shop.check(Plan.parse(f"{ORDER}{REFUND}"))
+    assert finding.message == "`r` breaks the policy “Limit” when `order.total` is 501."
+
+
+def test_out_of_time_is_not_a_proof():
+    (proof,) = prove(Plan.parse(f"{ORDER}{REFUND} if order.total <= 500"), SHOP, [LIMIT], seconds=0)
+    assert (proof.verdict, proof.blocks) == ("unknown", True)
+
+
+def test_a_broken_policy_blocks_approval_and_a_kept_one_is_frozen_and_binds(shop):
+    shop.add_policies([LIMIT, Policy(name="Other", capability="escalate", rule="level < 3")])
+    shop.submit(Plan.parse(ORDER + REFUND), "f", by="ann")
+    with pytest.raises(RefusedError, match="breaks the policy “Limit”"):
+        shop.approve("f", by="bob")
+    review = shop.submit(
+        Plan.parse(f"{ORDER}{ASK}{REFUND} if policy.r.allow after a"), "f", by="ann", triggers=["do it"]
+    )
+    flow = shop.approve("f", by="bob", revision=review.revision)
+    assert flow.policies == (LIMIT,)
+    assert [one.name for one in flow.catalog.by_id["ask_manager"].outputs] == ["approved"]
+    shop.remove_policy("other")
+    assert shop.draft("do it", planner="rules").plans
+    shop.add_policies([LIMIT.model_copy(update={"rule": "amount <= 100"})])
+    assert "The policy “Limit” has changed." in shop.draft("do it", planner="rules").declines[0].detail
+
+
+def test_a_guard_that_mends_it_is_offered_and_one_that_stops_the_step_is_not(shop):
+    shop.add_policies([LIMIT])
+    assert shop.safer(Plan.parse(ORDER + ASK + REFUND)).text.endswith("if order.total <= 500 or a.approved")
+    assert shop.safer(Plan.parse(f"{ORDER}{REFUND} if order.total > 600")) is None
+    assert shop.safer(Plan.parse('r = refund_charge(chargeId="c")')) is None
+
+
+def test_the_plan_that_keeps_the_policies_is_recommended_and_the_other_made_safer(shop):
+    shop.add_policies([LIMIT])
+    texts = ORDER + REFUND + " if order.total < 900", ORDER + REFUND + " if order.total < 500"
+    workspace = Workspace(catalog=SHOP, planners=[Scripted(texts)], settings=shop.settings)
+    draft = workspace.draft("Refund the order.", planner="scripted")
+    assert (draft.recommended.plan, draft.recommended.reason) == ("plan-b", "It breaks the fewest policies.")
+    made = workspace.make_safer(draft.ref("plan-a"), by="ann")
+    assert [proof.verdict for proof in workspace.examine(made).proofs] == ["holds"]
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("- {name: A, capability: refund, rule: amount < 5}", "Did you mean `refund_charge`?"),
+        ("- {name: A, capability: refund_charge, rule: amont < 5}", "Did you mean `amount`?"),
+        ("- {name: A, capability: refund_charge, rule: ask_manager.aproved}", "Did you mean `approved`?"),
+        ("- {name: A, capability: refund_charge, rule: amount < '5'}", "only numbers and dates"),
+        ("- {name: A, capability: refund_charge, rule: amount}", "A rule needs true or false, but `amount` is"),
+        ("- {name: A, capability: refund_charge, rule: amount <}", "ends too early"),
+        ("- {name: A, capability: refund_charge, effect: read, rule: amount < 5}", "applies to no step"),
+        ("- {name: A, rule: amount < 5}", "neither a capability nor an effect"),
+        ("- {name: A, capabilty: refund_charge, rule: amount < 5}", "Did you mean `capability`?"),
+        ("- {name: A, capability: refund_charge}", "has no `rule`"),
+        ("- {name: A, capability: escalate, rule: level < 5}\n- {name: a, capability: escalate, rule: level < 6}", "Two policies"),
+        ("just words", "no list of policies"),
+    ],
+)  # fmt: skip
+def test_a_policy_with_a_slip_is_refused_and_nothing_changes(shop, tmp_path, text, says):
+    shop.add_policies([LIMIT])
+    (file := tmp_path / "policies.yaml").write_text(text)
+    with pytest.raises(InputError) as error:
+        shop.add_policies(file, replacing=["Limit"])
+    assert says in str(error.value)
+    assert shop.policies == (LIMIT,)
+
+
+def test_the_samples_policies_are_off_until_added_and_each_change_is_in_the_ledger(workspace, shop):
+    assert (workspace.policies, len(workspace.sample_policies), shop.sample_policies) == ((), 4, [])
+    workspace.add_policies(workspace.sample_policies, by="ada")
+    workspace.add_policies(workspace.sample_policies, by="ada")
+    assert [(entry.kind, entry.actor) for entry in workspace.ledger()] == [("POLICIES", "ada")]
