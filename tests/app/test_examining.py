@@ -36,6 +36,7 @@ def test_a_case_is_tried_in_a_form_made_to_fail_and_saved(visit, served):
     enter(page, "Total", "500.01")
     expect(page.locator("g.step.skipped")).to_contain_text("Refund charge")
     choose(page, "Make these steps fail", "Escalate ticket")
+    page.keyboard.press("Escape")
     expect(page.locator("g.step.failed")).to_contain_text("Escalate ticket")
     enter(page, "Keep this case as", "Just over")
     expect(page.get_by_text("Later revisions are expected")).to_be_visible()
@@ -70,7 +71,7 @@ def test_a_step_is_changed_added_and_removed_in_a_form_and_an_edit_is_undone(vis
     assert workspace.source(f"{id}/plan-a.4").plan.text.endswith(added)
 
     choose(page, "Step", "Escalate ticket")
-    page.get_by_text("Remove it").click()
+    page.get_by_text("Remove it", exact=True).click()
     expect(page.get_by_text("With your change")).to_be_visible()
     button(page, "Save as a new revision").click()
     expect(page.get_by_role("heading", name="Editing Plan A, revision 5")).to_be_visible()
