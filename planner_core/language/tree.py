@@ -5,6 +5,7 @@ from __future__ import annotations
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeAlias
 
 from planner_core.findings import Finding
@@ -169,14 +170,14 @@ class Step:
     def refs(self) -> list[Ref]:
         return [ref for expression in self.expressions for ref in refs(expression)]
 
-    @property
+    @cached_property
     def reads(self) -> tuple[str, ...]:
         """The steps that its expressions name. Its own policy decision, in its guard, is no dependency."""
         unguarded = replace(self, guard=None).refs
         guarded = [ref for ref in refs(self.guard) if ref != Ref("policy", self.id)] if self.guard else []
         return tuple(dict.fromkeys(ref.name for ref in unguarded + guarded if ref.names_step))
 
-    @property
+    @cached_property
     def waits_for(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.reads + self.after))
 
