@@ -53,7 +53,7 @@ def _door(page: str, error: PlandeskError) -> None:
             if known:
                 st.button("Sign out", on_click=st.logout)
         # A failed attempt lands on the bare first page, which must not displace the link.
-        if st.query_params or _RETURN not in st.context.cookies:
+        if st.query_params or page != next(iter(st.session_state["pages"])):
             session.set_cookie(_RETURN, f"{page}?{urlencode(st.query_params.to_dict())}", seconds=900)
         st.space("small")
 
