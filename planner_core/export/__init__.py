@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from io import BytesIO
+from zipfile import ZipFile, ZipInfo
+
 from planner_core.documents import to_json, to_yaml
 from planner_core.errors import InputError, suggest
+from planner_core.export.acm import acm_files
+from planner_core.export.nexora import nexora_files
 from planner_core.export.options import Drafted, Packages
 from planner_core.flows import Flow
 
-__all__ = ["FORMATS", "Drafted", "Packages", "export", "export_files"]
+__all__ = ["FORMATS", "Drafted", "Packages", "archive", "export", "export_files"]
 
-FORMATS = ("json", "yaml")
+FORMATS = ("json", "yaml", "acm", "nexora")
 
 
 def export_files(
@@ -22,9 +28,21 @@ def export_files(
             return {f"{name}.json": to_json(flow.document)}
         case "yaml":
             return {f"{name}.yaml": to_yaml(flow.document)}
+        case "acm":
+            return acm_files(flow, drafted)
+        case "nexora":
+            return nexora_files(flow, packages or Packages())
     raise InputError(f"`{format}` is not a format that flows export to.", suggest(format, FORMATS))
 
 
 def export(flow: Flow, format: str) -> str:
     """The text of the flow's own file."""
     return next(iter(export_files(flow, format).values()))
+
+
+def archive(files: Mapping[str, str]) -> bytes:
+    """As a zip file with no times in it, so that it too is always the same."""
+    with ZipFile(buffer := BytesIO(), "w") as zipped:
+        for name, text in files.items():
+            zipped.writestr(ZipInfo(name), text)
+    return buffer.getvalue()
