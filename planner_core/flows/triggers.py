@@ -125,7 +125,7 @@ class Trigger(Record):
             if (place := (token.start, token.end)) in places and token.quoted == (places[place].kind == "text"):
                 parts.append(Part(places[place].ways, places.pop(place)))
             else:
-                parts.append(Part({(token.key,): f'"{token.text}"' if token.quoted else token.text}))
+                parts.append(Part({(token.key,): text[token.start - token.quoted : token.end + token.quoted]}))
         for slot in places.values():
             raise InputError(
                 f"The slot `{slot.name}` does not stand alone in “{self.wording}”.",

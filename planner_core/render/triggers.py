@@ -40,7 +40,7 @@ def trigger_html(trigger: Trigger) -> Markup:
 
 
 def offer_label(offer: Offer) -> str:
-    return f"{offer.text} becomes {offer.slot.noun}"
+    return f"In place of {offer.text}, {offer.slot.noun}"
 
 
 def answers(definition: Definition) -> Markup:

@@ -22,7 +22,7 @@ class Triggers(Sketches):
             self._insert("INSERT INTO triggers", **trigger_row(flow, trigger))
 
     def match(self, goal: str, tenant: str) -> Match | None:
-        query = f"SELECT DISTINCT key, version FROM {_LIVE} WHERE list_has_all($2, needs)"
+        query = f"SELECT DISTINCT key, version FROM {_LIVE} WHERE {_lacked('needs')} = 0"
         flows = [
             flow
             for ref in self._select(query, tenant, _keys(goal))
@@ -39,15 +39,15 @@ class Triggers(Sketches):
 
     def triggers_near(self, goal: str, tenant: str) -> list[tuple[str, Trigger]]:
         """Those of which the goal has the greatest part, with their flows' names."""
-        share = "len(list_intersect(needs, $2)) / len(needs)"
+        share = f"1 - {_lacked('needs')} / len(needs)"
         order = f"ORDER BY {share} DESC, len(needs) DESC, key LIMIT {_NEAREST}"
         return self._named(f"{share} >= 0.5 {order}", tenant, _keys(goal))
 
     def rivals(self, definition: Definition, trigger: Trigger) -> list[tuple[str, Trigger]]:
         """The triggers of other live flows that it could collide with."""
         known = {key for part in trigger.parts for way in part.ways for key in way}
-        where = "key != $2 AND list_has_all($3, words) ORDER BY key"
-        return self._named(where, definition.tenant, folded(definition.name), list(known))
+        where = f"key != $3 AND {_lacked('words')} = 0 ORDER BY key"
+        return self._named(where, definition.tenant, list(known), folded(definition.name))
 
     def _named(self, where: str, *parameters: object) -> list[tuple[str, Trigger]]:
         rows = self._select(f"SELECT name, body FROM {_LIVE} WHERE {where}", *parameters)
@@ -67,6 +67,11 @@ def trigger_row(flow: Flow, trigger: Trigger) -> dict[str, object]:
         "signature": trigger.signature,
         "body": trigger.to_json(),
     }
+
+
+def _lacked(column: str) -> str:
+    """How many of its keys are not in `$2`. `list_has_all` hashes `$2` anew for each row, and is ten times slower."""
+    return f"len(list_filter({column}, lambda one: NOT list_contains($2::TEXT[], one)))"
 
 
 def _keys(goal: str) -> list[str]:
