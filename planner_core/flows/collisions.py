@@ -40,4 +40,6 @@ def _onward(trigger: Trigger, place: _Place) -> Iterator[tuple[str, str, _Place]
 
 def _fitting(both: set[str], *examples: str) -> str | None:
     """Where two kinds of slot overlap, the example of the narrower is in both."""
+    if not any(key.endswith("}") for key in both):
+        return None
     return next((word for word in examples for token in tokens(word) if both <= set(keys(token))), None)

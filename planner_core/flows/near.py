@@ -41,7 +41,7 @@ def _compared(goal: str, words: Sequence[Token], name: str, trigger: Trigger) ->
     ordered = sorted(zip(parts, signs, strict=True), key=lambda pair: pair[0].slot is None)
     meant = {key: sign for part, sign in ordered for way in part.ways for key in way}
     typed = [next((meant[key] for key in keys(word) if key in meant), word.key) for word in words]
-    alignment = SequenceMatcher(None, signs, typed, autojunk=False)
+    alignment = SequenceMatcher(None, signs, typed)
     edits = [edit for edit in alignment.get_opcodes() if edit[0] != "equal"]
     holds_all = len(parts) > 1 and all(edit[0] == "insert" for edit in edits)
     if alignment.ratio() < _ALIKE and not holds_all:

@@ -119,6 +119,8 @@ class Offers:
             return "The plan also uses another of its choices, and the two may have to differ."
         if slot.kind == "choice" and places[0].start == 0:
             return "It begins the request, so it may be the instruction itself."
+        if not is_word and (other := next((use.value for use in given if use.value != places[0].text), None)):
+            return f"The plan spells it {show_value(other)}, and a slot passes on what was typed."
         if (left := next(self._derived(slot, places[0]), None)) is not None:
             return f"The plan also has {show_value(left)}, which may come from it and would stay as it is."
         return ""

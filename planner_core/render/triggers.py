@@ -10,7 +10,7 @@ from markupsafe import Markup
 from planner_core.flows import Definition, Trigger
 from planner_core.flows.near import NearMiss
 from planner_core.flows.slots import Offer
-from planner_core.flows.triggers import Hole, Slot, escaped, pieces
+from planner_core.flows.triggers import Hole, escaped, pieces
 from planner_core.language import show_value
 from planner_core.render.html import notice, tag
 from planner_core.render.words import counted, listed
@@ -29,25 +29,30 @@ def trigger_sentence(trigger: Trigger) -> str:
     return f"“{trigger.filled(lambda slot: f'{{{slot.name}}}')}”" + f", where {slots}" * bool(slots)
 
 
-def trigger_html(trigger: Trigger) -> Markup:
-    def marked(slot: Slot) -> Markup:
-        return tag("mark", slot.name, kind="slot")
+def trigger_html(*triggers: Trigger, legend: bool = True) -> Markup:
+    """The wordings with their slots marked, and below them what each slot reads."""
+    slots = dict.fromkeys((slot.name, slot.noun) for trigger in triggers for slot in trigger.slots if legend)
+    if len(slots) > len(dict(slots.keys())):
+        # One name has two forms, so each trigger needs its own legend.
+        return tag("div", *map(trigger_html, triggers), kind="stack")
+    wordings = (tag("div", *map(_marked, pieces(trigger.wording)), kind="typed") for trigger in triggers)
+    meanings = (tag("div", _marked(Hole(name)), f" is {noun}.", kind="quiet") for name, noun in slots)
+    return tag("div", *wordings, *meanings, kind="trigger")
 
-    named = {slot.name: slot for slot in trigger.slots}
-    wording = (marked(named[one.name]) if isinstance(one, Hole) else one for one in pieces(trigger.wording))
-    meanings = (tag("div", marked(slot), f" is {slot.noun}.", kind="quiet") for slot in trigger.slots)
-    return tag("div", tag("div", *wording, kind="typed"), *meanings, kind="trigger")
+
+def _marked(piece: str | Hole) -> str:
+    return tag("mark", piece.name, kind="slot") if isinstance(piece, Hole) else piece
 
 
 def offer_label(offer: Offer) -> str:
-    return f"In place of {offer.text}, {offer.slot.noun}"
+    return f"In place of “{offer.text}”: {offer.slot.noun}"
 
 
 def answers(definition: Definition) -> Markup:
     """What a reviewer signs for as the flow's triggers."""
     if definition.triggers == (Trigger(wording=escaped(definition.request.strip())),):
         return tag("div", "This request, word for word.")
-    return tag("div", *map(trigger_html, definition.triggers) if definition.triggers else ["No wording."], kind="stack")
+    return trigger_html(*definition.triggers) if definition.triggers else tag("div", "No wording.")
 
 
 def values_read(values: Mapping[str, Scalar]) -> str:

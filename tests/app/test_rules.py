@@ -11,7 +11,7 @@ def test_the_author_is_offered_slots_and_the_next_request_is_answered_by_the_flo
     button(page, "Submit").first.click()
     dialog = page.get_by_role("dialog")
     expect(dialog.get_by_role("checkbox", name="an id like")).to_be_checked()
-    expect(dialog.get_by_role("checkbox", name="In place of 500")).not_to_be_checked()
+    expect(dialog.get_by_role("checkbox", name="In place of “500”")).not_to_be_checked()
     expect(dialog).to_contain_text("If the total of orderId is at most 500")
 
     dialog.get_by_role("textbox", name="Flow name").fill("small-refund")

@@ -57,6 +57,7 @@ def test_quoted_text_that_stays_fixed_keeps_the_id_inside_it():
         ("Tell jane@x.com", 'm = send_email(to="jane@x.com", body="Dear Jane")', 'also has "Jane"'),
         ("Show ORD-881", 'o = lookup_order(orderId="ORD-881")\nn = note(value="order 881")', 'also has "881"'),
         ("Note 2030-01-01", 'n = note(value=["2030-01-01", "2030-01-08"])', 'also has "2030-01-08"'),
+        ("Show ord-1", 'o = lookup_order(orderId="ORD-1")', 'spells it "ORD-1"'),
         ("Tell fraud", 'a = escalate(queue="FRAUD")\nb = escalate(queue="BILLING")', "another of its choices"),
     ],
 )

@@ -31,9 +31,7 @@ def promotions(tenant: str | None = None) -> None:
 def _promotion(promotion: Promotion) -> None:
     workspace = session.workspace()
     tenant = html.chip(promotion.tenant) if promotion.tenant != DEFAULT_TENANT else None
-    show(
-        tag("div", tag("strong", cost_sentence(promotion)), tenant, kind="head"), *map(trigger_html, promotion.triggers)
-    )
+    show(tag("div", tag("strong", cost_sentence(promotion)), tenant, kind="head"), trigger_html(*promotion.triggers))
     with st.expander("What it would do", type="compact"):
         show(
             html.story(Narrator(Plan.parse(promotion.plan), workspace.catalog)),

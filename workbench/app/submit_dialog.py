@@ -27,7 +27,7 @@ def submit(draft: Draft, plan: DraftPlan) -> None:
         slots = _choose_slots(source)
         own = st.checkbox("Once approved, answer requests like this with it", value=True)
         if own and (slots or source.triggers):
-            show(*map(trigger_html, workspace.with_slots(source, slots).triggers or ()))
+            show(trigger_html(*workspace.with_slots(source, slots).triggers or (), legend=bool(source.triggers)))
     with explained(), st.form("submit", border=False):
         with st.expander("Other wordings that it answers", type="compact"):
             others = st.text_area("Other wordings, one a line", height=80, help=_WORDINGS)
