@@ -56,6 +56,13 @@ def test_a_guard_is_a_slot_when_chosen_and_coverage_does_not_miss_a_slot(desk):
     assert (again.gaps, again.coverage.findings) == ((), ())
 
 
+def test_an_edit_of_an_answer_keeps_the_flows_templates(live):
+    draft = live.draft(GOAL.replace("881", "7"))
+    edited = live.edit(draft.ref(), draft.plans[0].text.replace("We refunded", "You get"), by="cy")
+    assert edited.coverage.findings == ()
+    assert live.submit(edited.ref, "refund", by="cy").definition.triggers == live.flow("refund").triggers
+
+
 def test_a_further_wording_gets_the_slots_too(desk):
     ref = desk.draft(GOAL).ref()
     source = desk.with_slots(ref, ["ORD-881"], also=["Make ORD-881 good", "Fix {orderId}"], own=False)
