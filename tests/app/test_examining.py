@@ -81,11 +81,12 @@ def test_a_step_is_changed_added_and_removed_in_a_form_and_an_edit_is_undone(vis
     assert steps == [4, 3, 4]
 
 
-def test_text_is_edited_with_its_findings(visit, served):
+def test_text_is_edited_with_its_findings_and_outlives_a_reload(visit, served):
     page = visit(f"/?draft={drafted(served[1])}&edit=plan-a.2")
     page.get_by_role("tab", name="As text").click()
     page.get_by_role("textbox", name="Plan text").fill('c = cancel_order(orderID="ORD-42")')
-    button(page, "Check").click()
+    page.wait_for_url("**how=*")
+    page.reload()
     expect(page.get_by_role("alert")).to_contain_text("Did you mean orderId?")
     enter(page, "Your name", "Cy")
     button(page, "Save as a new revision").click()

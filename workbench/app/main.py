@@ -41,7 +41,8 @@ def main() -> None:
         st.html(tag("div", tag("h1", current.title), tag("div", PAGES[current.title][2], kind="quiet")))
         session.ask_who()
     with st.container(gap=None):
-        st.html(ASSETS / "scheme.html", unsafe_allow_javascript=True)
+        for script in ("scheme.html", "unsent.html"):
+            st.html(ASSETS / script, unsafe_allow_javascript=True)
         show_flash()
     login.admit(current.title)
     with explained(way_back=current.title):
