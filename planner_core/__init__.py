@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from planner_core.analysis.cases import Case as Case
     from planner_core.analysis.diff import diff as diff
     from planner_core.analysis.validation import validate as validate
     from planner_core.catalog import Capability as Capability
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from planner_core.findings import Finding as Finding
     from planner_core.flows import Flow as Flow
     from planner_core.plan import Plan as Plan
+    from planner_core.plan import Policy as Policy
     from planner_core.planners import Brief as Brief
     from planner_core.planners import Candidate as Candidate
     from planner_core.planners import Decline as Decline
@@ -27,13 +29,14 @@ if TYPE_CHECKING:
     from planner_core.workspace import Workspace as Workspace
 
 _NAMES = {
+    "analysis.cases": ["Case"],
     "analysis.diff": ["diff"],
     "analysis.validation": ["validate"],
     "catalog": ["Capability", "Catalog", "capability", "read_catalog"],
     "errors": ["PlandeskError"],
     "findings": ["Finding"],
     "flows": ["Flow"],
-    "plan": ["Plan"],
+    "plan": ["Plan", "Policy"],
     "planners": ["Brief", "Candidate", "Decline", "Planner", "Proposal"],
     "planners.draft": ["Recommendation"],
     "settings": ["Settings"],

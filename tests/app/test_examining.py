@@ -1,4 +1,6 @@
-from playwright.sync_api import expect
+from contextlib import suppress
+
+from playwright.sync_api import TimeoutError, expect
 
 from tests.app.actions import act_as, button, settle
 
@@ -15,8 +17,13 @@ def drafted(workspace, text=PLAN):
 
 def choose(page, label, option):
     settle(page)
-    page.get_by_role("combobox", name=label).first.click()
-    page.get_by_role("option", name=option).first.click()
+    box, choice = page.get_by_role("combobox", name=label).first, page.get_by_role("option", name=option).first
+    # A list that opens while the page is still scrolling to it closes again.
+    for _ in range(10):
+        box.click()
+        with suppress(TimeoutError):
+            choice.click(timeout=3000)
+            break
     settle(page)
 
 

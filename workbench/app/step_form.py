@@ -159,7 +159,7 @@ class _Form:
     def _test(self, now: Expression | None, subjects: dict[Expression, Shape], key: str) -> Expression | None:
         subject, sign, other = _taken_apart(now)
         ways: dict[str, Expression | None] = {self._label(one): one for one in subjects} | {_FORMULA: None}
-        at = list(ways).index(self._label(subject) if subject in subjects and subject else _FORMULA) if now else None
+        at = list(ways).index(next((way for way, one in ways.items() if one == subject), _FORMULA)) if now else None
         left, right = st.columns([2, 3], gap="small")
         way = left.selectbox(
             "Condition",
