@@ -44,7 +44,10 @@ class Governing(Editing):
         given = parse_policies(read_bytes(policies), str(policies)) if isinstance(policies, str | Path) else policies
         added: dict[str, Policy] = {}
         for policy in given:
-            if not policy.name.strip() or len(policy.name) > MAX_POLICY_NAME:
+            policy = Policy(
+                **{**policy.model_dump(), "name": " ".join(policy.name.split()), "rule": policy.rule.strip()}
+            )
+            if not policy.name or len(policy.name) > MAX_POLICY_NAME:
                 raise InputError(
                     "A policy needs a name.", f"Say it in a sentence of up to {MAX_POLICY_NAME} characters."
                 )

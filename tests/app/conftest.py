@@ -45,13 +45,13 @@ def served(browser, environment, tmp_path_factory):
         command, env=outside | environment | {"PLANDESK_ENCODER": "off"}, cwd=folder.parent
     ) as server:
         try:
-            _wait_for(url := f"http://127.0.0.1:{port}")
+            wait_for(url := f"http://127.0.0.1:{port}")
             yield url, Workspace(folder, settings=Settings(encoder="off"))
         finally:
             server.kill()
 
 
-def _wait_for(url):
+def wait_for(url):
     for _ in range(600):
         try:
             return build_opener(ProxyHandler({})).open(f"{url}/_stcore/health").close()

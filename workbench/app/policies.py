@@ -70,7 +70,7 @@ def _edit(policy: Policy | None, catalog: Catalog) -> None:
     show(tag("div", html.prose(_HOW), kind="quiet"))
     if at is None:
         return
-    new = Policy(name=name.strip(), rule=rule.strip(), capability=scopes[at].capability, effect=scopes[at].effect)
+    new = Policy(name=name, rule=rule, capability=scopes[at].capability, effect=scopes[at].effect)
     if new.rule and not any(faults(new, catalog)):
         show(html.notice("info", "", tag("span", rule_sentence(new, catalog))))
     elif capability := catalog.by_id.get(new.capability or ""):
