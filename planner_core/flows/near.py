@@ -57,7 +57,7 @@ def _told(goal: str, parts: Sequence[Part], words: Sequence[Token]) -> Iterator[
     fixed = (f"{{{part.slot.name}}}" if part.slot else next(iter(part.ways.values())) for part in parts)
     wanted = slot.noun if slot else _quoted(joined(fixed))
     if slot and slot.kind in ("number", "integer") and words and reads_two_ways(words[0].key):
-        yield f"has {typed}, which is another number in other countries: write it with no thousands mark"
+        yield f"has {typed}, which is another number in other countries (drop the mark, or add a fourth decimal)"
     elif words and parts:
         yield f"has {typed} in place of {wanted}"
     else:

@@ -7,6 +7,7 @@ from planner_core.errors import InputError, RefusedError
 from planner_core.render.triggers import cost_sentence
 from tests.model_server import ModelServer, answer, says
 from tests.shop import SHOP
+from tests.team import claims, configure, login
 
 
 def model(request):
@@ -76,3 +77,15 @@ def test_a_draft_that_leaves_something_out_is_not_promoted(workspace):
 def test_an_unknown_promotion_is_an_error(shop, id):
     with pytest.raises(InputError, match="nothing to promote"):
         shop.promote(id, by="ann")
+
+
+def test_only_an_author_of_its_tenant_can_see_and_promote_it(desk):
+    (found,) = desk.promotions()
+    configure(desk, login())
+    team = Workspace(catalog=SHOP)
+    teller, bob = team.signed_in(claims("teller")), team.signed_in(claims("bob"))
+    assert teller.promotions() == teller.promotions("default") == []
+    with pytest.raises(InputError, match="nothing to promote"):
+        teller.promote(found.id, by="")
+    with pytest.raises(RefusedError, match="author role"):
+        bob.promote(found.id, by="")

@@ -116,7 +116,7 @@ def test_a_near_miss_is_suggested_and_never_taken(desk):
         ("Refund -5 on ORD-1", "has “-5” in place of a number, 0 or more"),
         (
             "Refund 1.000 on ORD-1",
-            "has “1.000”, which is another number in other countries: write it with no thousands mark",
+            "has “1.000”, which is another number in other countries (drop the mark, or add a fourth decimal)",
         ),
         ("Don't refund 5 on ORD-1", "adds “Don't”"),
         ("Refund 5 ORD-1", "lacks “on”"),
