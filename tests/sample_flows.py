@@ -10,6 +10,7 @@ import sample_capabilities
 from planner_core import Brief, Flow, Plan, Settings
 from planner_core.analysis.cases import Case, dry_run
 from planner_core.analysis.inputs import declared
+from planner_core.analysis.paths import path_table
 from planner_core.catalog import catalog_of
 from planner_core.plan import Policy
 from planner_core.planners.offline import OfflinePlanner
@@ -32,7 +33,9 @@ class Sample:
 
     @cached_property
     def cases(self):
-        return self.own_cases
+        """Every row of its path table, then its own."""
+        rows = path_table(self.flow.plan, self.flow.catalog, self.flow.policies).rows
+        return (*(row.case for row in rows), *self.own_cases)
 
     def expected(self, case):
         return dry_run(self.flow.plan, self.flow.catalog, case, self.flow.policies)

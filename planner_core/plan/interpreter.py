@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 from planner_core.catalog import Catalog
 from planner_core.errors import InputError, RefusedError
@@ -18,6 +18,7 @@ from planner_core.language import (
     Unknown,
     evaluate,
     needed,
+    refs,
     show,
     truth,
 )
@@ -30,6 +31,7 @@ CallKey: TypeAlias = tuple[str, int | None]
 """A step's id, and the item's position if the step loops."""
 
 Status = Literal["waiting", "ready", "ran", "skipped", "failed", "blocked"]
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -103,12 +105,30 @@ def advance(
     policies: Sequence[Policy] = (),
 ) -> Progress:
     """The state of a run of a valid plan. It depends only on the arguments, so a run can be resumed or replayed."""
-    _refuse_malformed(plan, catalog)
-    inputs = Shape(type="object", fields=tuple(shape.named(name) for name, shape in plan.inputs.items()))
-    run = _Run(plan, catalog, Known({name: to_value(v) for name, v in context.items()}, inputs), results, policies)
-    for step in plan.graph.order:
-        run.states[step.id] = run.settle(step)
-    return Progress(run.states)
+    return Interpreter(plan, catalog, context, policies).advance(results)
+
+
+class Interpreter:
+    """`advance` for a run whose results only grow. What is settled for good is worked out once."""
+
+    def __init__(
+        self, plan: Plan, catalog: Catalog, context: Mapping[str, object], policies: Sequence[Policy] = ()
+    ) -> None:
+        _refuse_malformed(plan, catalog)
+        inputs = Shape(type="object", fields=tuple(shape.named(name) for name, shape in plan.inputs.items()))
+        self._run = _Run(plan, catalog, Known({name: to_value(v) for name, v in context.items()}, inputs), {}, policies)
+        self._open = [(step, step.waits_for) for step in plan.graph.order]
+
+    def advance(self, results: Mapping[CallKey, Result]) -> Progress:
+        run, still_open = self._run, {}
+        run.results = results
+        for step, waits_for in self._open:
+            state = run.states[step.id] = run.settle(step, waits_for)
+            # Which step a blocked one names can change until all that it waits for have ended.
+            if state.status == "ready" or any(name in still_open for name in waits_for):
+                still_open[step.id] = step, waits_for
+        self._open = list(still_open.values())
+        return Progress(dict(run.states))
 
 
 def _refuse_malformed(plan: Plan, catalog: Catalog) -> None:
@@ -132,8 +152,8 @@ class _Run:
     states: dict[str, StepState] = field(default_factory=dict)
     scopes: dict[str, list[_Scope]] = field(default_factory=dict)
 
-    def settle(self, step: Step) -> StepState:
-        before = {self.states[name].status: name for name in reversed(step.waits_for)}
+    def settle(self, step: Step, waits_for: Sequence[str]) -> StepState:
+        before = {self.states[name].status: name for name in reversed(waits_for)}
         if stopped := before.get("failed") or before.get("blocked"):
             return StepState("blocked", f"It waits for `{stopped}`, which did not finish.")
         if "waiting" in before or "ready" in before:
@@ -219,15 +239,17 @@ class _Scope:
         if inputs is UNKNOWN:
             return policies[0]
         earlier: dict[str, list[Known]] = {}
-        for id, call in self.earlier_calls():
+        for id, call in self.earlier_calls({ref.name for policy in policies for ref in refs(policy.condition)}):
             earlier.setdefault(id, []).append(call)
         given = Known(inputs, capability.takes)
         return next((policy for policy in policies if not policy.allows(given, self.run.context, earlier)), None)
 
-    def earlier_calls(self) -> Iterator[tuple[str, Known]]:
+    def earlier_calls(self, of: set[str]) -> Iterator[tuple[str, Known]]:
         graph = self.run.plan.graph
         for at in sorted(graph.ancestors[graph.position[self.step.id]]):
             capability = self.run.catalog.by_id[graph.steps[at].capability]
+            if capability.id not in of:
+                continue
             shape = Shape(type="object", fields=capability.outputs + capability.inputs)
             for turn in self.turns(graph.steps[at].id):
                 if turn.call and turn.status == "ran":
@@ -257,15 +279,17 @@ class _Scope:
             return not self.denial()
         if (scopes := self.run.scopes.get(step)) is None:
             return False
-        return not any(scope.denial() for scope in scopes if not self.paired(step) or scope.index == self.index)
+        return not any(scope.denial() for scope in self.seen(step, scopes))
 
     def output(self, step: str) -> Value | Unknown:
         outputs = [turn.output for turn in self.turns(step) if turn.status == "ran"]
         return UNKNOWN if not outputs else outputs if self.sees_list(step) else outputs[0]
 
-    def turns(self, step: str) -> tuple[Turn, ...]:
-        turns = self.run.states[step].turns
-        return turns[self.index : self.index + 1] if self.index is not None and self.paired(step) else turns
+    def turns(self, step: str) -> Sequence[Turn]:
+        return self.seen(step, self.run.states[step].turns)
+
+    def seen(self, step: str, by_item: Sequence[_T]) -> Sequence[_T]:
+        return by_item[self.index : self.index + 1] if self.index is not None and self.paired(step) else by_item
 
     def paired(self, step: str) -> bool:
         return self.index is not None and self.step.shares_loop(self.run.plan.by_id[step])
