@@ -15,7 +15,7 @@ def test_an_engine_gets_a_zip_or_the_reason_why_not(visit, served, tmp_path):
     page.get_by_role("button", name="For an engine").click()
     expect(page.get_by_role("alert")).to_contain_text("amount would be rounded")
     expect(button(page, "Download for ACM")).to_have_count(0)
-    page.get_by_text("0.5", exact=True).click()
+    page.get_by_text("0.5, untested").click()
     page.wait_for_timeout(300)
     settle(page)
     with page.expect_download() as download:

@@ -10,6 +10,7 @@ from tests.flows import test_matcher as examples
 from tests.signed import signed
 
 MORE = {
+    "Refund ᎠᎡ": ['Refund ᎠᎡ "."', "refund ꭰꭱ."],
     "Straße ΟΔΟΣ ırmak café": ["STRASSE οδος ırmak cafe\u0301", "straẞe οδοσ irmak café", "Strasse ΟΔΟΣ İrmak café"],
     '退款 "{note}" 𠀀': ["退款\u3000“好” 𠀀", '退款"好" 𠀀', '退款 "好"𠀀'],
     'Note "{note}"': [

@@ -12,7 +12,7 @@ from planner_core.flows import Flow
 from workbench.app import session
 from workbench.app.parts import explained
 
-_NEXORAS = {"0.3": Packages(), "0.5": Packages(nexora="me.virul.nexora")}
+_NEXORAS = {"0.3": Packages(), "0.5, untested": Packages(nexora="me.virul.nexora")}
 
 
 def export_buttons(flow: Flow) -> None:

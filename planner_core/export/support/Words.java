@@ -69,7 +69,8 @@ final class Words {
             tokens.add(new Token(text, keys));
         }
         int last = tokens.size() - 1;
-        return last > 0 && tokens.get(last).text.equals(".") && !tokens.get(last - 1).keys.get(0).equals(".") ? tokens.subList(0, last) : tokens;
+        boolean endsInStop = last > 0 && tokens.get(last).keys.contains(".") && !tokens.get(last - 1).keys.contains(".");
+        return endsInStop ? tokens.subList(0, last) : tokens;
     }
 
     private static List<String> forms(String text, String word) {
@@ -82,14 +83,14 @@ final class Words {
         return found;
     }
 
-    /** Unicode's case folding, in which the dotless i stays apart from i; one space between words; one apostrophe. */
+    /** Unicode's case folding, which leaves the dotless i alone and takes Cherokee to capitals; one space between words; one apostrophe. */
     private static String folded(String text) {
         return SPACING.splitAsStream(text).filter(word -> !word.isEmpty()).collect(Collectors.joining(" ")).replace('\u2019', '\'')
                 .codePoints()
                 .mapToObj(Character::toString)
                 .map(one -> one.equals("\u0131") ? one : one.toLowerCase(Locale.ROOT).toUpperCase(Locale.ROOT))
                 .flatMapToInt(String::codePoints)
-                .map(Character::toLowerCase)
+                .map(one -> Character.UnicodeScript.of(one) == Character.UnicodeScript.CHEROKEE ? one : Character.toLowerCase(one))
                 .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
                 .toString();
     }
