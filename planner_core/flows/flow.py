@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from planner_core.display import Displayed
 from planner_core.documents import parse_document, read_bytes
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows.definition import Definition
@@ -19,7 +20,7 @@ FORMAT_VERSION = 1
 _FIRST_KEYS = ("formatVersion", "name", "version")
 
 
-class Flow(Definition):
+class Flow(Definition, Displayed):
     format_version: int
     version: int
     source: str

@@ -7,6 +7,7 @@ from typing import cast
 
 from planner_core.analysis.coverage import Coverage
 from planner_core.catalog import Catalog
+from planner_core.display import Displayed
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows.comments import Comment
 from planner_core.flows.definition import Definition
@@ -22,7 +23,7 @@ from planner_core.settings import Team
 SHORT_HASH = 12
 
 
-class Review(Record):
+class Review(Record, Displayed):
     id: str
     definition: Definition
     previous: Definition | None = None

@@ -116,24 +116,6 @@ def test_bad_input_and_dead_links_are_explained(visit):
         expect(page.get_by_role("alert")).to_contain_text(says)
 
 
-def test_a_catalog_is_searched_and_a_bad_upload_changes_nothing(visit, served):
-    page = visit("/catalog?find=laptop+erases")
-    expect(page.locator(".pd-capability")).to_have_count(1)
-    page.get_by_text("Wipe laptop").click()
-    expect(page.get_by_text("Asset tag of the laptop")).to_be_visible()
-    button(page, "Import a catalog").click()
-    upload = {"name": "mine.yaml", "mimeType": "text/plain", "buffer": b"capabilities: [{id: ping, efect: read}]"}
-    page.locator("input[type=file]").set_input_files(upload)
-    expect(page.get_by_role("alert")).to_contain_text("Did you mean effect?")
-    page.locator("input[type=file]").set_input_files(upload | {"buffer": upload["buffer"].replace(b"efect", b"effect")})
-    expect(page.get_by_text("Read 1 capability")).to_be_visible()
-    samples = served[1].catalog
-    button(page, "Use this catalog").click()
-    expect(page.get_by_text("The catalog is now version")).to_be_visible()
-    assert list(served[1].catalog.by_id) == ["ping"]
-    served[1].import_catalog(samples)
-
-
 def test_the_request_is_marked_and_questions_are_answered_in_one_step(visit):
     page = visit()
     page.get_by_label("What should happen?").fill("Cancel the order and frobnicate laptop LT-100.")

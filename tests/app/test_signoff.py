@@ -29,6 +29,9 @@ def test_a_reviewer_comments_and_must_reread_a_plan_that_was_replaced_under_them
     button(page, "Approve").click()
     expect(page.get_by_text("frozen, signed and live")).to_be_visible()
     assert workspace.flow("talk").plan == refund(5000)
+    with page.expect_download() as download:
+        button(page, "Report").click()
+    assert "Approved by Bob" in download.value.path().read_text(encoding="utf-8")
 
 
 def test_an_author_withdraws(visit, served):

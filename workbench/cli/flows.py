@@ -19,6 +19,7 @@ Reason = Annotated[str, typer.Option("--reason", "--comment", help="Kept with th
 
 def flows(desk: Desk, flow: Annotated[str | None, typer.Argument(help="List this one's versions.")] = None) -> None:
     """List the approved flows."""
+    from planner_core.flows.drift import graded
     from planner_core.render.records import approval_sentence
     from workbench.cli.reports import flow_report
 
@@ -32,12 +33,24 @@ def flows(desk: Desk, flow: Annotated[str | None, typer.Argument(help="List this
     else:
         states = []
     catalog, policies = workspace.catalog, workspace.policies
-    found = [(one, state, one.drift(catalog, policies)) for one, state in states]
+    found = [(one, state, graded(one, catalog, policies)) for one, state in states]
     rows = [
-        (one.ref, state, one.tenant, approval_sentence(one), " ".join(drift) or "none") for one, state, drift in found
+        (
+            one.ref,
+            state,
+            one.tenant,
+            approval_sentence(one),
+            " ".join([drift.grade + ":" * bool(drift.reasons), *drift.reasons]),
+        )
+        for one, state, drift in found
     ]
     desk.answer(
-        {"flows": [{**flow_report(one), "state": state, "drift": drift} for one, state, drift in found]},
+        {
+            "flows": [
+                {**flow_report(one), "state": state, "grade": drift.grade, "drift": drift.reasons}
+                for one, state, drift in found
+            ]
+        },
         lambda out: out.table(["Flow", "State", "Tenant", "Approval", "Drift"], rows, "No flow has been approved yet."),
     )
 

@@ -12,13 +12,15 @@ from planner_core.render import html
 from planner_core.render.html import tag
 from planner_core.render.records import approval_sentence, event_sentence
 from planner_core.render.signoff import COPIES
+from planner_core.render.terms import terms
 from planner_core.render.words import listed
 from planner_core.workspace import Source
 from workbench.app import session
 from workbench.app.drift import drift_chip, drift_notice
 from workbench.app.examine import examine, verdicts
 from workbench.app.exports import export_buttons
-from workbench.app.parts import empty, heading, link_to_draft, paged, plan_in_full, row, show, terms
+from workbench.app.parts import empty, heading, link_to_draft, paged, plan_in_full, row, show
+from workbench.app.reporting import report_button
 from workbench.app.verifying import verify_panel
 from workbench.app.versions import in_force_panel, timeline, version_actions
 
@@ -109,6 +111,7 @@ def _header(history: History, flow: Flow) -> None:
         )
         if state != "revoked":
             export_buttons(flow)
+        report_button(Source.of(flow), f"{flow.name}.v{flow.version}")
         link_to_draft(flow.source)
         session.link("Flows", "All flows", "list")
     live = f"Version {history.live.version} is live." if history.live else "No version of this flow is live."

@@ -9,13 +9,15 @@ from planner_core.render import html
 from planner_core.render.html import tag
 from planner_core.render.records import event_sentence
 from planner_core.render.signoff import other_changes, tally
+from planner_core.render.terms import terms
 from planner_core.render.words import listed
 from planner_core.workspace import Source
 from workbench.app import session
 from workbench.app.comments import comments
 from workbench.app.decision import OPENED, decide
 from workbench.app.examine import examine, verdicts
-from workbench.app.parts import changes_in_full, heading, link_to_draft, plan_in_full, show, terms
+from workbench.app.parts import changes_in_full, heading, link_to_draft, plan_in_full, show
+from workbench.app.reporting import report_button
 from workbench.app.review_queue import queue, state_chip
 
 
@@ -36,6 +38,7 @@ def _review(review: Review) -> None:
         show(st.session_state.pop("refusal", None))
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(review.name, state_chip(review))
+        report_button(source, review.name)
         if review.version:
             session.link("Flows", "Open the flow", flow=f"{review.name}@{review.version}")
         else:
