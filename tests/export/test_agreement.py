@@ -1,11 +1,11 @@
 """Each export runs the same steps with the same inputs as the dry run."""
 
 from decimal import Decimal
+from itertools import product
 
 import pytest
 
 from planner_core.analysis.cases import Case
-from planner_core.analysis.paths import path_table
 from planner_core.catalog import Capability, Catalog
 from planner_core.language import Field, show_name, show_value
 from planner_core.plan import Policy
@@ -28,16 +28,17 @@ TEXTS = [
     "constructor",
     "import com.nexora.X;\npackage plandesk;",
 ]
-
-
-def cases(sample):
-    flow = sample.flow
-    return [*sample.own_cases, *(row.case for row in path_table(flow.plan, flow.catalog, flow.policies).rows)]
+# True, false, unknown and absent on each side of each connective. `not` tells false from unknown.
+SIDES = ["true", "false", "skip.value", "order.email"]
+TRUTH_TABLE = [
+    f"t{at} = note() if {sign}({left} {operator} {right})"
+    for at, (sign, left, operator, right) in enumerate(product(["", "not "], SIDES, ["and", "or"], SIDES))
+]
 
 
 def test_every_sample_flow_on_every_path(tmp_path, format):
     samples = [sample for name in sample_flows.NAMES for sample in sample_flows.samples(name)]
-    results = compare(tmp_path, format, [(sample.flow, case) for sample in samples for case in cases(sample)])
+    results = compare(tmp_path, format, [(sample.flow, case) for sample in samples for case in sample.cases])
     assert len(results) > len(samples) and all(result["expressible"] for result in results)
 
 
@@ -60,6 +61,7 @@ def hostile(text):
 def test_text_stays_text_and_corner_cases_agree(tmp_path, format):
     order = {"order": {"total": Decimal("0.1"), "riskTier": None, "items": [{"id": "a", "weight": 1}, {"id": "b"}]}}
     corners = {
+        "skip = note() if false\n" + "\n".join(TRUTH_TABLE): "failed",
         "a = note(value=order.total + 0.2) if order.total * 3 == 0.3": "succeeded",
         'a = note(value=f"{2 / 3} {-1 / 8} {0.0000001 * 1} {[0.0000001, 100 * 10]} {99999999999999999999 + 2}")': "succeeded",
         'a = note(value=f"{10000000000000000000000000000000005 / 1} {100000000000000000000000000000000005 / 10} {100000000000000000000000000000000015 / 10}")': "succeeded",
