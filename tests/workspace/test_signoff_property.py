@@ -120,7 +120,7 @@ class Walk:
         self.live = None if self.live in self.revoked else self.live
 
     def change_catalog(self):
-        self.note_effect = self.random.choice(sorted(CATALOGS))
+        (self.note_effect,) = CATALOGS.keys() - {self.note_effect}
         self.workspace.import_catalog(CATALOGS[self.note_effect])
 
     def change_policies(self):
@@ -136,7 +136,8 @@ class Walk:
 
     def step(self):
         weights = {"submit": 4 if self.waiting else 12, "approve": 14 if self.waiting else 3, "read": 2, "rollback": 4}
-        names = [*weights, "close", "comment", "revoke", "change_catalog", "change_policies", "change_counts"]
+        weights["change_catalog"] = 3 if self.waiting else 1
+        names = [*weights, "close", "comment", "revoke", "change_policies", "change_counts"]
         (name,) = self.random.choices(names, [weights.get(name, 1) for name in names])
         self.done[f"{name} tried"] += 1
         with suppress(RefusedError, InputError):
