@@ -112,13 +112,22 @@ class _Reader:
         if operation.get("callbacks"):
             self.report.changed("Its callbacks are left out: they are calls that the API makes.")
         told = operation if operation.text("summary") or operation.text("description") else route.item
+        inputs, outputs = self.inputs(route), self.outputs(operation["responses"])
         return Capability(
             id=id,
             description=self.report.description(told.get("summary"), told.get("description")),
-            inputs=self.inputs(route),
-            outputs=self.outputs(operation["responses"]),
+            inputs=tuple(self.with_unit(field, outputs) for field in inputs),
+            outputs=outputs,
             **own_keys(operation.value),
         )
+
+    def with_unit(self, field: Field, outputs: tuple[Field, ...]) -> Field:
+        """An API often says that an amount is in cents only where it gives it back."""
+        echo = next((one for one in outputs if (one.name, one.type) == (field.name, field.type)), None)
+        if field.unit or not echo or not echo.unit:
+            return field
+        self.report.changed("An input with no unit takes that of the output of the same name.")
+        return field.model_copy(update={"unit": echo.unit})
 
     def inputs(self, route: _Route) -> tuple[Field, ...]:
         found: dict[str, Field] = {}

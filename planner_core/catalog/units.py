@@ -26,7 +26,8 @@ _NAMES = {
     "gigabytes": "gigabyte gb",
 }
 _KNOWN = {spelling: unit for unit, more in _NAMES.items() for spelling in (unit, *more.split())}
-_KNOWN |= {"minor units": "cents", "us dollars": "dollars"}
+_MINOR = "cents or local equivalent"
+_KNOWN |= {_MINOR: "cents", "minor units": "cents", "us dollars": "dollars"}
 _STATED = re.compile(
     r"\bin (?:the )?(cents|pence|milliseconds|seconds|minutes|hours|days|bytes|grams|kilograms"
     r"|(?:smallest|lowest) (?:currency |common )?(?:unit|denomination)|minor (?:currency )?units?)\b",
@@ -36,9 +37,9 @@ _STATED = re.compile(
 
 def stated_unit(description: str) -> str:
     """Only where a number's description says "in cents" or the like, and names no other unit."""
-    found = {unit.lower() if " " not in unit else "minor units" for unit in _STATED.findall(description)}
-    if found == {"cents", "minor units"} or (found == {"cents"} and "equivalent" in description):
-        return "minor units"
+    found = {unit.lower() if " " not in unit else _MINOR for unit in _STATED.findall(description)}
+    if found == {"cents", _MINOR} or (found == {"cents"} and "equivalent" in description):
+        return _MINOR
     if len(found) != 1 or re.search(r"\bepoch\b|\bsince\b|timestamp", description, re.I):
         return ""
     return found.pop()
@@ -51,4 +52,4 @@ def same_unit(one: str, other: str) -> bool | None:
         return True
     if first not in _KNOWN or second not in _KNOWN:
         return first == second or None
-    return _KNOWN[first] == _KNOWN[second] or (None if {first, second} == {"pence", "minor units"} else False)
+    return _KNOWN[first] == _KNOWN[second] or {first, second} == {"pence", _MINOR}
