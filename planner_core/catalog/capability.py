@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from planner_core.catalog.packing import pack, unpack
+from planner_core.display import Displayed
 from planner_core.hashing import digest
 from planner_core.language import Field, Shape
 from planner_core.records import Record
@@ -50,10 +51,13 @@ class Example(Record):
     context: dict[str, Any] = {}  # noqa: RUF012
 
 
-class Catalog(Record):
+class Catalog(Record, Displayed):
     version: str = "1.0.0"
     capabilities: tuple[Capability, ...]
     requests: tuple[Example, ...] = ()
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
 
     @cached_property
     def by_id(self) -> dict[str, Capability]:

@@ -36,7 +36,7 @@ def changes(old: Catalog, new: Catalog) -> list[CatalogChange]:
         elif (was := old.by_id[id]) is not (now := new.by_id[id]) and was != now:
             told = [*differences(was, now), *_access(was, now)] or [("patch", f"`{id}` is worded differently.")]
             found += (CatalogChange(capability=id, level=level, message=message) for level, message in told)
-    return sorted(found, key=lambda change: LEVELS.index(change.level))
+    return sorted(found, key=lambda change: (LEVELS.index(change.level), change.kind == "changed"))
 
 
 def level_of(found: Iterable[CatalogChange]) -> Level | None:

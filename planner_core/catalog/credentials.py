@@ -9,7 +9,7 @@ from planner_core.catalog.imported import Report
 from planner_core.language import Field
 
 _ALWAYS = re.compile(
-    r"(?:api|access|secret|private|subscription|auth|app|application|consumer|developer|functions|master)key"
+    r"(?:\w*api|access|secret|private|subscription|auth|app|application|consumer|developer|functions|master)key"
     r"|(?:api|access|refresh|auth|oauth|bearer|session|security|bot|private|csrf|xsrf|authentication)token"
     r"|(?:secret|password|passwd|passphrase|credentials?|jwt|bearer|authassertion|clientassertion|oauthsignature)"
 )

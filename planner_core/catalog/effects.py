@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, cast, get_args
 
-from planner_core.catalog.capability import Capability, Effect
+from planner_core.catalog.capability import Effect
 from planner_core.catalog.fields import name_words
 from planner_core.errors import InputError
 
@@ -25,9 +25,9 @@ _GRAVE_TO_MAKE = {"refund", "charge", "capture", "payment", "payout", "transfer"
 _METHODS: dict[str, Effect] = {"GET": "read", "HEAD": "read", "OPTIONS": "read", "DELETE": "irreversible"}
 
 
-def suggested_effect(capability: Capability, method: str = "") -> Effect:
+def suggested_effect(id: str, method: str = "") -> Effect:
     """From the verbs in its id and its HTTP method, whichever is graver. A GET can revoke a token."""
-    words = name_words(capability.id)
+    words = name_words(id)
     said = [_VERBS[word] for word in words if word in _VERBS]
     if "irreversible" in said or method == "DELETE":
         return "irreversible"

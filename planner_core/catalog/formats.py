@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,7 +32,16 @@ _UNREAD = {
 
 def read_catalog(path: Path) -> Catalog:
     """Of any file that can be imported."""
-    return read_file(path).catalog
+    return read_unreported(path).catalog
+
+
+def read_unreported(path: Path) -> Imported:
+    """For a use that shows no report, so what is skipped is logged."""
+    imported = read_file(path)
+    if skipped := sum(len(note.subjects) for note in imported.notes if note.kind == "skipped"):
+        advice = "`plandesk catalog import FILE --dry-run` says which, and why."
+        logging.getLogger(__name__).warning("Skipped %d of the parts of %s. %s", skipped, path, advice)
+    return imported
 
 
 def parse_catalog(data: bytes, name: str) -> Catalog:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from math import log
 
 from planner_core.catalog.capability import Capability, Catalog, Effect
 from planner_core.catalog.credentials import is_surely_credential
@@ -14,7 +16,7 @@ from planner_core.findings import Severity
 from planner_core.records import Record
 
 ALIKE = 0.8
-"""The share of their words that two capabilities have in common when they are too alike."""
+"""The share of their words, by weight, that two capabilities have in common when they are too alike."""
 
 _FILLER = frozenset("a an the of to for in on by with and or from this that it its is are given specified".split())  # noqa: SIM905
 _EMPTY = frozenset("todo tbd fixme stuff thing data do doe handle process endpoint api operation tool function".split())  # noqa: SIM905
@@ -22,7 +24,7 @@ _SAYS_REQUIRED = re.compile(
     r"^\W*required\b(?! (?:if|when|for|unless|only))|\(required\)|\b(?:is required|mandatory)\.?$", re.I
 )
 _MEASURES = frozenset("amount price total cost fee balance duration timeout delay weight".split())  # noqa: SIM905
-_MOST_COMPARED = 40
+_MOST_COMPARED = 20
 
 
 class Flaw(Record):
@@ -38,9 +40,15 @@ class Flaw(Record):
 _Found = Iterator[tuple[str, str, str]]
 
 
-def lint(catalog: Catalog, spoiled: Mapping[str, int], suggestion: Callable[[Capability], Effect]) -> list[Flaw]:
+def lint(catalog: Catalog, spoiled: Mapping[str, int], suggested: Mapping[str, Effect]) -> list[Flaw]:
     """Ranked by the drafts that each capability has spoiled, then by the harm that it can do."""
-    twins = _twins(catalog)
+    return list(_linted(catalog, frozenset(spoiled.items()), frozenset(suggested.items())))
+
+
+@lru_cache(maxsize=4)
+def _linted(catalog: Catalog, counts: frozenset[tuple[str, int]], guesses: frozenset[tuple[str, Effect]]) -> list[Flaw]:
+    """The app asks again at each click."""
+    twins, spoiled, suggested = _twins(catalog), dict(counts), dict(guesses)
     ranked = sorted(catalog.capabilities, key=lambda one: (-spoiled.get(one.id, 0), not one.may_be_irreversible))
     return [
         Flaw(
@@ -52,7 +60,11 @@ def lint(catalog: Catalog, spoiled: Mapping[str, int], suggestion: Callable[[Cap
             spoiled=spoiled.get(one.id, 0),
         )
         for one in ranked
-        for code, message, fix in (*_inputs(one), *_wording(one, twins.get(one.id)), *_meaning(one, suggestion))
+        for code, message, fix in (
+            *_inputs(one),
+            *_wording(one, twins.get(one.id)),
+            *_meaning(one, suggested.get(one.id)),
+        )
     ]
 
 
@@ -93,10 +105,9 @@ def _lists(one: Capability) -> bool:
     return one.effect in ("read", "unknown") and bool(words & {"list", "lists", "search", "all"})
 
 
-def _meaning(one: Capability, suggestion: Callable[[Capability], Effect]) -> _Found:
+def _meaning(one: Capability, guess: Effect | None) -> _Found:
     if one.effect == "unknown":
-        guess = suggestion(one)
-        fix = "Set its effect." + f" Its name or method suggests `{guess}`." * (guess != "unknown")
+        fix = "Set its effect." + f" Its name or method suggests `{guess}`." * bool(guess)
         yield "UNKNOWN_EFFECT", "Its effect is unknown, so it is reviewed as irreversible.", fix
     if not one.outputs:
         message = "It declares no outputs, so no later step can use or check its result."
@@ -114,22 +125,27 @@ def _meaning(one: Capability, suggestion: Callable[[Capability], Effect]) -> _Fo
 
 
 def _twins(catalog: Catalog) -> dict[str, str]:
-    """Sets that are so alike share one of their rarest words, so only those that do are compared."""
-    terms = {one.id: _terms(" ".join([one.id, one.description[:300], *one.examples])) for one in catalog.capabilities}
-    counts = Counter(term for own in terms.values() for term in own)
-    holders: dict[object, list[Capability]] = defaultdict(list)
+    """By their descriptions, with or without their ids. A rare word weighs more than an API's stock phrases."""
+    said = {one.id: _terms(" ".join([one.description[:160], *one.examples])) for one in catalog.capabilities}
+    named = {id: terms | _terms(id) for id, terms in said.items()}
+    counts = Counter(term for terms in named.values() for term in terms)
+    weight = {term: log(1 + len(named) / count) for term, count in counts.items()}.__getitem__
+
+    def alike(one: frozenset[str], other: frozenset[str]) -> bool:
+        shared = one & other
+        return len(shared) > len(one) / 2 and sum(map(weight, shared)) >= ALIKE * sum(map(weight, one | other))
+
+    holders: dict[str, list[Capability]] = defaultdict(list)
     twins: dict[str, str] = {}
     for one in catalog.capabilities:
-        own = terms[one.id]
-        rarest: list[object] = [*sorted(own, key=lambda term: (counts[term], term))[: int(len(own) * (1 - ALIKE)) + 2]]
-        same = (one.description.casefold(), one.examples) if len(one.description) > 10 else None
-        for key in filter(None, [same, *rarest]):
-            for other in holders[key][-_MOST_COMPARED:] if one.id not in twins else ():
-                theirs = terms[other.id]
+        # Two that are so alike share one of their rarest words, so only those that do are compared.
+        shared = (term for term in named[one.id] if counts[term] > 1)
+        for term in sorted(shared, key=lambda term: (counts[term], term))[:3]:
+            for other in holders[term][-_MOST_COMPARED:] if one.id not in twins else ():
                 meet = not one.tenants or not other.tenants or set(one.tenants) & set(other.tenants)
-                if meet and (key is same or len(own & theirs) >= ALIKE * len(own | theirs)):
+                if meet and (alike(named[one.id], named[other.id]) or alike(said[one.id], said[other.id])):
                     twins[one.id] = other.id
                     twins.setdefault(other.id, one.id)
                     break
-            holders[key].append(one)
+            holders[term].append(one)
     return twins

@@ -61,8 +61,11 @@ class CatalogSource(Record):
 
         return list(map(finished, self.in_use))
 
-    def suggestion(self, id: str) -> Effect:
-        return suggested_effect(self.offered.by_id[id], self.operations.get(id, Operation()).method)
+    @cached_property
+    def suggestions(self) -> dict[str, Effect]:
+        """By the id in the catalog."""
+        methods = {id: operation.method for id, operation in self.operations.items()}
+        return {self.full_id(id): suggested_effect(id, methods.get(id, "")) for id in self.in_use}
 
     def matching(self, patterns: Iterable[str]) -> list[str]:
         """The ids that are meant by ids, by patterns such as `chat_*`, and by `tag:NAME`."""

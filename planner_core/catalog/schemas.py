@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import count
@@ -113,7 +114,7 @@ class Schemas:
                 parts.append(Flat(faults=(str(error),)))
             if len(node.value) == 1:
                 return parts[0]
-        parts += map(self.flat, node["allOf"].entries())
+        parts += (self.flat(self._base(part)) for part in node["allOf"].entries())
         for key in ("oneOf", "anyOf"):
             if options := list(map(self.flat, node[key].entries())):
                 # An expandable field is its id, unless the call asks for more.
@@ -126,6 +127,16 @@ class Schemas:
         parts.insert(0, _own(node))
         self._spend(sum(1 + len(part.properties) + len(part.enum) for part in parts))
         return _together(parts, node) if len(parts) > 1 else parts[0]
+
+    def _base(self, part: Node) -> Node:
+        """A parent may list its heirs under `oneOf`. An heir takes its parent's fields, and not its siblings'."""
+        with suppress(InputError):
+            parent = _named(part)
+            options = parent["oneOf"].entries() + parent["anyOf"].entries()
+            bases = (_named(base) for option in options[:MAX_HOPS] for base in _named(option)["allOf"].entries()[:5])
+            if any(base.value is parent.value for base in bases):
+                return parent.holding({key: one for key, one in parent.value.items() if key not in ("oneOf", "anyOf")})
+        return part
 
     def _grown(self, flat: Flat, side: Side, notes: list[str]) -> _Branch:
         """Shallow objects first, and of those the small ones first."""
@@ -190,10 +201,16 @@ class Schemas:
         }
 
 
+def _named(node: Node) -> Node:
+    return node.target() if node.text("$ref") else node
+
+
 def _own(node: Node) -> Flat:
     """What a schema says itself, apart from those that it is built on."""
     raw, stated = node.value, node.get("type")
-    words = [str(word).casefold() for word in (stated if isinstance(stated, list) else [stated] if stated else [])]
+    words = [
+        str(word).strip().casefold() for word in (stated if isinstance(stated, list) else [stated] if stated else [])
+    ]
     listed = [raw["const"]] if "const" in raw else raw["enum"] if isinstance(raw.get("enum"), list) else []
     enum = (
         () if any(isinstance(one, list | dict) for one in listed) else tuple(one for one in listed if one is not None)
@@ -206,7 +223,9 @@ def _own(node: Node) -> Flat:
         kinds = [SPELLINGS.get(word, "any") for word in words if word not in ("null", "none")]
         kind = _widest(kinds or map(kind_of, enum)) if kinds or enum else "any" if any(listed) else "null"
     else:
-        kind = "object" if properties else "array" if items.get("type") or items.get("$ref") else "any"
+        kind = "array" if items.get("type") or items.get("$ref") else "any"
+    if properties and (not words or not {*words} & {*SPELLINGS, "null"}):
+        kind = "object"
     required = raw["required"] if isinstance(raw.get("required"), list) else []
     # Before draft 4, a property said itself that it was required. People still write that.
     required = [*required, *(name for name, schema in properties.items() if schema.get("required") is True)]

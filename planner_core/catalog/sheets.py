@@ -130,6 +130,8 @@ def read_sheets(sheets: dict[str, Rows], name: str, format: str) -> Imported:
                 report.note("skipped", "The row names no capability.", f"row {number}")
     for id, rows in groups.items():
         with report.reading(id):
+            if all(row.keys() == {"Capability"} for _, row in rows):
+                raise InputError("Its row holds nothing but a name, as a heading or a footer does.")
             report.add(_capability(id, rows, report))
     return report.finished(format)
 

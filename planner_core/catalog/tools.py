@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from planner_core.catalog.capability import Capability, Effect
@@ -121,7 +122,7 @@ def _inputs(schema: Node, schemas: Schemas) -> tuple[Field, ...]:
     flat = schemas.flat(schema)
     if flat.faults and not flat.properties:
         raise InputError(f"Its inputs cannot be read. {flat.faults[0]}")
-    shape = schemas.shape(flat, "input")
+    shape = schemas.shape(replace(flat, kind="object") if flat.properties else flat, "input")
     if shape.type in ("object", "any"):
         return shape.fields
     return (Field(name="input", required=True, **dict(shape)),)

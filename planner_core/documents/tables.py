@@ -8,7 +8,8 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
+from operator import attrgetter
 from typing import Any
 
 from planner_core.documents.checks import decoded
@@ -17,11 +18,12 @@ from planner_core.errors import InputError
 Rows = list[list[str]]
 
 MAX_ROWS = 100_000
-MAX_COLUMNS = 100
+MAX_COLUMNS = 50
 MAX_UNZIPPED = 100_000_000
 TITLE_ROWS = 30
 """How far down the header may be."""
 
+_VALUE = attrgetter("value")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -57,7 +59,11 @@ def read_workbook(data: bytes, name: str) -> dict[str, Rows]:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED:
                 raise InputError(f"{name} unpacks to more than {MAX_UNZIPPED:,} bytes.", "Keep only what is needed.")
             formulas, values = (load_workbook(io.BytesIO(data), True, data_only=saved) for saved in (False, True))
-            return {sheet.title: _sheet(sheet, values[sheet.title], name) for sheet in formulas.worksheets}
+            sheets: dict[str, Rows] = {}
+            for sheet in formulas.worksheets:
+                sheets[sheet.title] = _sheet(sheet, values[sheet.title], name)
+                _bounded(chain(*sheets.values()), name)
+            return sheets
     except InputError:
         raise
     except Exception:
@@ -70,7 +76,7 @@ def read_workbook(data: bytes, name: str) -> dict[str, Rows]:
 def _sheet(sheet: Any, values: Any, name: str) -> Rows:
     def cells(of: Any) -> Iterable[Sequence[Any]]:
         of.reset_dimensions()
-        return (row[:MAX_COLUMNS] for row in of.iter_rows())
+        return iter(of.iter_rows(max_col=MAX_COLUMNS))
 
     formulas: list[tuple[int, int]] = []
 
@@ -79,7 +85,7 @@ def _sheet(sheet: Any, values: Any, name: str) -> Rows:
             formulas.append((cell.row - 1, cell.column - 1))
         return "" if cell.value is None else str(cell.value)
 
-    rows = _bounded((list(map(text, row)) for row in cells(sheet)), name)
+    rows = _bounded((list(map(text, row)) if any(map(_VALUE, row)) else [] for row in cells(sheet)), name)
     saved = list(cells(values)) if formulas else []
     for row, column in formulas:
         if (cell := saved[row][column]).value is None and cell.data_type != "str":

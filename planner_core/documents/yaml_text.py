@@ -21,7 +21,8 @@ from planner_core.values import MAX_DEPTH, Scalar, Value, to_value
 MAX_REPEATED = 500_000
 """How many values a YAML file's aliases may stand for in all. Text counts once more for each 100 characters."""
 
-_NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+# With a long unsigned exponent, as in `123e4567`, it is a hexadecimal id.
+_NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE](?:[-+][0-9]+|[0-9]{1,3}))?")
 _WORDS: dict[str, Scalar] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),

@@ -11,7 +11,7 @@ from planner_core.catalog import Capability, Catalog, Effect
 from planner_core.catalog.annotations import Annotation
 from planner_core.catalog.changes import CatalogChange, Level, changes, level_of, next_version, numbers
 from planner_core.catalog.effects import suggested_effect
-from planner_core.catalog.formats import NATIVE, read_file
+from planner_core.catalog.formats import NATIVE, read_file, read_unreported
 from planner_core.catalog.imported import Imported, some
 from planner_core.catalog.lint import Flaw, lint
 from planner_core.catalog.recipe import CatalogSource, Recipe, choosing
@@ -80,10 +80,8 @@ class Cataloguing(Versioning):
     def visible_catalog(self) -> Catalog:
         """Without the capabilities that are only for tenants of which this person is no member."""
         catalog = self.catalog
-        if self.tenants is None:
-            return catalog
-        own = tuple(one for one in catalog.capabilities if any(map(one.serves, self.tenants)))
-        return Catalog(version=catalog.version, capabilities=own)
+        own = tuple(filter(self._sees, catalog.capabilities))
+        return catalog if len(own) == len(catalog.capabilities) else Catalog(version=catalog.version, capabilities=own)
 
     def import_catalog(
         self,
@@ -198,34 +196,29 @@ class Cataloguing(Versioning):
 
     def suggested_effects(self) -> dict[str, Effect]:
         """For the capabilities whose effect is unknown, where their name or HTTP method suggests one."""
-        suggestion = self._suggester()
-        unknown = (one for one in self.visible_catalog.capabilities if one.effect == "unknown")
-        return {one.id: effect for one in unknown if (effect := suggestion(one)) != "unknown"}
+        sources = () if self.given_catalog else self.recipe.sources
+        known = {id: effect for source in sources for id, effect in source.suggestions.items()}
+        unknown = (one.id for one in self.visible_catalog.capabilities if one.effect == "unknown")
+        return {id: effect for id in unknown if (effect := known.get(id) or suggested_effect(id)) != "unknown"}
 
     def lint_catalog(self) -> list[Flaw]:
         with self._store.read() as session:
             spoiled = session.spoiled()
-        return lint(self.visible_catalog, spoiled, self._suggester())
+        return lint(self.visible_catalog, spoiled, self.suggested_effects())
 
-    def _suggester(self) -> Callable[[Capability], Effect]:
-        origins = {} if self.given_catalog else self.recipe.origins
-
-        def suggestion(one: Capability) -> Effect:
-            source, id = origins.get(one.id, (None, ""))
-            return source.suggestion(id) if source else suggested_effect(one)
-
-        return suggestion
+    def _sees(self, capability: Capability) -> bool:
+        return self.tenants is None or any(map(capability.serves, self.tenants))
 
     def _compared(self, side: Importable) -> Imported | Catalog:
         """A whole catalog, or one file."""
-        if isinstance(side, Catalog):
+        if isinstance(side, Catalog | Imported):
             return side
         if side == CURRENT:
             return self.catalog
         if isinstance(side, str) and side.replace(".", "").isdigit() and not Path(side).exists():
             with self._store.read() as session:
                 return session.catalog(_edition(side, session.editions()).seq) or sample_catalog()
-        return _imported(side)
+        return read_unreported(Path(side))
 
     def _drifts(self, catalog: Catalog) -> list[Drift]:
         return sorted((graded(flow, catalog) for flow in self.flows()), key=lambda one: GRADES.index(one.grade))
@@ -240,6 +233,8 @@ class Cataloguing(Versioning):
             step = make(recipe, editions)
             new = step.recipe.catalog if step.recipe.sources else sample_catalog()
             found = changes(old, new)
+            if not all(self._sees(old.by_id[one.capability]) for one in found if one.kind != "added"):
+                raise RefusedError("This would change another tenant's capabilities.", "Ask an admin of all tenants.")
             if step.recipe.sources:
                 new = new.model_copy(update={"version": _version(old, step, level_of(found), editions)})
             policies = self.policies

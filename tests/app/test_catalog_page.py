@@ -13,7 +13,12 @@ def upload(page, name, text):
 
 def tools(*inputs):
     schema = {"properties": {name: {"type": "string"} for name in inputs}}
-    return json.dumps([{"name": name, "description": "<img src=x> ![a](x)", "inputSchema": schema} for name in ("refund", "get_order")])
+    return json.dumps(
+        [
+            {"name": name, "description": "<img src=x> ![a](x)", "inputSchema": schema}
+            for name in ("refund", "get_order")
+        ]
+    )
 
 
 def test_a_file_is_imported_annotated_updated_and_the_update_undone(visit, served):
@@ -37,7 +42,7 @@ def test_a_file_is_imported_annotated_updated_and_the_update_undone(visit, serve
     page.goto("/catalog?capability=refund")
     page.get_by_text("Cannot be undone (suggested)").click()
     settle(page)
-    page.get_by_label("Or paste a sample response").fill('{"refundId": "re_1"}')
+    page.get_by_role("textbox", name="Or paste a sample response").fill('{"refundId": "re_1"}')
     page.keyboard.press("Control+Enter")
     expect(page.get_by_text("refund now gives refundId.")).to_be_visible()
     button(page, "Save").click()
@@ -50,7 +55,7 @@ def test_a_file_is_imported_annotated_updated_and_the_update_undone(visit, serve
     page.goto("/catalog?tab=Sources")
     button(page, "Import again").click()
     upload(page, "pay-2.json", tools("amount"))
-    expect(page.get_by_text("The flow goodwill@1: broken.")).to_be_visible()
+    expect(page.get_by_text("The flow goodwill@1 breaks.")).to_be_visible()
     button(page, "^Import").click()
     expect(page.get_by_text("The catalog is now version 2.0.0")).to_be_visible()
     assert workspace.catalog.by_id["refund"].effect == "irreversible"
@@ -59,7 +64,7 @@ def test_a_file_is_imported_annotated_updated_and_the_update_undone(visit, serve
     expect(page.get_by_role("alert")).to_contain_text("refund no longer takes reason.")
     page.goto("/catalog?tab=Sources")
     button(page, "Undo the last change").click()
-    expect(page.get_by_text("The flow goodwill@1: untouched.")).to_be_visible()
+    expect(page.get_by_text("The flow goodwill@1 answers requests again.")).to_be_visible()
     button(page, "^Go back").click()
     expect(page.get_by_text("The catalog is now version 2.1.0")).to_be_visible()
     page.get_by_role("tab", name="Lint").click()

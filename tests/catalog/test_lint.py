@@ -1,7 +1,6 @@
 import pytest
 
 from planner_core.catalog import parse_catalog
-from planner_core.catalog.effects import suggested_effect
 from planner_core.catalog.lint import lint
 
 SOUND = """
@@ -28,4 +27,4 @@ SOUND = """
 )
 def test_each_flaw_is_found_alone(old, new, codes):
     catalog = parse_catalog(SOUND.replace(old, new).encode(), "c.yaml")
-    assert [flaw.code for flaw in lint(catalog, {}, suggested_effect)] == codes
+    assert [flaw.code for flaw in lint(catalog, {}, {})] == codes

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from planner_core.catalog import Catalog, catalog_from
+from planner_core.catalog import Catalog, catalog_from, read_catalog
 from planner_core.catalog.effects import suggested_effect
 from planner_core.catalog.fields import by_path
 from planner_core.catalog.formats import read_file, read_upload
@@ -135,7 +135,7 @@ paths:
     revoke, bulk = imported.catalog.capabilities
     assert [(f.name, f.type, f.required) for f in revoke.inputs] == [("kinds", "array", True), ("photo", "any", False)]
     assert (revoke.inputs[0].items.enum, revoke.outputs[0].name) == (("a", "b"), "ok")
-    assert (revoke.effect, suggested_effect(revoke, "GET")) == ("unknown", "irreversible")
+    assert (revoke.effect, suggested_effect(revoke.id, "GET")) == ("unknown", "irreversible")
     assert [(f.name, f.required) for f in bulk.inputs] == [("body", True)]
 
 
@@ -179,6 +179,27 @@ def test_of_alternative_bodies_only_what_all_require_is_required():
         ("card", False, ()),
         ("bank", False, ()),
     ]
+
+
+@pytest.mark.parametrize("first", ["Pet", "Cat"])
+def test_an_heir_has_its_parents_fields_and_not_its_siblings(first):
+    heirs = {name: {"allOf": [ref("Pet"), {"properties": {name.lower(): {}}}]} for name in ("Cat", "Dog")}
+    body = {"properties": {first: ref(first), "Pet": ref("Pet"), "Cat": ref("Cat")}}
+    takes = (
+        read(api(body, Pet={"properties": {"name": {}}, "oneOf": [ref("Cat"), ref("Dog")]}, **heirs))
+        .catalog.by_id["op"]
+        .takes
+    )
+    assert [{f.name for f in takes.field(name).fields} for name in ("Cat", "Pet")] == [
+        {"name", "cat"},
+        {"name", "cat", "dog"},
+    ]
+
+
+def test_a_file_that_is_used_without_a_report_still_tells_of_what_is_skipped(tmp_path, caplog):
+    (path := tmp_path / "api.yaml").write_text(API + "x-build: 123e4567")
+    assert len(read_catalog(path).capabilities) == 2
+    assert "Skipped 2" in caplog.text
 
 
 def test_operations_that_share_an_id_never_take_one_anothers_place():

@@ -44,7 +44,7 @@ def test_what_is_written_is_read_back(catalog, suffix):
         CLEAN.replace(",", "\t").replace("back\t", "back,"),
         "Our tools, 2027\n\n" + CLEAN.replace("\n", "\n,,,\n\n"),
         CLEAN.replace("Capability,Description", " ID ,DESCRIPTION").replace("yes", "TRUE").replace("input", "Input"),
-        CLEAN.replace("\nrefund,,", "\n,,"),
+        CLEAN.replace("\nrefund,,", "\n,,") + "Exported on Monday",
         'Name,Description,Effect,Inputs,Outputs\nrefund,"Pays back, in part",Irreversible,"orderId (string, required), amount: number in euros",lines[].id: text\nping,Checks the line,read-only,none,',
     ],
 )

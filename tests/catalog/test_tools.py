@@ -27,6 +27,7 @@ def read(document):
     [
         ([MCP], "MCP"),
         (MCP, "MCP"),
+        ([NAMED | {"inputSchema": SCHEMA | {"type": "Object."}}], "MCP"),
         ({"tools": [MCP]}, "MCP"),
         ({"jsonrpc": "2.0", "id": 1, "result": {"tools": [MCP]}}, "MCP"),
         ([{"jsonrpc": "2.0", "id": 1, "result": {"tools": [MCP]}}], "MCP"),

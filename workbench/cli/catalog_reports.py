@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from planner_core.catalog import Capability
+from planner_core.catalog import Capability, Catalog
 from planner_core.catalog.changes import CatalogChange
 from planner_core.catalog.fields import by_path, innermost
 from planner_core.catalog.imported import Note, shortened, some
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from workbench.cli.terminal import Terminal
 
 _FEW = 20
+_MOST_IN_A_TABLE = 100
+"""A longer list is a line a capability, which is quicker to draw and can be searched."""
 _STYLES = {"major": "red", "minor": "green", "patch": "dim", "broken": "red", "needs a look": "yellow"}
 
 
@@ -132,6 +134,14 @@ def tell_source(out: Terminal, source: CatalogSource, everything: bool) -> None:
     most = max((len(note.subjects) for note in source.report), default=0) if everything else 6
     if _notes(out, source.report, len(source.report), most):
         out.say("  --all names them all.", "dim")
+
+
+def tell_catalog(out: Terminal, catalog: Catalog) -> None:
+    rows = [(one.id, one.effect, shortened(one.description, 160)) for one in catalog.capabilities]
+    if len(rows) <= _MOST_IN_A_TABLE:
+        out.table([f"Catalog {catalog.version}", "Effect", "Description"], rows, "This tenant has no capability.")
+    else:
+        out.say("\n".join([f"Catalog {catalog.version}", *("{:40}  {:12}  {}".format(*row) for row in rows)]))
 
 
 def tell_capability(out: Terminal, one: Capability) -> None:

@@ -32,15 +32,10 @@ def _many(metavar: str, help: str) -> Any:
 
 def list_(desk: Desk, tenant: TenantOption = None) -> None:
     """List the capabilities. With --json, this is a catalog file."""
-    from planner_core.catalog.imported import shortened
+    from workbench.cli.catalog_reports import tell_catalog
 
     catalog = desk.workspace.catalog.for_tenant(tenant) if tenant else desk.workspace.catalog
-    rows = ((one.id, one.effect, shortened(one.description, 160)) for one in catalog.capabilities)
-    headers = [f"Catalog {catalog.version}", "Effect", "Description"]
-    desk.answer(
-        catalog.document if desk.as_json else None,
-        lambda out: out.table(headers, rows, "This tenant has no capability."),
-    )
+    desk.answer(catalog.document if desk.as_json else None, lambda out: tell_catalog(out, catalog))
 
 
 def show(desk: Desk, id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
@@ -141,17 +136,18 @@ def annotate(
         "units": {path.strip(): name for path, _, name in (pair.partition("=") for pair in unit or ())},
         "required": dict.fromkeys(_split(require), True),
         "hidden": dict.fromkeys(_split(hide), True),
-        "examples": example or None,
         "tenants": None if not tenant else () if tenant == ["*"] else _split(tenant),
         "idempotent": idempotent,
     }
-    if Annotation(**stated) == Annotation() and not (clear or effect):
+    if Annotation(**stated) == Annotation() and not (clear or effect or example):
         raise InputError("There is nothing to annotate it with.", "Give an option, such as --effect read.")
     guesses = desk.workspace.suggested_effects() if effect == "suggested" else {}
-    annotations = {
-        id: Annotation(**stated | ({"effect": guesses[id]} if id in guesses else {}))
-        for id in desk.workspace.recipe.matching(ids)
-    }
+    recipe, annotations = desk.workspace.recipe, {}
+    for id in recipe.matching(ids):
+        phrases = example and tuple(dict.fromkeys([*(() if clear else recipe.catalog.by_id[id].examples), *example]))
+        annotations[id] = Annotation(
+            **stated | {"effect": guesses.get(id, stated["effect"]), "examples": phrases or None}
+        )
     _answer(desk, desk.workspace.annotate(annotations, afresh=clear, by=who, dry_run=dry_run), dry_run)
 
 

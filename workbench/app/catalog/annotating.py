@@ -64,7 +64,7 @@ def _form(one: Capability, source: CatalogSource, own: str, key: str) -> None:
         if earlier and st.toggle("Forget its annotations", key=f"forget-{key}"):
             confirm(partial(workspace.annotate, {one.id: Annotation()}, afresh=True), "Forget them")
             return
-        stated = _words(one, source.suggestion(own), key)
+        stated = _words(one, source.suggestions[one.id], key)
         changed = {name: value for name, value in stated.items() if value != getattr(one, name)}
         if (annotation := Annotation(**changed, **_fields(one, earlier or Annotation(), key))) != Annotation():
             confirm(partial(workspace.annotate, {one.id: annotation}), "Save")
@@ -84,7 +84,7 @@ def _words(one: Capability, guess: str, key: str) -> dict[str, Any]:
     examples = st.text_area(
         "How people ask for it, one phrase a line", "\n".join(one.examples), key=f"ask-{key}", height=68
     )
-    known = session.workspace().catalog.tenants
+    known = session.workspace().visible_catalog.tenants
     tenants = st.multiselect(
         "Only for these tenants", known, one.tenants, key=f"for-{key}", placeholder="Everyone", accept_new_options=True
     )

@@ -18,6 +18,7 @@ from workbench.app.drift import TONES
 from workbench.app.parts import flash, show
 
 _FEW = 8
+_BECOMES = {"broken": "breaks", "needs a look": "needs a look", "untouched": "answers requests again"}
 
 
 def why_fixed() -> str | None:
@@ -64,7 +65,9 @@ def _consequences(update: CatalogUpdate) -> list[Markup | None]:
     version = f"The catalog becomes version {update.new.version}." * (update.new.version != update.old.version)
     kind = "warning" if update.level == "major" and not update.from_samples else "info"
     flows = [
-        html.notice(TONES[one.grade], f"The flow {one.flow}: {one.grade}.", *one.reasons[:4], GRADE_ADVICE[one.grade])
+        html.notice(
+            TONES[one.grade], f"The flow {one.flow} {_BECOMES[one.grade]}.", *one.reasons[:4], GRADE_ADVICE[one.grade]
+        )
         for one in update.affected
     ]
     unfit = [html.notice("error", sentence) for sentence in update.unfit]
