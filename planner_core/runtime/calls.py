@@ -40,6 +40,7 @@ class CurrentCall:
 
 
 _CURRENT: ContextVar[CurrentCall] = ContextVar("call")
+_LONGEST_REASON = 1000
 # The request may have arrived, and only the answer been lost.
 _NO_ANSWER = (OutcomeUnknownError, TimeoutError, ConnectionResetError, ConnectionAbortedError, asyncio.CancelledError)
 
@@ -92,9 +93,9 @@ async def _in_thread(handler: Handler, inputs: dict[str, Any]) -> Any:
 
 def _raised(error: BaseException) -> Attempt:
     if isinstance(error, PlandeskError):
-        return Failed(str(error)), False
+        return Failed(str(error)[:_LONGEST_REASON]), False
     place = traceback.extract_tb(error.__traceback__)[-1]
-    told = f"{type(error).__name__}: {error}".removesuffix(": ").rstrip(".")
+    told = f"{type(error).__name__}: {error}"[:_LONGEST_REASON].removesuffix(": ").rstrip(".")
     reason = f"{told} ({Path(place.filename).name}, line {place.lineno})."
     return Unanswered(reason) if any(isinstance(one, _NO_ANSWER) for one in _causes(error)) else Failed(reason), True
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from math import inf
 
 from planner_core.errors import InputError
 from planner_core.flows import Flow
@@ -56,12 +57,16 @@ class Course:
         limits: Limits,
         perform: Callable[[Call], Awaitable[Attempt]],
         record: Callable[[Call, Outcome], Awaitable[None]] | None = None,
+        most_calls: float = inf,
     ) -> None:
+        """A step that would take the run past `most_calls` is not begun, and is left in `too_many`."""
         self._interpreter = Interpreter(flow.plan, flow.catalog, context, flow.policies)
         self._outcomes, self._results = outcomes, results_of(outcomes)
         self._limits, self._perform, self._record = limits, perform, record
         self._lanes: list[asyncio.Task[None]] = []
         self._calls_left: dict[str, int] = {}
+        self._room = most_calls - len(outcomes)
+        self.too_many: list[str] = []
 
     async def follow(self) -> None:
         try:
@@ -69,10 +74,12 @@ class Course:
             # The list grows as steps end.
             for lane in self._lanes:
                 await lane
-        finally:
+        # Not `finally`, which would also await when Temporal drops a workflow from memory.
+        except (Exception, asyncio.CancelledError):
             for lane in self._lanes:
                 lane.cancel()
             await asyncio.gather(*self._lanes, return_exceptions=True)
+            raise
 
     def _start_ready(self) -> None:
         for step, state in self._interpreter.advance(self._results).steps.items():
@@ -80,6 +87,10 @@ class Course:
                 ready = (turn.call for turn in state.turns if turn.call and turn.status == "ready")
                 calls = [call for call in ready if call.may_retry or call.key not in self._outcomes]
                 self._calls_left[step], queue = len(calls), iter(calls)
+                if (new := sum(call.key not in self._outcomes for call in calls)) > self._room:
+                    self.too_many.append(step)
+                    continue
+                self._room -= new
                 self._lanes += [asyncio.create_task(self._lane(queue)) for _ in calls[: self._limits.parallel]]
 
     async def _lane(self, queue: Iterator[Call]) -> None:

@@ -38,7 +38,7 @@ class Handlers:
                 f"`{flow.name}` was not made on the sample catalog, so it needs your handlers.",
                 "Name the module that has them (`--handlers` on the command line).",
             )
-        functions = _functions(SAMPLES) if self._functions is None else self._functions
+        functions = _functions(import_module(SAMPLES)) if self._functions is None else self._functions
         found, problems = {}, []
         for approved in flow.capabilities:
             if not callable(function := functions.get(approved.id)):

@@ -3,6 +3,7 @@ import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
+from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
 from uuid import uuid4
@@ -152,6 +153,13 @@ def test_what_temporal_cannot_hold_fails_with_a_reason(server):
     ]
 
 
+def test_a_loop_that_is_too_long_for_temporal_is_not_begun(server):
+    calls, text = [], "input xs: [integer]\nn = note(value=x) for x in context.xs"
+    with pytest.raises(RefusedError, match="`n` was not begun"):
+        run_on(server, text, {"note": lambda value: calls.append(value)}, {"xs": list(range(5001))})
+    assert calls == []
+
+
 def test_with_no_worker_nothing_is_left_in_the_queue(server):
     with pytest.raises(RefusedError, match="No worker serves"):
         on(Temporal(server.address, server.queue, patience=2), ORDER).run(run_id=server.queue)
@@ -164,3 +172,44 @@ def test_with_no_server():
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="No Temporal server answers"):
             on("{}:{}".format(*deaf.getsockname()), ORDER).run()
+
+
+async def under_way(server, started):
+    run = asyncio.create_task(on(server, "n = note()\nm = escalate() after n").arun(run_id=server.queue))
+    await asyncio.wait_for(started.wait(), 60)
+    return run
+
+
+def hanging(started):
+    async def note():
+        started.set()
+        await asyncio.sleep(600)
+
+    return {"note": note, "escalate": dict}
+
+
+def test_a_call_that_outlasts_its_workers_shutdown_is_unknown(server, monkeypatch):
+    monkeypatch.setattr("planner_core.runtime.temporal.worker._GRACE", timedelta(0))
+
+    async def run():
+        async with serving(server, hanging(started := asyncio.Event())):
+            run = await under_way(server, started)
+        async with serving(server, hanging(started)):
+            return await asyncio.wait_for(run, 60)
+
+    assert asyncio.run(run()).undecided == ["n"]
+
+
+@pytest.mark.parametrize("end", ["cancel", "terminate"])
+def test_a_run_that_is_ended_on_temporal_says_so_and_shows_how_far_it_came(server, monkeypatch, end):
+    monkeypatch.setattr("planner_core.runtime.temporal.worker._GRACE", timedelta(0))
+
+    async def run():
+        async with serving(server, hanging(started := asyncio.Event())):
+            run = await under_way(server, started)
+            await getattr((await server.connect()).get_workflow_handle(server.queue), end)()
+            with pytest.raises(RefusedError, match="was ended on Temporal"):
+                await asyncio.wait_for(run, 60)
+            return await on(server, ORDER).alook(server.queue)
+
+    assert [step.status for step in asyncio.run(run()).steps.values()] == ["unknown", "waiting"]

@@ -24,7 +24,7 @@ from planner_core.runtime.inputs import checked_context
 from planner_core.runtime.outcomes import dumps, entry, loads
 from planner_core.runtime.temporal import Temporal
 from planner_core.runtime.temporal.client import job_of
-from planner_core.runtime.temporal.workflow import ADMIT, MOST_BYTES, FlowWorkflow, size, too_large
+from planner_core.runtime.temporal.workflow import ADMIT, MOST_BYTES, FlowWorkflow, shrunk, size
 
 _REMEMBERED_RUNS = 1000
 _GRACE = timedelta(seconds=30)
@@ -57,7 +57,7 @@ class Activities:
             beating.cancel()
         answer = dumps(entry(call.key, outcome) | {"again": again})
         if size(answer) > MOST_BYTES:
-            outcome = too_large()
+            outcome = shrunk(outcome)
             answer = dumps(entry(call.key, outcome) | {"again": False})
         if isinstance(outcome, Done):
             return answer

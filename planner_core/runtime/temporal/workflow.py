@@ -8,13 +8,13 @@ from typing import Any
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.exceptions import ActivityError, ApplicationError, CancelledError
+from temporalio.exceptions import ActivityError, ApplicationError, CancelledError, FailureError
 
 from planner_core.flows import Flow
 from planner_core.plan import Call, Done, Failed
 from planner_core.runtime.calls import Attempt
 from planner_core.runtime.course import Course, Limits
-from planner_core.runtime.outcomes import Outcomes, Unanswered, dumps, entry, loads, read_entry
+from planner_core.runtime.outcomes import Outcome, Outcomes, Unanswered, dumps, entry, loads, read_entry
 from planner_core.runtime.run import Run
 
 WORKFLOW = "plandesk.flow"
@@ -22,7 +22,8 @@ ADMIT = "plandesk.admit"
 
 # Temporal ends a workflow at 51,200 events or 50 MB of history, and refuses a message of 2 MB. A run stops short of
 # these with a reason, so that what it did can still be read.
-MOST_ATTEMPTS = 5_000
+MOST_CALLS = 5_000
+MOST_EVENTS = 45_000
 MOST_HISTORY = 40_000_000
 MOST_BYTES = 1_000_000
 
@@ -38,16 +39,17 @@ class FlowWorkflow:
     def __init__(self) -> None:
         self._outcomes: Outcomes = {}
         self._active, self._ended = True, False
-        self._attempts = self._output_bytes = 0
+        self._bytes = 0
 
     @workflow.run
     async def run(self, text: str, limits: dict[str, Any], heartbeat: float) -> str:
         self._limits, self._heartbeat = Limits(**limits), timedelta(seconds=heartbeat)
         try:
             await self._follow(loads(text))
-        finally:
-            self._active, self._ended = False, True
-            await workflow.wait_condition(workflow.all_handlers_finished)
+        except (FailureError, asyncio.CancelledError):
+            await self._end()
+            raise
+        await self._end()
         return self.state()
 
     @workflow.query
@@ -75,18 +77,27 @@ class FlowWorkflow:
         await workflow.execute_activity(ADMIT, start_to_close_timeout=3 * self._heartbeat)
         flow = Flow.model_validate(job["flow"])
         while True:
-            await Course(flow, job["context"], self._outcomes, self._limits, self._perform).follow()
+            course = Course(flow, job["context"], self._outcomes, self._limits, self._perform, most_calls=MOST_CALLS)
+            await course.follow()
+            for step in course.too_many:
+                raise ApplicationError(
+                    f"`{step}` was not begun: a run on Temporal makes at most {MOST_CALLS:,} calls.",
+                    "Split its list, or run the flow in Python. `plandesk runs` shows the steps that ran before it.",
+                )
             if Run("", flow, job["context"], self._outcomes).progress.status != "running":
                 return
             self._active = False
             await workflow.wait_condition(lambda: self._active)
 
+    async def _end(self) -> None:
+        self._active, self._ended = False, True
+        await workflow.wait_condition(workflow.all_handlers_finished)
+
     async def _perform(self, call: Call) -> Attempt:
         seconds = self._limits.seconds(call)
         text = dumps({**entry(call.key, None), "inputs": call.inputs, "seconds": seconds})
-        if why := self._past_limit(text):
-            return Failed(f"It was not called: {why}. Split the flow, or run it in Python."), False
-        self._attempts += 1
+        if why := _past_limit(text):
+            return Failed(f"It was not called: {why}."), False
         try:
             answer = await workflow.execute_activity(
                 call.capability,
@@ -107,19 +118,23 @@ class FlowWorkflow:
         found = loads(answer)
         outcome = read_entry(found)[1]
         assert outcome
-        if isinstance(outcome, Done):
-            if self._output_bytes + size(answer) > MOST_BYTES:
-                return too_large(), False
-            self._output_bytes += size(answer)
+        if self._bytes + size(answer) > MOST_BYTES:
+            return shrunk(outcome), found["again"]
+        self._bytes += size(answer)
         return outcome, found["again"]
 
-    def _past_limit(self, text: str) -> str | None:
-        if size(text) > MOST_BYTES:
-            return f"its inputs are over {MOST_BYTES:,} bytes"
-        if self._attempts >= MOST_ATTEMPTS or workflow.info().get_current_history_size() > MOST_HISTORY:
-            return f"a run on Temporal makes at most {MOST_ATTEMPTS:,} calls, of {MOST_HISTORY:,} bytes in all"
-        return None
+
+def _past_limit(text: str) -> str | None:
+    info = workflow.info()
+    if size(text) > MOST_BYTES:
+        return f"its inputs are over {MOST_BYTES:,} bytes"
+    if info.get_current_history_length() > MOST_EVENTS or info.get_current_history_size() > MOST_HISTORY:
+        return "the run's history on Temporal is full"
+    return None
 
 
-def too_large() -> Failed:
-    return Failed(f"It was called, but a run on Temporal holds at most {MOST_BYTES:,} bytes of outputs.")
+def shrunk(outcome: Outcome) -> Outcome:
+    """In place of one for which there is no room."""
+    if isinstance(outcome, Done):
+        return Failed(f"It was called, but a run on Temporal holds at most {MOST_BYTES:,} bytes of outputs.")
+    return type(outcome)("There is no room on Temporal for the reason.")
