@@ -89,8 +89,10 @@ class Report:
             raise InputError("Its name is blank, over 200 characters long, or holds a character that cannot be seen.")
         if self.capabilities.setdefault(capability.id, capability) is not capability:
             raise InputError("An earlier entry has the same name, and is the one that was kept.")
-        if len(self.capabilities) > MAX_CAPABILITIES:
-            raise LimitError(f"It has more than {MAX_CAPABILITIES:,} capabilities.", "Keep only what is needed.")
+
+    def expect(self, count: int) -> None:
+        if count > MAX_CAPABILITIES:
+            raise InputError(f"{self.file} has more than {MAX_CAPABILITIES:,} capabilities.", "Keep what is needed.")
 
     def description(self, *texts: object) -> str:
         """One text from a title and a longer account, which often begins by repeating the title."""

@@ -48,12 +48,14 @@ def read_openapi(root: Node, name: str) -> Imported:
     report = Report(name)
     reader = _Reader(report, Schemas(report), _key_names(root, report))
     routes = list(_routes(root, report))
-    stated = Counter(route.stated_id for route in routes)
+    report.expect(len(routes))
+    stated, repeats = Counter(route.stated_id for route in routes), Counter[str]()
     for route in routes:
         id = route.stated_id if is_name(route.stated_id) and stated[route.stated_id] == 1 else ""
         made = route.made_id
         while not id and (made in stated or made in report.capabilities):
-            made += "_"
+            repeats[route.made_id] += 1
+            made = f"{route.made_id}_{repeats[route.made_id] + 1}"
         with report.reading(id or made):
             if not id:
                 fault = "shares its `operationId` with another" if route.stated_id else "has no `operationId`"

@@ -128,6 +128,7 @@ def read_sheets(sheets: dict[str, Rows], name: str, format: str) -> Imported:
                 groups.setdefault(id, []).append((number, row))
             else:
                 report.note("skipped", "The row names no capability.", f"row {number}")
+    report.expect(len(groups))
     for id, rows in groups.items():
         with report.reading(id):
             if all(row.keys() == {"Capability"} for _, row in rows):

@@ -40,6 +40,7 @@ def read_tools(document: Any, name: str, folder: Folder) -> Imported:
     report = Report(name)
     schemas, root = Schemas(report), folder.root(document)
     entries = _entries(document, report)
+    report.expect(len(entries))
     for position, entry in enumerate(entries, 1):
         tool = root.holding(entry)
         tool = next((tool[key] for key in ("function", "toolSpec") if isinstance(tool.get(key), dict)), tool)

@@ -233,7 +233,8 @@ class Cataloguing(Versioning):
             step = make(recipe, editions)
             new = step.recipe.catalog if step.recipe.sources else sample_catalog()
             found = changes(old, new)
-            if not all(self._sees(old.by_id[one.capability]) for one in found if one.kind != "added"):
+            touched = (old.by_id[one.capability] for one in found if one.kind != "added")
+            if recipe.sources and not all(map(self._sees, touched)):
                 raise RefusedError("This would change another tenant's capabilities.", "Ask an admin of all tenants.")
             if step.recipe.sources:
                 new = new.model_copy(update={"version": _version(old, step, level_of(found), editions)})

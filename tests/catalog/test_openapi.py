@@ -205,6 +205,8 @@ def test_a_file_that_is_used_without_a_report_still_tells_of_what_is_skipped(tmp
 def test_operations_that_share_an_id_never_take_one_anothers_place():
     imported = read({"openapi": "3.0.0", "paths": {"/a": {verb: {"operationId": "a"} for verb in ("get", "delete")}}})
     assert list(imported.catalog.by_id) == ["get_a", "delete_a"]
+    imported = read({"openapi": "3.0.0", "paths": {path: {"get": {}} for path in ("/a-b", "/a/b", "/a.b")}})
+    assert list(imported.catalog.by_id) == ["get_a_b", "get_a_b_2", "get_a_b_3"]
 
 
 def test_references_reach_files_in_the_folder_and_nothing_else(tmp_path):

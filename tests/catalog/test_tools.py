@@ -88,6 +88,11 @@ def test_a_bad_tool_does_not_stop_the_rest_and_is_reported():
     ]
 
 
+def test_too_many_tools_are_refused_unread():
+    with pytest.raises(InputError, match="more than 20,000"):
+        read([{"name": "a"}] * 20_001)
+
+
 def test_a_servers_error_is_passed_on():
     with pytest.raises(InputError, match="Not signed in"):
         read({"jsonrpc": "2.0", "id": 1, "error": {"message": "Not signed in"}})

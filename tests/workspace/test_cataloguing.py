@@ -9,6 +9,7 @@ from planner_core.catalog.fields import by_path, declared
 from planner_core.errors import InputError, RefusedError
 from planner_core.plan import Policy
 from tests.shop import REFUND, SHOP, Scripted, changed
+from tests.team import claims, configure, login
 
 
 @pytest.fixture
@@ -180,6 +181,17 @@ def test_lint_puts_first_what_has_spoiled_drafts(workspace):
         faulty.draft("Escalate it.", planner="scripted")
     first = workspace.lint_catalog()[0]
     assert (first.capability, first.spoiled) == ("escalate", 2)
+
+
+def test_only_an_admin_changes_the_catalog_and_only_for_their_tenants(workspace):
+    workspace.import_catalog(SHOP)
+    configure(workspace, login() + 'keepers = { roles = ["admin"] }')
+    keeper, change = workspace.signed_in(claims("kim", groups=["keepers"])), Annotation(effect="read")
+    with pytest.raises(RefusedError, match="admin role"):
+        workspace.signed_in(claims("ann")).annotate({"note": change})
+    with pytest.raises(RefusedError, match="another tenant"):
+        keeper.annotate({"wire_money": change})
+    assert keeper.annotate({"note": change}).saved and "wire_money" not in keeper.visible_catalog.by_id
 
 
 def test_imports_at_the_same_time_lose_no_source(workspace, tools):

@@ -61,7 +61,7 @@ def _browse() -> None:
         show(html.notice("info", "No capability has those words.", "Try fewer, or import a file that has it."))
     with st.container(gap="xsmall"):
         for one in shown:
-            with st.container(horizontal=True):
+            with st.container(horizontal=True, vertical_alignment="center"):
                 st.html(tag("div", html.capability(one), kind="stack listed"))
                 session.link("Catalog", "Open", capability=one.id)
 
