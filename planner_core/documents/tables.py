@@ -76,7 +76,7 @@ def read_workbook(data: bytes, name: str) -> dict[str, Rows]:
 def _sheet(sheet: Any, values: Any, name: str) -> Rows:
     def cells(of: Any) -> Iterable[Sequence[Any]]:
         of.reset_dimensions()
-        return iter(of.iter_rows(max_col=MAX_COLUMNS))
+        yield from of.iter_rows(max_col=MAX_COLUMNS)
 
     formulas: list[tuple[int, int]] = []
 
