@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from planner_core.planners import Planner as Planner
     from planner_core.planners import Proposal as Proposal
     from planner_core.planners.draft import Recommendation as Recommendation
+    from planner_core.runtime import Limits as Limits
+    from planner_core.runtime import OutcomeUnknownError as OutcomeUnknownError
+    from planner_core.runtime import Runner as Runner
+    from planner_core.runtime import current_call as current_call
     from planner_core.settings import Settings as Settings
     from planner_core.workspace import Workspace as Workspace
 
@@ -39,6 +43,7 @@ _NAMES = {
     "plan": ["Plan", "Policy"],
     "planners": ["Brief", "Candidate", "Decline", "Planner", "Proposal"],
     "planners.draft": ["Recommendation"],
+    "runtime": ["Limits", "OutcomeUnknownError", "Runner", "current_call"],
     "settings": ["Settings"],
     "workspace": ["Workspace"],
 }

@@ -18,6 +18,7 @@ def own_home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("PLANDESK_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PLANDESK_WORKSPACE", str(tmp_path / "workspace"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("PLANDESK_ENCODER", "off")
 
 

@@ -74,7 +74,7 @@ def _plan(plan: Plan) -> Parts:
 
 def _signed(definition: Definition, review: Review | None = None) -> Parts:
     narrator = Narrator(definition.plan, definition.catalog)
-    return [html.worst(narrator), terms(definition, narrator, review and review.coverage), steps(narrator)]
+    return [html.worst(narrator), terms(definition, narrator, review.coverage if review else None), steps(narrator)]
 
 
 def _flow(flow: Flow) -> Parts:

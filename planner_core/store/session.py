@@ -10,11 +10,10 @@ from planner_core.store.ledger import Ledger
 from planner_core.store.policies import Policies
 from planner_core.store.repeats import Repeats
 from planner_core.store.reviews import Reviews
-from planner_core.store.runs import Runs
 from planner_core.store.telemetry import Measures
 
 
-class Session(Cases, Catalogs, Drafts, Flows, Measures, Policies, Repeats, Reviews, Runs):
+class Session(Cases, Catalogs, Drafts, Flows, Measures, Policies, Repeats, Reviews):
     @property
     def ledger(self) -> Ledger:
         return Ledger(self._connection, self._tenants)

@@ -131,6 +131,3 @@ def link_to_draft(source: str) -> None:
     """Where a submitted plan can be edited, if it came from a draft."""
     if "/" in source:
         session.link("Draft", "Edit in its draft", "edit", draft=source.partition("/")[0])
-
-
-from planner_core.render.terms import terms as terms  # noqa: E402

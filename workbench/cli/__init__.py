@@ -10,6 +10,7 @@ import typer
 
 from workbench.cli import (
     catalogs,
+    demo,
     drafts,
     evaluation,
     exports,
@@ -24,13 +25,11 @@ from workbench.cli import (
     telemetry,
     trials,
 )
-from workbench.cli.command import CatalogOption, Desk, WorkspaceOption, command
+from workbench.cli.command import BrowserOption, CatalogOption, Desk, PortOption, WorkspaceOption, command
 
-PortOption = Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next that is free.")]
 HostOption = Annotated[
     str | None, typer.Option(help="The address to listen on. Any but 127.0.0.1 needs a login.", show_default=False)
 ]
-BrowserOption = Annotated[bool, typer.Option(help="Open the app in a browser.")]
 
 app = typer.Typer(add_completion=False, pretty_exceptions_show_locals=False, rich_markup_mode=None)
 
@@ -71,6 +70,7 @@ _GROUPS = {
 def _add_commands() -> None:
     groups = {"": app}
     for module in (
+        demo,
         drafts,
         plans,
         trials,

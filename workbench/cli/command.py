@@ -26,6 +26,8 @@ CatalogOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="By default the workspace's, else the samples.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Answer in JSON.")]
+PortOption = Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next that is free.")]
+BrowserOption = Annotated[bool, typer.Option(help="Open the app in a browser.")]
 ContextOption = Annotated[str | None, typer.Option(metavar="JSON", help='Named values, such as {"region": "EU"}.')]
 TenantOption = Annotated[str | None, typer.Option(help="Whose capabilities may be used.")]
 PlannerOption = Annotated[str | None, typer.Option(help="Ask only this one: rules, model or offline.")]

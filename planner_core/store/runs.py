@@ -1,7 +1,0 @@
-"""Stored runs."""
-
-from planner_core.store.tables import Tables
-
-
-class Runs(Tables):
-    pass
