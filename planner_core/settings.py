@@ -112,8 +112,14 @@ def _private_address(address: str) -> str:
     return address.rstrip("/")
 
 
+def _no_path(address: str) -> str:
+    if urlsplit(address).path:
+        raise ValueError("the app needs a host name of its own, with no path")
+    return address
+
+
 class Login(_Table):
-    url: Annotated[str, AfterValidator(_private_address)]
+    url: Annotated[str, AfterValidator(_private_address), AfterValidator(_no_path)]
     """Where people open the app."""
     issuer: Annotated[str, AfterValidator(_private_address)]
     client_id: _Text

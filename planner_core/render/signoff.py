@@ -10,7 +10,7 @@ from planner_core.flows.comments import Placed
 from planner_core.flows.drift import drift
 from planner_core.flows.history import History, Period, Turn
 from planner_core.flows.risk import approvers_needed
-from planner_core.render.records import said, signer, signers, when
+from planner_core.render.records import event_sentence, said, signer, signers, when
 from planner_core.render.sentences import Narrator
 from planner_core.render.triggers import trigger_sentence
 from planner_core.render.words import counted
@@ -25,6 +25,15 @@ def tally(review: Review, team: Team) -> str:
     if not given:
         return f"It needs {counted(needed, 'approval')}, and has none yet."
     return f"It needs {counted(needed, 'approval')}, and has {len(given)}: {signers(given)}."
+
+
+def review_history(review: Review, team: Team) -> list[str]:
+    counts = review.approvals(team)
+    return [
+        event_sentence(event)
+        + " It no longer counts." * (event.action == "approved" and review.is_open and event not in counts)
+        for event in review.events
+    ]
 
 
 def waited(since: datetime) -> str:

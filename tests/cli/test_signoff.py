@@ -57,6 +57,8 @@ def test_the_first_of_two_approvals_says_that_nothing_is_live(workspace):
     assert (first["state"], len(first["approvals"]), first["approversNeeded"]) == ("submitted", 1, 2)
     assert "1 of 2" in run("reviews")
     run("export refund", status=1)
+    run("submit stricter.plan --name refund --as ann")
+    assert "It no longer counts." in run("reviews refund")
     assert "refund: withdrawn" in run("withdraw refund --as ann")
 
 
@@ -64,7 +66,7 @@ def test_a_revoked_file_fails_in_its_workspace_and_verifies_elsewhere():
     for line in ("submit refund.plan --name r --as ann", "approve r --as bob", "export r --out r.json", "key --out k"):
         run(line)
     assert "elsewhere" in json.loads(run("revoke r --as cy --json"))["note"]
-    for line in ("verify r.json", "verify r.json --key k"):
+    for line in ("verify r.json", "verify r.json --key k", "run r.json"):
         assert "revoked by cy" in run(line, status=1)
     assert "The signature holds" in run("verify r.json --key k --workspace elsewhere")
 

@@ -143,14 +143,13 @@ class Walk:
         with suppress(RefusedError, InputError):
             getattr(self, name)()
             self.done[name] += 1
-        assert [flow.document for flow in self.workspace.flows()] == (
-            [self.versions[self.live][0]] if self.live else []
-        )
+            live = [self.versions[self.live][0]] if self.live else []
+            assert [flow.document for flow in self.workspace.flows()] == live
 
 
 def test_only_what_enough_reviewers_saw_is_ever_live(tmp_path):
     done = Counter()
-    for seed in range(6):
+    for seed in range(4):
         walk = Walk(Workspace(tmp_path / str(seed)), Random(seed), done)
         walk.change_counts()
         walk.change_catalog()

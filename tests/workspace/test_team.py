@@ -154,6 +154,7 @@ def test_a_change_to_the_settings_holds_without_a_restart(team):
         ("irreversible = 2", "wrong table"),
         (login().replace('"admin"', '"boss"'), "'author', 'reviewer' or 'admin'"),
         (login(issuer="http://id.example.com"), "`login.issuer` .* https"),
+        (login(url="https://example.com/plandesk/"), "`login.url` .* no path"),
         ("[login]", "`login.url` .* required"),
     ],
 )

@@ -38,7 +38,7 @@ def serve(workspace: Workspace, host: str | None, port: int | None, *, browser: 
     session.use(workspace, with_login=bool(login))
     threading.Thread(target=import_module, args=["pandas"], daemon=True).start()
     local = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-    where = f"{login.url}, listening on {local}" if login else local
+    where = f"{login.url}, listening on {local}" if login and login.url != local else local
     print(f"Plandesk is at {where} (workspace {workspace.folder}). Ctrl+C stops it.", flush=True)
     headless = not browser or bool(login)
     st.App(main, secrets=credentials).run(config=config | {"server.port": port, "server.headless": headless})

@@ -140,8 +140,7 @@ def tell_review(desk: Desk, review: Review, baselines: dict[str, Definition] | N
 
 
 def _tell_in_full(desk: Desk, out: Terminal, review: Review, baselines: dict[str, Definition]) -> None:
-    from planner_core.render.records import event_sentence
-    from planner_core.render.signoff import other_changes
+    from planner_core.render.signoff import other_changes, review_history
     from planner_core.workspace import Source
 
     workspace, definition, source = desk.workspace, review.definition, Source.of(review)
@@ -157,7 +156,7 @@ def _tell_in_full(desk: Desk, out: Terminal, review: Review, baselines: dict[str
         for change in other_changes(was, definition):
             out.say(f"~ {change}", "blue")
     _tell_comments(desk, out, review)
-    out.say("\n".join(map(event_sentence, review.events)), "dim")
+    out.say("\n".join(review_history(review, workspace.team)), "dim")
 
 
 def _tell_comments(desk: Desk, out: Terminal, review: Review) -> None:

@@ -7,8 +7,7 @@ import streamlit as st
 from planner_core.flows import Definition, Review
 from planner_core.render import html
 from planner_core.render.html import tag
-from planner_core.render.records import event_sentence
-from planner_core.render.signoff import other_changes, tally
+from planner_core.render.signoff import other_changes, review_history, tally
 from planner_core.render.terms import terms
 from planner_core.render.words import listed
 from planner_core.workspace import Source
@@ -78,7 +77,7 @@ def _progress(review: Review) -> None:
         tag("div", f"Written by {listed(review.authors)}, who cannot approve it."),
         html.notice("warning", "", doubt) if unchecked else None,
         tag("h6", "History"),
-        *(tag("div", event_sentence(event), kind="typed") for event in review.events),
+        *(tag("div", line, kind="typed") for line in review_history(review, team)),
     )
     if review.is_open:
         st.caption("Read the plan below. The decision is made at its end.")
