@@ -135,9 +135,14 @@ class Walk:
         configure(self.workspace, "".join(f"approvers.{effect} = {count}\n" for effect, count in self.counts.items()))
 
     def step(self):
-        weights = {"submit": 4 if self.waiting else 12, "approve": 14 if self.waiting else 3, "read": 2, "rollback": 4}
-        weights["change_catalog"] = 3 if self.waiting else 1
-        names = [*weights, "close", "comment", "revoke", "change_policies", "change_counts"]
+        weights = {
+            "submit": 4 if self.waiting else 12,
+            "approve": 14 if self.waiting else 3,
+            "read": 2,
+            "rollback": 10 if self.versions else 1,
+        }
+        weights["change_catalog"] = weights["change_policies"] = 3 if self.waiting else 1
+        names = [*weights, "close", "comment", "revoke", "change_counts"]
         (name,) = self.random.choices(names, [weights.get(name, 1) for name in names])
         self.done[f"{name} tried"] += 1
         with suppress(RefusedError, InputError):
@@ -153,7 +158,7 @@ def test_only_what_enough_reviewers_saw_is_ever_live(tmp_path):
         walk = Walk(Workspace(tmp_path / str(seed)), Random(seed), done)
         walk.change_counts()
         walk.change_catalog()
-        for _ in range(100):
+        for _ in range(130):
             walk.step()
         history = walk.workspace.history("refund")
         assert [flow.document for flow in history.versions] == [frozen[0] for frozen in walk.versions.values()]
