@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable
 
-.PHONY: run test lint format
+.PHONY: run test lint format bench pins
 
 run: .venv/app
 	$(BIN)/plandesk $(ARGS)
@@ -20,15 +20,21 @@ format: .venv/dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
+bench: .venv/dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+pins: | $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate $(ARGS) --output-file constraints.txt pyproject.toml
+
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Plandesk needs Python 3.11 or later. Name one with PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 
-.venv/app: pyproject.toml | $(BIN)/uv
+.venv/app: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) .
 	@touch $@
 
-.venv/dev: pyproject.toml | $(BIN)/uv
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) '.[dev]'
 	@touch $@ .venv/app

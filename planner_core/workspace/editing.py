@@ -35,8 +35,8 @@ class Editing(Drafting):
         self, ref: str, instruction: str, *, by: str, progress: Callable[[str], None] = lambda _: None
     ) -> Source:
         """Have the model change a draft's plan as `instruction` says. The other steps stay as they are."""
-        editor, instruction = self._actor(by, "author"), Request(instruction).goal
         draft, original = self._drafted(ref)
+        editor, instruction = self._actor(by, "author", draft.tenant), Request(instruction).goal
         brief = replace(self._brief(Request(draft.goal, tenant=draft.tenant)), progress=progress)
         answer = self._model.revise(brief, original.plan, instruction)
         with self._store.write() as session:

@@ -25,7 +25,7 @@ _EACH = "Each planner, side by side"
 
 def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
     """The new draft, if one was just asked for. The form starts from the draft that is `shown`."""
-    state = st.session_state
+    state, own = st.session_state, session.workspace().tenants
     if shown and (state.get("form_of") != shown.id or "goal" not in state):
         state.update(goal=shown.goal, tenant=shown.tenant, form_of=shown.id)
     with st.form("request", border=False):
@@ -40,8 +40,10 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
                 context = st.text_area(
                     "Context", key="context", persist_state="session", placeholder="region: EU\nlimit: 500", help=hint
                 )
-                tenants = dict.fromkeys([DEFAULT_TENANT, *catalog.tenants, state.get("tenant") or DEFAULT_TENANT])
-                tenant = st.selectbox("Tenant", list(tenants), key="tenant", accept_new_options=True)
+                tenants = dict.fromkeys(
+                    own or [DEFAULT_TENANT, *catalog.tenants, state.get("tenant") or DEFAULT_TENANT]
+                )
+                tenant = st.selectbox("Tenant", list(tenants), key="tenant", accept_new_options=not own)
                 plans = st.slider("Most plans", 1, MAX_PLANS, DEFAULT_PLANS)
                 planners = [*session.workspace().planners, _EACH]
                 planner = st.selectbox("Planner", planners, None, _planner_name, placeholder="The first that accepts")
