@@ -9,7 +9,7 @@ from planner_core.hashing import digest
 from planner_core.language import Ref, Shape
 from planner_core.plan.usage import FieldPath, only_named, read_paths
 from planner_core.planners.draft import Draft
-from planner_core.planners.planner import Brief
+from planner_core.planners.planner import Brief, ModelCall
 from planner_core.records import Record
 
 Snapshots = dict[str, Callable[[], object]]
@@ -45,7 +45,7 @@ class Basis(Record):
             encoder=encoder,
         )
         return basis, {
-            basis.catalog: lambda: [one.model_dump(exclude_defaults=True) for one in brief.catalog.capabilities],
+            basis.catalog: lambda: brief.catalog.packed,
             basis.policies: lambda: policies,
             basis.precedents: lambda: precedents,
         }
@@ -53,6 +53,11 @@ class Basis(Record):
 
 def request_hash(draft: Draft) -> str:
     return digest([draft.goal, draft.answers])
+
+
+def is_repair(call: ModelCall) -> bool:
+    """It carries the model's last answer back to it."""
+    return any(message.get("role") == "assistant" for message in call.messages)
 
 
 def _as_read(draft: Draft, brief: Brief) -> dict[str, Shape]:

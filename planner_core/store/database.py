@@ -7,6 +7,7 @@ Every access, reads too, therefore holds an outer lock, and holds it over nothin
 from __future__ import annotations
 
 import errno
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -72,6 +73,8 @@ class Store:
                 yield
 
     def _make_folder(self) -> None:
+        if stray := next((mark for mark in "?\\" if mark in self.folder.as_posix()), None):
+            raise OSError(errno.EINVAL, f"DuckDB cannot open a path that holds `{stray}`")
         if not self.folder.is_dir():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (self.folder / ".gitignore").write_text("# Holds a signing key.\n*\n")
@@ -84,7 +87,7 @@ class Store:
             leftover.unlink()
         with transaction(new):
             pass
-        if new.with_name(f"{new.name}.wal").exists():
+        if log_of(new).exists():
             raise OSError(errno.ENOSPC, "there was no room to finish making its file")
         new.rename(self.path)
 
@@ -146,3 +149,16 @@ def transaction(path: Path, tenants: tuple[str, ...] | None = None) -> Iterator[
         migrate(connection)
         yield Session(connection, tenants)
         connection.commit()
+
+
+def log_of(path: Path) -> Path:
+    """It holds what was committed and is not yet in the file, as after a crash."""
+    return path.with_name(f"{path.name}.wal")
+
+
+def copy_database(path: Path, to: Path) -> Path:
+    """The caller holds the lock. Of a workspace that does not exist, nothing is copied."""
+    for source, target in ((path, to), (log_of(path), log_of(to))):
+        if path != MEMORY and source.exists():
+            shutil.copyfile(source, target)
+    return to

@@ -16,7 +16,7 @@ from planner_core.planners import ModelCall
 from planner_core.planners.cache import Kept
 from planner_core.planners.draft import Draft
 from planner_core.store.ledger import Ledger, stamp
-from planner_core.store.tables import Tables
+from planner_core.store.verifying import Checks
 from planner_core.values import Value
 
 _VALUE = re.compile(r"""\S*[\d@]\S*|["“][^"”]*["”]""")
@@ -25,8 +25,8 @@ _LATEST = """(
     FROM (FROM drafts {}) one) ORDER BY time DESC"""
 
 
-class Drafts(Tables):
-    def add_draft(self, draft: Draft, calls: Sequence[ModelCall], catalog: str = "") -> None:
+class Drafts(Checks):
+    def add_draft(self, draft: Draft, calls: Sequence[ModelCall], catalog: str) -> None:
         """`catalog` is the fingerprint of the one that it was planned against."""
         asked = [folded(draft.goal), draft.tenant, draft.context, draft.answers, catalog]
         self._insert(
@@ -40,7 +40,9 @@ class Drafts(Tables):
             answered_by=_answerer(draft),
             model=calls[0].model if calls else None,
             catalog_version=draft.capability_map_version,
+            catalog=catalog,
             plans=len(draft.plans),
+            wording=wording(draft),
             request=_short(digest(asked)),
             behaviour=_short(draft.plans[0].plan.hash) if draft.plans else None,
             uncovered=[{"instruction": text, "topic": _topic(text)} for text in _uncovered(draft)],
@@ -98,6 +100,10 @@ class Drafts(Tables):
 
     def kept(self, key: str, since: datetime) -> Kept | None:
         return next(iter(self._records(Kept, "cache WHERE key = ? AND time >= ?", key, stamp(since))), None)
+
+
+def wording(draft: Draft) -> int:
+    return _short(digest(folded(draft.goal)))
 
 
 def _answerer(draft: Draft) -> str:

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import AwareDatetime
 
 from planner_core.documents import parse_json
 from planner_core.errors import InputError, WorkspaceError
@@ -51,13 +53,13 @@ HASH = """sha256(concat(previous, chr(10), seq, chr(10), epoch_us(time), chr(10)
 @dataclass(frozen=True)
 class Entry:
     seq: int
-    at: datetime
+    at: AwareDatetime
     kind: Kind
     actor: str | None
     subject: str
     """The draft, flow or catalog that it is about."""
     tenant: str | None
-    body: Value
+    body: Any
     previous: str
     hash: str
 

@@ -121,15 +121,9 @@ def test_an_imported_catalog_becomes_the_workspaces(workspace):
     assert Workspace().catalog == SHOP
 
 
-def test_telemetry_counts_what_happened():
-    workspace = Workspace(catalog=SHOP, planners=[Scripted(uncovered=("Send flowers",))])
-    for tenant in ("default", "default", "bank"):
-        workspace.draft("Refund order ORD-1. Send flowers", tenant=tenant)
-    workspace.draft("Refund order ORD-1.", planner="rules")
-    measured = workspace.telemetry(tenant="default")
-    assert measured.planners[["answered_by", "drafts"]].values.tolist() == [["scripted", 2], ["no plan", 1]]
-    assert measured.uncovered[["instruction", "times"]].values.tolist()[0] == ["Send flowers", 2]
-    assert measured.totals["tokens"].tolist() == [0]
+def test_a_path_that_duckdb_would_misread_is_refused(tmp_path):
+    with pytest.raises(WorkspaceError, match=r"holds `\?`"):
+        Workspace(tmp_path / "why?").public_key()
 
 
 def test_a_lost_database_is_not_replaced_in_silence(used):

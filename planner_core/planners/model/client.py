@@ -39,6 +39,10 @@ class Client:
     refused: set[Feature] = field(default_factory=set)
 
     @property
+    def name(self) -> str:
+        return self.endpoint.name
+
+    @property
     def notes(self) -> list[str]:
         return [_WITHOUT[feature] for feature in sorted(self.refused)]
 
@@ -47,6 +51,7 @@ class Client:
         hide, started = self.endpoint.hide, time.monotonic()
         sent = tuple({**message, "content": hide(message["content"])} for message in messages)
         reply = self._persist(sent)
+        milliseconds, fault = round((time.monotonic() - started) * 1000), reply.fault or self._cut(sent, reply)
         self.calls.append(
             ModelCall(
                 model=self.endpoint.name,
@@ -54,10 +59,10 @@ class Client:
                 answer=hide(reply.text),
                 prompt_tokens=reply.prompt_tokens,
                 answer_tokens=reply.answer_tokens,
-                milliseconds=round((time.monotonic() - started) * 1000),
+                milliseconds=milliseconds,
+                fault=fault.reason if fault else None,
             )
         )
-        fault = reply.fault or self._cut(sent, reply)
         return Fault(fault.reason, hide(fault.detail)) if fault else hide(reply.text)
 
     def _persist(self, messages: Sequence[Message]) -> Reply:
@@ -119,7 +124,7 @@ class Client:
         """
         known = [(0, 0)] + [
             (len(call.messages), call.prompt_tokens or 0)
-            for call in self.calls[:-1]
+            for call in self.calls
             if call.messages == tuple(messages[: len(call.messages)])
         ]
         return max(count + 0.9 * sum(fewest(one["content"]) for one in messages[at:]) for at, count in known)

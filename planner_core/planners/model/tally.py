@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from planner_core.findings import Finding, errors
@@ -10,7 +10,7 @@ from planner_core.language import show_line
 from planner_core.plan import Plan
 from planner_core.planners.model.answer import Answer
 from planner_core.planners.model.reply import Fault
-from planner_core.planners.planner import Brief, Candidate
+from planner_core.planners.planner import Brief, Candidate, Decline, ModelCall, Proposal
 
 _CHECK = "Check that it is not needed."
 
@@ -51,7 +51,28 @@ class Tally:
         self.uncovered = list(dict.fromkeys([*self.uncovered, *answer.unsupported]))
         return findings
 
-    def succeed(self, earlier: Tally, gaps: Sequence[str]) -> None:
+    def outcome(self, notes: Sequence[str], calls: Sequence[ModelCall]) -> Proposal | Decline:
+        count, fault = self.brief.count, self.fault
+        if not self.valid:
+            assert fault
+            return Decline(fault.reason, fault.detail, self.uncovered, self.invalid[:count], calls)
+        unmended = [f"Not every plan could be mended. {fault.detail}"] if fault else []
+        plans = [*self.valid.values(), *self.invalid][:count]
+        return Proposal(plans, self.uncovered, [*self.notes, *unmended, *notes], calls)
+
+    def or_second(self, second: Tally, finds: Mapping[str, Sequence[str]]) -> Tally:
+        """This answer, or the one to a second search, which gave `finds` for each gap."""
+        # A gap is closed by a step that was found for it, in every plan, and never by the model's silence.
+        plans = [{step.capability for step in one.plan.steps} for one in second.valid.values()]
+        still = [gap for gap in self.uncovered if not plans or not all(own & {*finds.get(gap, ())} for own in plans)]
+        if self.valid and still == self.uncovered:
+            if second.fault and second.fault.reason != "NOT_COVERED":
+                self.notes.append(f"A second search for what is not covered came to nothing. {second.fault.detail}")
+            return self
+        second._succeed(self, still)
+        return second
+
+    def _succeed(self, earlier: Tally, gaps: Sequence[str]) -> None:
         """Takes the place of the answer to an earlier shortlist, of which `gaps` are still open."""
         self.uncovered = list(dict.fromkeys([*gaps, *self.uncovered]))
         if not self.valid:

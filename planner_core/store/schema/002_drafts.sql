@@ -1,8 +1,9 @@
--- `request` and `behaviour` are short hashes of all that was asked and of the first plan, which group quickly.
+-- `wording`, `request` and `behaviour` are short hashes, which group quickly: of the goal, of all that was asked, and of
+-- the first plan.
 CREATE TABLE drafts (
     id TEXT NOT NULL, time TIMESTAMP NOT NULL, author TEXT, tenant TEXT NOT NULL, goal TEXT NOT NULL,
     planner TEXT NOT NULL, answered_by TEXT NOT NULL, model TEXT, catalog_version TEXT NOT NULL,
-    plans INTEGER NOT NULL, request BIGINT NOT NULL, behaviour BIGINT,
+    catalog TEXT NOT NULL, plans INTEGER NOT NULL, wording BIGINT NOT NULL, request BIGINT NOT NULL, behaviour BIGINT,
     uncovered STRUCT(instruction TEXT, topic TEXT)[] NOT NULL, decline_reasons TEXT[] NOT NULL,
     faults STRUCT(capability TEXT, code TEXT, message TEXT)[] NOT NULL,
     milliseconds INTEGER NOT NULL, model_calls INTEGER NOT NULL, prompt_tokens BIGINT, answer_tokens BIGINT,

@@ -1,137 +1,133 @@
-"""How planning has gone, and the drafts behind the figures."""
+"""How planning has gone, the drafts behind each figure, and the ledger. Only the open view is read."""
 
 from __future__ import annotations
 
-from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Any
-
 import streamlit as st
-from markupsafe import Markup
 
 from planner_core.render import html
+from planner_core.render.answers import REASONS, answerer, count, duration, money, share, spent
+from planner_core.render.frames import rows
 from planner_core.render.html import tag
-from planner_core.render.records import ANSWERERS, when
-from planner_core.store.telemetry import Telemetry
-from workbench.app import session
+from planner_core.render.records import plan_name, when
+from planner_core.store.telemetry import MOST_ROWS
+from planner_core.workspace.measuring import Telemetry
+from workbench.app import charts
+from workbench.app.ledger import ledger
+from workbench.app.measures import downloads, filtered, link, panel
 from workbench.app.parts import empty, heading, paged, show
+from workbench.app.prices import prices
+from workbench.app.promotions import promotions
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-_PERIODS = {"Last day": 1, "Last week": 7, "Last 30 days": 30, "All time": None}
-_COLOURS = {
-    "rules": "#2f9e63",
-    "model": "#8b68d9",
-    "offline": "#4f7df0",
-    "cache": "#c3aef0",
-    "fallback": "#dd9a24",
-    "no plan": "#8792a5",
+_MOST_DOWNLOADED = 100_000
+_LEADS = {
+    "day": "made on {}".format,
+    "reason": lambda reason: f"that were declined because {REASONS.get(reason, reason).lower()}",
+    "capability": "with an invalid call of {}".format,
+    "theme": lambda _: "that ask for one thing that nothing covers",
+    "request": lambda _: "of one request",
+    "wait": lambda wait: f"whose review's wait was “{wait.lower()}”",
+    "outcome": lambda outcome: f"that were {outcome.lower()}",
+    "chosen": lambda plan: f"whose {plan_name(plan)} was submitted",
 }
 
 
 def page() -> None:
-    period = st.segmented_control(
-        "Period", _PERIODS, default="All time", required=True, key="period", bind="query-params"
+    views = {
+        "Usage": _usage,
+        "Cost": _cost,
+        "Failures": _failures,
+        "Gaps": _gaps,
+        "Promotion": _promotion,
+        "Reviews": _reviews,
+        "Drafts": _drafts,
+    }
+    names = [*views, "Ledger"]
+    view = st.segmented_control(
+        "View", names, default="Usage", required=True, key="view", bind="query-params", label_visibility="collapsed"
     )
-    days = _PERIODS[period]
-    measured = session.workspace().telemetry(datetime.now(UTC) - timedelta(days) if days else None)
-    if measured.drafts.empty:
-        empty("No drafts in this period", "Every draft is recorded here, with who answered it and how long it took.")
+    if view != "Drafts":
+        for name in _LEADS.keys() & st.query_params.keys():
+            del st.query_params[name]
+    if view == "Ledger":
+        ledger()
+    elif view == "Promotion":
+        _promotion(filtered(only="tenant"))
+    else:
+        views[view](filtered())
+
+
+def _usage(measured: Telemetry) -> None:
+    if not (totals := rows(measured.totals)[0])["drafts"]:
+        empty("No drafts match", "Every draft is recorded here, with who answered it. Draft one, or widen the filters.")
         return
-    _totals(measured)
-    chart, planners = st.columns([3, 2], border=True)
-    with chart:
-        heading("Who answers the requests?")
-        _by_day(measured.days)
-    with planners:
-        heading("How fast, and at what cost?")
-        rows = (
-            (
-                _who(one["answered_by"]),
-                f"{one['drafts']:,}",
-                _time(one["median_ms"]),
-                _time(one["p95_ms"]),
-                _count(one["tokens"]),
-            )
-            for one in _rows(measured.planners)
-        )
-        show(html.table(["Answered by", "Drafts", "Median", "Slowest 5%", "Tokens"], rows))
-    missing, failing = st.columns([3, 2], border=True)
-    with missing:
-        heading("What does nothing cover?")
-        _causes(measured.uncovered, "instruction", "Every instruction was covered.")
-    with failing:
-        heading("Why do planners decline?")
-        _causes(measured.declines, "reason", "No planner has declined.")
-    heading("Recent drafts")
-    recent = (
+    figures = {
+        "Requests": count(totals["drafts"]),
+        "Got a plan": share(totals["planned"], totals["drafts"]),
+        "Median time": duration(totals["median_ms"] / 1000),
+        "Tokens": spent(totals, "tokens"),
+        "Cost of drafting": spent(totals, "cost"),
+    }
+    show(tag("div", *(tag("div", tag("h6", name), tag("b", one)) for name, one in figures.items()), kind="figures"))
+    panel(measured, "planners", lambda: charts.by_day(measured.days, link))
+    panel(measured, "savings")
+
+
+def _cost(measured: Telemetry) -> None:
+    panel(measured, "speed", 1)
+    panel(measured, "cost")
+    prices(measured.models["model"].tolist())
+
+
+def _failures(measured: Telemetry) -> None:
+    panel(measured, "declines", 1)
+    panel(measured, "faults", 1)
+    panel(measured, "unstable")
+
+
+def _gaps(measured: Telemetry) -> None:
+    panel(measured, "uncovered", 1)
+    if not measured.uncovered.empty and not measured.is_by_meaning:
+        show(tag("div", "These are grouped by the words that they share, since the encoder is off.", kind="quiet"))
+
+
+def _promotion(measured: Telemetry) -> None:
+    heading("Which plans should be promoted?")
+    promotions(measured.scope.tenant)
+
+
+def _reviews(measured: Telemetry) -> None:
+    panel(measured, "waits", 1)
+    panel(measured, "passes", 1)
+    panel(measured, "choices", 2)
+
+
+def _drafts(measured: Telemetry) -> None:
+    leads = {name: st.query_params[name] for name in _LEADS if name in st.query_params}
+    found = rows(measured.behind(MOST_ROWS, **leads))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        title = " ".join(["Drafts", *(_LEADS[name](value) for name, value in leads.items())])
+        show(tag("div", tag("h3", title), tag("a", "Show all", href=link({})) if leads else None, kind="head"))
+        if found:
+            downloads("drafts", lambda: measured.behind(_MOST_DOWNLOADED, **leads), "drafts")
+    if not found:
+        empty("No drafts match", "Draft one, or widen the filters.")
+        return
+    if len(found) == MOST_ROWS:
+        limits = f"These are the newest {MOST_ROWS}. A download has up to {_MOST_DOWNLOADED:,}."
+        show(tag("div", limits, kind="quiet"))
+    table = st.container()
+    cells = (
         (
-            _link(one["draft"], one["goal"]),
-            _who(one["answered_by"]),
+            tag("a", one["goal"], href=f"./?draft={one['draft']}", kind="clamp"),
+            answerer(one["answered_by"]),
             one["plans"],
-            _time(one["milliseconds"]),
+            duration(one["milliseconds"] / 1000),
+            money(one["cost"]),
             one["author"],
             when(one["time"]),
+            tag("a", "Ledger", href=f"./telemetry?view=Ledger&about={one['draft']}"),
         )
-        for one in paged(_rows(measured.drafts), 20, "drafts")
+        for one in paged(found, 20, "drafts")
     )
-    show(html.table(["Request", "Answered by", "Plans", "Took", "By", "When"], recent))
-
-
-def _totals(measured: Telemetry) -> None:
-    (totals,), reviews = _rows(measured.totals), {one["state"]: one["reviews"] for one in _rows(measured.reviews)}
-    figures = {
-        "Drafts": f"{totals['drafts']:,}",
-        "Got a plan": f"{totals['planned'] / totals['drafts']:.0%}",
-        "Median time": _time(totals["median_ms"]),
-        "Waiting for review": f"{reviews.get('submitted', 0):,}",
-        "Approved": f"{reviews.get('approved', 0):,}",
-    }
-    for column, (label, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(label, figure, border=True)
-
-
-def _by_day(days: DataFrame) -> None:
-    import altair as alt
-
-    names = sorted(set(days["answered_by"]))
-    colours = alt.Scale(domain=list(map(_who, names)), range=[_COLOURS.get(name, "#3aa6b0") for name in names])
-    # At least a fortnight, so that a first day is not drawn as one wall.
-    end = days["day"].max() + timedelta(1)
-    span = [day.date().isoformat() for day in (min(days["day"].min(), end - timedelta(14)), end)]
-    st.altair_chart(
-        alt.Chart(
-            days.assign(day=days["day"].dt.strftime("%Y-%m-%d"), answered_by=days["answered_by"].map(_who)), height=210
-        )
-        .mark_bar()
-        .encode(
-            alt.X("utcyearmonthdate(day):T", title=None).scale(domain=span).axis(format="%-d %b", tickCount=7),
-            alt.Y("drafts:Q", title="Drafts").axis(tickMinStep=1),
-            alt.Color("answered_by:N", title="Answered by", scale=colours),
-        )
-    )
-
-
-def _causes(frame: DataFrame, column: str, none: str) -> None:
-    rows = [(_link(one["draft"], one[column]), f"{one['times']:,}") for one in _rows(frame.head(10))]
-    show(html.table([column.capitalize(), "Times"], rows) if rows else tag("div", none, kind="quiet"))
-
-
-def _rows(frame: DataFrame) -> list[dict[Any, Any]]:
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
-
-
-def _link(draft: str, text: str) -> Markup:
-    return tag("a", text, href=f"./?draft={draft}", kind="clamp")
-
-
-def _who(planner: str) -> str:
-    return ANSWERERS.get(planner, planner)
-
-
-def _time(milliseconds: int) -> str:
-    return f"{milliseconds:,} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"
-
-
-def _count(count: int | None) -> str:
-    return "–" if count is None else f"{count:,}"
+    with table:
+        show(html.table(["Request", "Answered by", "Plans", "Took", "Cost", "By", "When", ""], cells))
