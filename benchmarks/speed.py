@@ -1,9 +1,11 @@
-"""Times the library, the command line and the app: `python benchmarks/speed.py` prints a table of medians."""
+"""Times the library, the command line and the app: prints a table of medians."""
 
 from __future__ import annotations
 
 import os
 import random
+import shutil
+import socket
 import statistics
 import subprocess
 import sys
@@ -13,15 +15,23 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
+from playwright.sync_api import Browser, sync_playwright
 from streamlit.testing.v1 import AppTest
 
 from planner_core import Plan, Workspace, diff, validate
-from planner_core.plan import advance
+from planner_core.analysis.examination import examine
+from planner_core.analysis.outcomes import outcomes_between
+from planner_core.analysis.paths import path_table
+from planner_core.analysis.proofs import prove
+from planner_core.plan import Policy, advance
 from planner_core.render.graph import draw_plan
 from planner_core.render.sentences import Narrator
+from planner_core.settings import STEP_LIMIT
+from tests.app.conftest import QUIET, wait_for
 from workbench.app import session
 
 GOAL = "Put order ORD-77 on hold and tell #orders."
+RUNS = 6
 Timed = tuple[str, Callable[[], object]]
 
 
@@ -48,7 +58,17 @@ def library(workspace: Workspace, steps: int) -> Iterator[Timed]:
         return Plan.parse(plan_text(steps, next(seeds)))
 
     yield f"Parse and check {steps} steps", lambda: validate(fresh(), catalog)
-    yield f"Parse and diff two plans of {steps} steps", lambda: diff(fresh(), fresh())
+    # Made beforehand, and each used once, since a plan keeps what was worked out of it.
+    ready = [fresh() for _ in range(RUNS * 6)]
+    yield f"Diff two plans of {steps} steps", lambda: diff(ready.pop(), ready.pop())
+    if steps <= STEP_LIMIT:
+        limit = [Policy(name="Limit", capability="refund_charge", rule="lookup_order.total <= 500")]
+        yield f"Every path of {steps} steps", lambda: path_table(ready.pop(), catalog)
+        yield f"Prove a policy on {steps} steps", lambda: prove(ready.pop(), catalog, limit)
+        yield (
+            f"Diff the outcomes of {steps} steps",
+            lambda: outcomes_between(*(examine(ready.pop(), catalog) for _ in "ab")),
+        )
     yield f"Parse and start a run of {steps} steps", lambda: advance(fresh(), catalog, {}, {})
     yield f"Parse and draw {steps} steps", lambda: draw_plan(Narrator(fresh(), catalog)).svg
 
@@ -70,11 +90,36 @@ def commands(workspace: Workspace) -> Iterator[Timed]:
         ("--help", "--help"),
         ("draft", "draft", GOAL),
         ("check", "check", "flow-0"),
+        ("try", "try", "flow-0"),
         ("diff", "diff", "flow-0", "flow-1"),
         ("verify", "verify", str(file)),
     ):
         command = [str(Path(sys.executable).with_name("plandesk")), *arguments]
         yield f"`plandesk {label}`", lambda command=command: subprocess.run(command, capture_output=True, check=True)
+
+
+def launch() -> Iterator[Timed]:
+    yield (
+        "`import planner_core`, with starting Python",
+        lambda: subprocess.run([sys.executable, "-c", "import planner_core"], check=True),
+    )
+    if chromium := shutil.which("chromium"):
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+            yield "From launch to the app's first page, in a browser", lambda: _first_page(browser)
+
+
+def _first_page(browser: Browser) -> None:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [Path(sys.executable).with_name("plandesk"), "--port", str(port), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server, browser.new_context() as visitor:
+        try:
+            wait_for(address := f"http://127.0.0.1:{port}")
+            (page := visitor.new_page()).goto(address)
+            page.get_by_text("Hold or ship").wait_for()
+        finally:
+            server.kill()
 
 
 def pages(workspace: Workspace) -> Iterator[Timed]:
@@ -103,7 +148,7 @@ def _drawn(app: AppTest) -> None:
 def median(action: Callable[[], object]) -> float:
     """Of five runs, after one to warm up."""
     times = []
-    for _ in range(6):
+    for _ in range(RUNS):
         started = time.perf_counter()
         action()
         times.append(time.perf_counter() - started)
@@ -119,6 +164,7 @@ def main() -> None:
             library(workspace, 500),
             operations(workspace),
             commands(workspace),
+            launch(),
             pages(workspace),
         )
         print("| What | Milliseconds |\n|---|---|")

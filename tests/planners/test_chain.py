@@ -187,4 +187,4 @@ def test_a_flow_whose_capability_changed_is_not_routed_to():
     catalog = changed("total, type: number, unit: dollars", "total, type: number, unit: cents")
     draft = desk(Scripted(), catalog=catalog, settings=Settings(encoder="off")).draft(GOAL)
     assert draft.planner == "scripted"
-    assert "`total` of `lookup_order` has changed" in draft.declines[0].detail
+    assert all(word in draft.declines[0].detail for word in ("`total`", "`lookup_order`", "cents"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -98,6 +99,8 @@ _add_commands()
 
 
 def main() -> None:
+    # Starting up makes many objects and no garbage, and looking for it takes a fifth of a command's time.
+    gc.set_threshold(100_000)
     # A terminal that cannot show a character gets a stand-in for it, not a crash.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
