@@ -12,7 +12,7 @@ from planner_core.analysis.cases import Fact, Trial, signature
 from planner_core.display import Displayed
 from planner_core.hashing import canonical
 from planner_core.language import walk
-from planner_core.plan import Call
+from planner_core.plan import Call, Plan
 from planner_core.render.changes import ChangeNarrator
 from planner_core.render.sentences import Narrator
 from planner_core.render.trials import Act, ToldTrial, does, tell_facts, when
@@ -29,9 +29,12 @@ class ToldDifference:
     was: list[Act]
     now: list[Act]
     """What each plan does that the other does not."""
+    shared: list[Act]
+    """What follows on those steps in both."""
 
     def __str__(self) -> str:
-        return f"{when(self.facts)}. Was: {only(self.was, self.now)} Now: {only(self.now, self.was)}"
+        both = f" In both: {does(self.shared)}" if self.shared else ""
+        return f"{when(self.facts)}. Was: {only(self.was, self.now)} Now: {only(self.now, self.was)}{both}"
 
 
 @dataclass(frozen=True)
@@ -64,17 +67,24 @@ class Comparison(ChangeNarrator, Displayed):
     def _tell(self, difference: Difference) -> ToldDifference:
         sides = (difference.before, difference.after, self.old), (difference.after, difference.before, self.new)
         own = [_own_calls(trial, other) for trial, other, _ in sides]
-        acts, facts = [], []
+        involved = {call.capability for side in own for group in side.values() for call in group}
+        acts, facts, shared = [], [], list[Act]()
         for (trial, _, narrator), calls, theirs in zip(sides, own, reversed(own), strict=True):
             told, steps = ToldTrial(trial, narrator), narrator.plan.by_id
             unlike = [call for group in theirs.values() for call in group]
             made = [told.act(steps[id], group, _changed(group[0], unlike)) for id, group in calls.items()]
             failed = [id for id, state in trial.progress.steps.items() if state.status == "failed"]
-            fails = [told.failure(steps[id]) for id in failed if id not in trial.case.failures]
-            acts.append(made + fails)
-            involved = {call.capability for side in own for group in side.values() for call in group}
-            facts += _reasons(trial, narrator, {*failed, *(id for id in steps if steps[id].capability in involved)})
-        return ToldDifference(difference, list(dict.fromkeys(facts)), *acts)
+            acts.append(made + [told.failure(steps[id]) for id in failed if id not in trial.case.failures])
+            touched = _with_waiters(narrator.plan, {*failed, *(id for id in steps if steps[id].capability in involved)})
+            facts += _reasons(trial, narrator, touched)
+            alike = {narrator.name(id) for id in touched - calls.keys()}
+            shared = [act for act in told.acts if act.effect and act.title in alike]
+        return ToldDifference(difference, list(dict.fromkeys(facts)), acts[0], acts[1], shared)
+
+
+def _with_waiters(plan: Plan, steps: set[str]) -> set[str]:
+    places = {plan.graph.position[id] for id in steps}
+    return steps | {step.id for step, before in zip(plan.steps, plan.graph.ancestors, strict=True) if before & places}
 
 
 def only(acts: list[Act], others: list[Act]) -> str:

@@ -250,6 +250,8 @@ class Narrator:
             case Ref("step", name, path) if source := self.plan.by_id.get(name):
                 # A step that loops gives a list of its outputs.
                 return self.capability(source).gives.at(path[1:] if path and isinstance(path[0], int) else path)
+            case Ref("context", given, path) if (declared := self.plan.inputs.get(given, ANY).at(path)).unit:
+                return declared
             case Ref("context"):
                 # An `input` line has no unit, so a given value counts in that of the inputs that it is passed to.
                 takers = (

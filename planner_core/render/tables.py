@@ -71,10 +71,19 @@ def differences(comparison: Comparison, names: tuple[str, str] = ("Was", "Now"))
     def side(acts: list[Act], others: list[Act]) -> Markup:
         return _acts(acts) if acts else tag("div", only(acts, others), kind="quiet")
 
-    rows = [(_facts(one.facts), side(one.was, one.now), side(one.now, one.was)) for one in comparison.differences]
+    shared = any(one.shared for one in comparison.differences)
+    rows = [
+        (
+            _facts(one.facts),
+            side(one.was, one.now),
+            side(one.now, one.was),
+            *[_acts(one.shared) if one.shared else ""] * shared,
+        )
+        for one in comparison.differences
+    ]
     sure = comparison.outcomes and not comparison.outcomes.undecided
     remark = notice("success" if sure else "warning", "", comparison.remark) if comparison.remark else None
-    return tag("div", _grid(["When", *names], rows) if rows else None, remark, kind="stack")
+    return tag("div", _grid(["When", *names, *["In both"] * shared], rows) if rows else None, remark, kind="stack")
 
 
 def trial(told: ToldTrial) -> Markup:
@@ -92,7 +101,7 @@ def trial(told: ToldTrial) -> Markup:
 
 def rerun(told: ToldRerun) -> Markup:
     state = chip("as when it was saved", "added") if told.passes else chip("now ends otherwise", "removed")
-    head = tag("div", tag("strong", told.name), state, kind="head")
+    head = tag("div", "Saved case", tag("strong", told.name), state, kind="head")
     return tag("div", head, *(tag("div", change) for change in told.changes))
 
 

@@ -193,7 +193,9 @@ def tell_facts(facts: Iterable[Fact], narrator: Narrator) -> list[str]:
     names = Counter(brief.value(ref) for ref in {ref for step in narrator.plan.steps for ref in step.refs})
 
     def teller(fact: Fact) -> Narrator:
-        return brief if all(names[brief.value(ref)] < 2 for ref in refs(fact.subject)) else narrator
+        # A flag's name says little without its step: “approved” by whom?
+        is_flag = isinstance(fact.values[0], bool)
+        return brief if not is_flag and all(names[brief.value(ref)] < 2 for ref in refs(fact.subject)) else narrator
 
     return list(dict.fromkeys(_fact(fact, teller(fact)) for fact in facts))
 
