@@ -61,7 +61,7 @@ KINDS: dict[str, tuple[str, Callable[[Body], str]]] = {
         ),
     ),
     "CATALOG": ("Catalog change", lambda body: f"Changed the catalog to version {body['version']}: {body['change']}"),
-    "POLICIES": ("Policy change", lambda _: "Changed the policies."),
+    "POLICIES": ("Policy change", lambda body: f"Changed the policies, leaving {len(body['policies']):,} in force."),
     "PRICES": ("Price change", _priced),
     "RESTORED": ("Restore", lambda body: f"Restored a back-up of {counted(body['entries'], 'entry')}."),
 }

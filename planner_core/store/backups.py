@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -14,15 +15,16 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from planner_core.errors import InputError
 from planner_core.settings import SETTINGS_FILE
-from planner_core.store.database import FILE, KEY_FILE, Store, log_of
+from planner_core.store.database import FILE, KEY_FILE, RUNS, Store, log_of
 from planner_core.store.engine import MEMORY
 
 FILES = (SETTINGS_FILE, KEY_FILE, log_of(Path(FILE)).name, FILE)
 """The database is last, so that a workspace that has it has the rest."""
+_JOURNAL = re.compile(rf"{RUNS}/\w[\w.-]*\.jsonl")
 
 
 def back_up(store: Store, out: Path) -> tuple[int, list[str]]:
-    """The number of entries, and the files. Others wait only while those are copied, not while they are packed."""
+    """The number of entries, and the files. Others wait while the records are copied, not while they are packed."""
     with _writing(out), TemporaryDirectory(dir=out.parent, prefix=".plandesk-") as scratch:
         folder = Path(scratch)
         with store.held() as path, _writing(out):
@@ -34,9 +36,13 @@ def back_up(store: Store, out: Path) -> tuple[int, list[str]]:
             entries, _ = session.ledger.head()
         (packed := folder / "packed").touch(0o600)
         with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            for name in (names := _present(folder)):
+            for name in _present(folder):
                 (folder / name).chmod(0o600)
                 archive.write(folder / name, name)
+            # A journal only grows, and a last line that is cut short counts for nothing, so it needs no lock.
+            for name in _journals(store.folder):
+                archive.write(store.folder / name, name)
+            names = archive.namelist()
         _sync(packed)
         packed.replace(out)
     return entries, names
@@ -47,7 +53,11 @@ def unpacked(store: Store, file: Path) -> Iterator[Store]:
     """The workspace in a back-up, in a folder of its own inside the store's. No other file in it is read."""
     try:
         with ZipFile(file) as archive:
-            members = [member for member in archive.infolist() if member.filename in FILES]
+            members = [
+                member
+                for member in archive.infolist()
+                if member.filename in FILES or _JOURNAL.fullmatch(member.filename)
+            ]
             if FILE not in (member.filename for member in members):
                 raise BadZipFile(f"it holds no {FILE}")
             with store.locked():
@@ -79,6 +89,20 @@ def swap_in(store: Store, restored: Store) -> Path | None:
         for name in _present(restored.folder):
             (restored.folder / name).rename(store.folder / name)
     return aside
+
+
+def add_journals(store: Store, restored: Store) -> int:
+    """Only those that the workspace lacks: an older journal in place of a newer would have finished steps run again."""
+    with store.locked():
+        missing = [name for name in _journals(restored.folder) if not (store.folder / name).exists()]
+        for name in missing:
+            (store.folder / RUNS).mkdir(mode=0o700, exist_ok=True)
+            (restored.folder / name).rename(store.folder / name)
+    return len(missing)
+
+
+def _journals(folder: Path) -> list[str]:
+    return [f"{RUNS}/{path.name}" for path in sorted(folder.glob(f"{RUNS}/*.jsonl"))]
 
 
 def _present(folder: Path) -> list[str]:

@@ -23,6 +23,7 @@ from planner_core.store.session import Session
 
 FILE = "plandesk.duckdb"
 KEY_FILE = "signing.key"
+RUNS = "runs"
 _GATE, _LOCK = "gate.lock", "store.lock"
 
 

@@ -58,6 +58,12 @@ class Checks(Tables):
         """The first draft that has an entry and is not stored, or else is stored and has no entry."""
         return next(iter(self._connection.execute(_UNMATCHED_DRAFT).fetchall()), None)
 
+    def policies_agree(self) -> bool:
+        """Whether the policies in force are those of the last entry about them."""
+        query = """SELECT (SELECT arg_max(body, seq) FROM policies) IS NOT DISTINCT FROM
+            (SELECT arg_max(body, seq) FROM ledger WHERE kind = 'POLICIES')"""
+        return self._connection.execute(query).fetchall() == [(True,)]
+
     def stored_decisions(self, kinds: list[str]) -> Stored:
         run = self._connection.execute
         return Stored(

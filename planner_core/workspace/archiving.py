@@ -13,8 +13,8 @@ from planner_core.flows.history import History
 from planner_core.render.words import counted, listed
 from planner_core.settings import Settings
 from planner_core.store import Store
-from planner_core.store.backups import back_up, swap_in, unpacked
-from planner_core.store.database import KEY_FILE
+from planner_core.store.backups import add_journals, back_up, swap_in, unpacked
+from planner_core.store.database import KEY_FILE, RUNS
 from planner_core.workspace.base import Base
 from planner_core.workspace.keys import stored_key
 from planner_core.workspace.verification import verify
@@ -25,10 +25,12 @@ class Backup:
     file: str
     entries: int
     holds_key: bool
+    runs: int
 
     def __str__(self) -> str:
         key = " It holds the private signing key, with which anyone could sign flows: keep it as you would a password."
-        return f"Wrote {self.file}, with {counted(self.entries, 'ledger entry')}.{key * self.holds_key}"
+        runs = f" It holds the values that {counted(self.runs, 'run')} worked on." * bool(self.runs)
+        return f"Wrote {self.file}, with {counted(self.entries, 'ledger entry')}.{key * self.holds_key}{runs}"
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,12 @@ class Restored:
 
 class Archiving(Base):
     def backup(self, file: str | Path) -> Backup:
-        """The records, signing key and settings as of one moment, in a new file that only its owner may read."""
+        """The records, signing key, settings and run journals, in a new file that only its owner may read."""
         self._keeper(None)
         if lexists(file) or self.owns(Path(file)):
             raise InputError(f"{file} already exists, or is one of the workspace's own files.", "Choose another name.")
         entries, names = back_up(self._store, Path(file).absolute())
-        return Backup(str(file), entries, KEY_FILE in names)
+        return Backup(str(file), entries, KEY_FILE in names, sum(name.startswith(f"{RUNS}/") for name in names))
 
     def restore(self, file: str | Path, *, by: str | None = None) -> Restored:
         """Put a back-up in place, once it has been checked. What was there is kept in a folder inside the workspace."""
@@ -70,8 +72,13 @@ class Archiving(Base):
                 )
             with restored.write() as session:
                 session.ledger.append("RESTORED", "workspace", who, {"entries": found.entries, "head": found.head})
-            aside = swap_in(self._store, restored)
-        return Restored(found.entries, aside and str(aside), tuple(self._undone(aside, found.head) if aside else ()))
+            aside, runs = swap_in(self._store, restored), add_journals(self._store, restored)
+        warnings = self._undone(aside, found.head) if aside else []
+        if runs:
+            warnings.append(
+                f"{counted(runs, 'run')} came back as of the back-up. Before resuming one, check what it did since."
+            )
+        return Restored(found.entries, str(aside) if aside else None, tuple(warnings))
 
     def _undone(self, aside: Path, head: str) -> list[str]:
         """What was done after the back-up, if the old file can still say."""

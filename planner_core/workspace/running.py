@@ -17,10 +17,10 @@ from planner_core.runtime.run import Job
 from planner_core.runtime.runner import Overseer
 from planner_core.runtime.shelf import FlowSource
 from planner_core.runtime.temporal import Temporal
+from planner_core.store.database import RUNS
 from planner_core.workspace.base import Roles
 from planner_core.workspace.publishing import Publishing
 
-RUNS = "runs"
 _ANY_ROLE: Roles = ("author", "reviewer", "admin")
 
 

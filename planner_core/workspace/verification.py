@@ -62,7 +62,7 @@ class Verification:
             else "To rule out that it was all written anew, check it against an exported flow."
         )
         whole = f"The chain of {counted(self.entries, 'entry')} is whole"
-        return f"{whole}, and the stored reviews and flows agree with it. {outside}"
+        return f"{whole}, and the stored reviews, flows and policies agree with it. {outside}"
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def verify(
         stored = session.stored_decisions([*ENTRIES.values()])
     with store.read() as session:
         places = {hash: session.entry_with(hash) for hash in (*heads, *(flow.ledger_head for flow in exports))}
-        draft = session.unmatched_draft()
+        draft, policies_agree = session.unmatched_draft(), session.policies_agree()
     said, vouched = list(_read(stored)), max(filter(None, places.values()), default=0)
     outside = [
         *(_disproved(flow, said, last, vouched) for flow in exports if not places[flow.ledger_head]),
@@ -108,6 +108,8 @@ def verify(
         ),
     ]
     inside = [*_reviews(stored, said), *_flows(stored, said, key), *([_lone_draft(*draft)] if draft else [])]
+    if not policies_agree:
+        inside.append(Problem("The policies in force are not those that the ledger last recorded."))
     if inside and store.tenants is not None:
         inside = [Problem("A stored record disagrees with the ledger. Someone who sees every tenant can see which.")]
     return Verification(last, head, (*outside, *inside), vouched)

@@ -49,6 +49,7 @@ def test_from_a_typed_request_to_a_verified_file(visit, served, tmp_path):
     expect(reviewer.get_by_text("forged.yaml was changed after it was approved.")).to_be_visible()
 
     go(reviewer, "Telemetry")
+    reviewer.get_by_role("link", name="Offline planner").first.click()
     expect(reviewer.get_by_role("row").filter(has_text=OFFBOARD)).to_contain_text("Offline planner")
     reviewer.get_by_role("link", name=OFFBOARD).click()
     expect(reviewer.get_by_role("heading", name="Plan A")).to_be_visible()
@@ -94,7 +95,7 @@ def test_markup_in_a_request_plan_or_comment_stays_text(visit, served):
         "/review",
         "/review?flow=markup",
         f"/compare?before={draft.ref()}&after={edit.ref}",
-        "/telemetry",
+        "/telemetry?view=Drafts",
     ):
         page.goto(path)
         expect(page.locator(".pd-stack, .pd-row").filter(has_text=markup).first).to_be_visible()

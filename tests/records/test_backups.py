@@ -30,6 +30,17 @@ def test_a_restore_keeps_what_was_there_and_says_what_it_undoes(desk, tmp_path):
     assert Workspace(restored.set_aside).ledger()[-1].kind == "REVOKED"
 
 
+def test_a_runs_journal_comes_back_but_never_in_place_of_a_newer_one(desk, tmp_path):
+    (runs := desk.folder / "runs").mkdir()
+    for name in ("lost", "going"):
+        (runs / f"{name}.jsonl").write_text("1\n")
+    assert desk.backup(file := tmp_path / "backup.zip").runs == 2
+    (runs / "lost.jsonl").unlink()
+    (runs / "going.jsonl").write_text("1\n2\n")
+    assert "1 run came back" in str(desk.restore(file))
+    assert {path.stem: path.read_text() for path in runs.iterdir()} == {"lost": "1\n", "going": "1\n2\n"}
+
+
 def test_a_damaged_workspace_is_restored(desk, tmp_path):
     desk.backup(file := tmp_path / "backup.zip")
     (desk.folder / "plandesk.duckdb").write_bytes(b"ruined")

@@ -6,6 +6,7 @@ import pytest
 
 from planner_core.errors import RefusedError
 from planner_core.hashing import canonical
+from planner_core.plan import Policy
 from planner_core.render.entries import KINDS, what_happened
 from planner_core.store.ledger import HASH, Kind
 from planner_core.workspace import verification
@@ -34,8 +35,9 @@ def test_an_untouched_ledger_holds(desk):
     desk.withdraw("fetch", by="ann")
     exported = desk.export("look").encode()
     desk.revoke("look", by="bob")
+    desk.add_policies([Policy(name="Small", capability="refund_charge", rule="amount <= 500")])
     found = desk.verify_ledger([exported])
-    assert (found.holds, found.entries, found.head, found.vouched_for) == (True, 31, desk.ledger()[-1].hash, APPROVAL)
+    assert (found.holds, found.entries, found.head, found.vouched_for) == (True, 32, desk.ledger()[-1].hash, APPROVAL)
     assert all("cannot be told" not in what_happened(one.kind, one.body) for one in desk.ledger())
     assert KINDS.keys() == set(get_args(Kind))
 
@@ -98,6 +100,7 @@ def test_a_wholly_rewritten_chain_shows_against_an_export(desk):
         ("""UPDATE reviews SET body = replace(body, '"authors":["ann"]', '"authors":[]')""", "not as entry"),
         ("UPDATE reviews SET body = '{' WHERE key = 'fetch'", "cannot be read"),
         ("DELETE FROM reviews WHERE key = 'fetch'", "Entry 27 records a review of `fetch`"),
+        ("""INSERT INTO policies VALUES (1, '{"policies":[]}')""", "policies in force are not"),
         ("DELETE FROM drafts WHERE answered_by = 'rules'", "Entry 26 records the draft"),
     ],
 )

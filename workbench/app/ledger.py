@@ -47,7 +47,8 @@ def ledger() -> None:
             st.download_button("Replay bundle", bundle, f"{draft}.bundle.json", icon=":material/download:")
     newest = entries[::-1][:_PAGE]
     rows = (
-        (f"{one.seq:,}", when(one.at), one.actor, _subject(one), what_happened(one.kind, one.body)) for one in newest
+        (f"{one.seq:,}", when(one.at), one.actor, _subject(one), html.prose(what_happened(one.kind, one.body)))
+        for one in newest
     )
     table = tag("div", html.table(["No.", "When", "By", "About", "What happened"], rows), kind="ledger")
     show(table if newest else tag("div", "No entry matches. Check the name, or choose another kind.", kind="quiet"))

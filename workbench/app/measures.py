@@ -88,7 +88,7 @@ def panel(measured: Telemetry, name: str, chart: Callable[[], None] | int | None
 
 def _first(row: Row) -> Markup:
     sides = dict(zip(("before", "after"), row.compare, strict=False))
-    note = tag("a", "Compare two of its plans", href=f"./compare?{urlencode(sides)}") if sides else row.note
+    note = tag("a", "Compare two of its plans", href=f"./compare?{urlencode(sides)}") if sides else html.prose(row.note)
     own = tag("a", row.cells[0], href=link(row.lead), kind="clamp")
     return own + tag("div", note, kind="quiet") if note else own
 

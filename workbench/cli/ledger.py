@@ -81,9 +81,10 @@ def replay(desk: Desk, file: Path, context: ContextOption = None) -> None:
 
 
 def backup(desk: Desk, file: Annotated[Path, typer.Argument(help="The ZIP file to write.")]) -> None:
-    """Write the records, the private signing key and the settings to one file. The app may be running."""
+    """Write the records, the private signing key, the settings and the runs to one file. The app may be running."""
     made = desk.workspace.backup(file)
-    desk.answer({"file": made.file, "entries": made.entries, "holdsKey": made.holds_key}, lambda out: out.say(made))
+    report = {"file": made.file, "entries": made.entries, "holdsKey": made.holds_key, "runs": made.runs}
+    desk.answer(report, lambda out: out.say(made))
 
 
 def restore(desk: Desk, file: Annotated[Path, typer.Argument(help="A back-up.")], by: MaybeWho = None) -> None:
