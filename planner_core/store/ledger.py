@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime
 
 from planner_core.documents import parse_json
-from planner_core.errors import InputError, WorkspaceError
+from planner_core.errors import InputError
 from planner_core.flows.names import folded
 from planner_core.hashing import canonical
 from planner_core.store.tables import Tables
@@ -42,7 +42,7 @@ Kind = Literal[
 ]
 
 
-_ABOUT_NO_TENANT = ("CATALOG", "POLICIES", "PRICES", "RESTORED")
+ABOUT_NO_TENANT = ("CATALOG", "POLICIES", "PRICES", "RESTORED")
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 # `Entry.true_hash`, as DuckDB works it out.
@@ -80,7 +80,7 @@ class Ledger(Tables):
     def append(self, kind: Kind, subject: str, actor: str | None, body: object, tenant: str | None = None) -> str:
         """Returns the new head of the chain. By default the tenant is that of the review or draft `subject`."""
         seq, previous = self.head()
-        tenant = tenant or (None if kind in _ABOUT_NO_TENANT else self._tenant_of(subject))
+        tenant = tenant or (None if kind in ABOUT_NO_TENANT else self._tenant_of(subject))
         entry = Entry(seq + 1, datetime.now(UTC), kind, actor, subject, tenant, to_value(body), previous, "")
         row = [entry.seq, stamp(entry.at), kind, actor, subject, tenant, canonical(entry.body), previous]
         self._connection.execute(
@@ -113,7 +113,7 @@ class Ledger(Tables):
             "FROM ledger WHERE seq IN (SELECT unnest(?::BIGINT[])) ORDER BY seq", [[seq for (seq,) in numbers]]
         ).fetchall()
         return [
-            Entry(seq, at.replace(tzinfo=UTC), kind, actor, about, tenant, _body(seq, body), previous, hash)
+            Entry(seq, at.replace(tzinfo=UTC), kind, actor, about, tenant, _body(body), previous, hash)
             for seq, at, kind, actor, about, tenant, body, previous, hash in rows
         ]
 
@@ -127,8 +127,9 @@ class Ledger(Tables):
         return None
 
 
-def _body(seq: int, text: str) -> Value:
+def _body(text: str) -> Value:
+    """An entry that is no longer JSON is still listed, with its text."""
     try:
-        return parse_json(text, "It")
+        return parse_json(text, "An entry")
     except InputError:
-        raise WorkspaceError(f"Entry {seq:,} of the ledger is damaged.", "Run `plandesk ledger verify`.") from None
+        return text

@@ -89,7 +89,7 @@ def _answer(engine: DuckDBPyConnection, query: str, parameters: Parameters, seco
     (timer := Timer(seconds, engine.interrupt)).start()
     try:
         _check(engine, query)
-        frame = engine.sql(query, params=parameters).limit(MOST_ROWS + 1).df()
+        frame: DataFrame = engine.sql(query, params=parameters).limit(MOST_ROWS + 1).df()
     except duckdb.InterruptException:
         raise RefusedError(
             f"The query was stopped after {seconds:g} seconds.", "Ask for less, such as a shorter period."

@@ -61,7 +61,7 @@ class Archiving(Base):
             try:
                 Settings.load(restored.folder)
                 key = stored_key(restored.folder)
-                found = verify(restored, key and key.public_key())
+                found = verify(restored, key.public_key() if key else None)
             except PlandeskError as error:
                 cause = error.message.replace(f"{restored.folder}/", "its ")
                 raise InputError(f"{file} cannot be restored: {cause}", "Nothing was changed.") from None

@@ -71,7 +71,7 @@ class Auditing(Tracing, Publishing, Archiving):
 
     def replay(self, file: str | Path, context: Mapping[str, object] | None = None) -> Replay:
         """Derive a bundle's plans again. No model is asked, and nothing in the workspace is read or changed."""
-        return replay(Bundle.read(read_text(Path(file)), str(file)), self.settings, context)
+        return replay(Bundle.checked(read_text(Path(file)), str(file)), self.settings, context)
 
     def _record_draft(self, session: Session, draft: Draft, calls: Sequence[ModelCall], brief: Brief) -> None:
         encoder = draft.planner == "offline" and not self._offline.indexes.note

@@ -68,13 +68,14 @@ class Bundle(Record):
         raise RefusedError(f"The bundle would be over {MAX_BYTES:,} bytes.", "Use `plandesk backup` in its place.")
 
     @classmethod
-    def read(cls, text: str, name: str) -> Bundle:
+    def checked(cls, text: str, name: str) -> Bundle:
         """Refused unless each part has its checksum and is what the ledger's entries say."""
         parts = parse_json(text, name)
         if not isinstance(parts, dict) or parts.pop("format", None) != FORMAT:
             raise InputError(f"{name} is not a replay bundle.", "`plandesk ledger bundle` writes one.")
         if (version := parts.pop("formatVersion", None)) != VERSION:
-            raise InputError(f"{name} is a bundle of format {str(version)[:20]}.", "Upgrade Plandesk to read it.")
+            fix = "Upgrade Plandesk to read it." if isinstance(version, int) and version > VERSION else _AGAIN
+            raise InputError(f"{name} is a bundle of format {canonical(version)[:20]}, not {VERSION}.", fix)
         if not isinstance(checksums := parts.pop("checksums", None), dict):
             raise InputError(f"{name} has no checksums.", _AGAIN)
         for part in dict.fromkeys([*checksums, *parts]):

@@ -115,9 +115,9 @@ class Telemetry:
     def behind(self, limit: int | None = MOST_ROWS, **leads: str) -> DataFrame:
         """The newest drafts behind a row of a table, such as `behind(reason="INVALID_PLAN")`."""
         given: dict[str, object] = dict(leads)
-        if theme := given.pop("theme", None):
+        if given.pop("theme", None) is not None:
             every = (group["topic"].tolist() for group in self._themes)
-            given["topics"] = next((topics for topics in every if theme in map(_topic_key, topics)), [])
+            given["topics"] = next((topics for topics in every if leads["theme"] in map(_topic_key, topics)), [])
         if unknown := next((name for name in given if name not in LEADS), None):
             raise InputError(
                 f"Drafts cannot be found by `{unknown}`.", suggest(unknown, {*LEADS, "theme"} - {"topics"})

@@ -112,7 +112,7 @@ def _chain(bundle: Bundle, settings: Settings) -> tuple[list[Planner], str]:
         return [RulePlanner.of([bundle.flow])], f"the approved flow {bundle.flow.ref}"
     answers = f"the model's {counted(len(calls), 'raw answer')}"
     if draft.cached:
-        return [_OnlyValid(RecordedModel(calls))], f"{answers} to the draft {draft.cached_from}, which was cached"
+        return [_AsCached(RecordedModel(calls))], f"{answers} to the draft {draft.cached_from}, which was cached"
     declined = any(one.planner == "model" for one in draft.declines)
     model: list[Planner] = [RecordedModel(calls)] if calls or declined else []
     if draft.planner == "offline":
@@ -134,36 +134,32 @@ def _offline(bundle: Bundle, settings: Settings) -> Planner:
 
 
 @dataclass(frozen=True)
-class _Wrapped:
-    planner: Planner
+class _AsCached:
+    """The cache keeps only an answer's valid plans."""
 
-    @property
-    def name(self) -> str:
-        return self.planner.name
-
-    @property
-    def priority(self) -> int:
-        return self.planner.priority
-
-
-class _OnlyValid(_Wrapped):
-    """As the cache keeps an answer."""
+    model: Planner
+    name: str = "model"
+    priority: int = 100
 
     def plan(self, brief: Brief) -> Proposal | Decline | None:
-        if not isinstance(answer := self.planner.plan(brief), Proposal):
+        if not isinstance(answer := self.model.plan(brief), Proposal):
             return answer
-        valid = [one for one in answer.candidates if not errors(brief.check(one.plan))]
-        return replace(answer, candidates=valid)
+        return replace(answer, candidates=[one for one in answer.candidates if not errors(brief.check(one.plan))])
 
 
-class _WithStandIns(_Wrapped):
-    """For a planner that learns the context's types from its values."""
+@dataclass(frozen=True)
+class _WithStandIns:
+    """The offline planner learns the context's types from its values."""
+
+    offline: Planner
+    name: str = "offline"
+    priority: int = 0
 
     def plan(self, brief: Brief) -> Proposal | Decline | None:
         if isinstance(request := brief.request, _Valueless):
             values = {name: _stand_in(shape) for name, shape in request.shapes.items()}
             brief = replace(brief, request=replace(request, context=values))
-        return self.planner.plan(brief)
+        return self.offline.plan(brief)
 
 
 def _stand_in(shape: Shape) -> object:

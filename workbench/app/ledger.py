@@ -12,12 +12,11 @@ from planner_core.render import html
 from planner_core.render.entries import KINDS, what_happened
 from planner_core.render.html import tag
 from planner_core.render.records import when
-from planner_core.store import Entry
+from planner_core.store.ledger import ABOUT_NO_TENANT, Entry
 from workbench.app import session
 from workbench.app.parts import empty, explained, heading, progress, show
 
 _PAGE = 25
-_NO_PAGE = ("CATALOG", "POLICIES", "PRICES", "RESTORED")
 
 
 def ledger() -> None:
@@ -27,20 +26,14 @@ def ledger() -> None:
         return
     _verify()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        bound = {"bind": "query-params", "on_change": lambda: st.query_params.pop("before", None)}
-        about = st.text_input("About", key="about", placeholder="A flow's name or a draft's id", **bound).strip()  # type: ignore[call-overload]
+        hint, names = "A flow's name or a draft's id", {kind: name for kind, (name, _) in KINDS.items()}
+        about = st.text_input("About", key="about", placeholder=hint, bind="query-params", on_change=_to_newest).strip()
         kind = st.selectbox(
-            "Kind",
-            KINDS,
-            None,
-            lambda kind: KINDS[kind][0],
-            key="kind",
-            placeholder="All",
-            **bound,  # type: ignore[call-overload]
+            "Kind", names, None, names.__getitem__, "kind", placeholder="All", bind="query-params", on_change=_to_newest
         )
         before = st.query_params.get("before", "")[:18]
         entries = workspace.ledger(
-            about or None, _PAGE + 1, [kind] * bool(kind), int(before) if before.isdecimal() else None
+            about or None, _PAGE + 1, [kind] if kind else [], int(before) if before.isdecimal() else None
         )
         if about and (draft := next((one.subject for one in entries if one.kind == "PLANNER_SUMMARY"), None)):
             bundle = partial(workspace.bundle, draft)
@@ -54,10 +47,14 @@ def ledger() -> None:
     show(table if newest else tag("div", "No entry matches. Check the name, or choose another kind.", kind="quiet"))
     with st.container(horizontal=True):
         if before:
-            st.button("Newest", icon=":material/first_page:", on_click=st.query_params.pop, args=("before",))
+            st.button("Newest", icon=":material/first_page:", on_click=_to_newest)
         if len(entries) > _PAGE:
             older = partial(st.query_params.update, before=str(newest[-1].seq))
             st.button("Older", icon=":material/chevron_right:", on_click=older)
+
+
+def _to_newest() -> None:
+    st.query_params.pop("before", None)
 
 
 def _verify() -> None:
@@ -82,7 +79,7 @@ def _verify() -> None:
 
 
 def _subject(entry: Entry) -> Markup | str:
-    if entry.kind in _NO_PAGE:
+    if entry.kind in ABOUT_NO_TENANT:
         return entry.subject
     own = tag("a", entry.subject, href=f"./telemetry?{urlencode({'view': 'Ledger', 'about': entry.subject})}")
     if entry.kind in ("PLANNER_SUMMARY", "EDIT"):

@@ -24,9 +24,9 @@ def prices(called: list[str]) -> None:
             now = known.get(model)
             prompt, answer = (
                 st.number_input(label, 0.0, float(MAX_PRICE), value, 0.1, "%g", key=f"price-{label}-{model}-{value}")
-                for label, value in (("Prompt", now and now.prompt), ("Answer", now and now.answer))
+                for label, value in (("Prompt", now.prompt if now else None), ("Answer", now.answer if now else None))
             )
-            why = refusal and refusal.message
+            why = refusal.message if refusal else None
             save = st.button("Save price", type="primary", disabled=bool(refusal), help=why)
             remove = now and st.button("Remove price", disabled=bool(refusal), help=why)
         with explained():

@@ -105,7 +105,7 @@ def _give(desk: Desk, frame: DataFrame, out: Path | None, *, camel: bool = False
     else:
         found = _rows(frame, camel=camel)
         cells = (list(row.values()) for row in found)
-        desk.answer({"rows": found}, lambda terminal: terminal.table(list(frame), cells, "No rows."))
+        desk.answer({"rows": found}, lambda terminal: terminal.table(list(frame.columns), cells, "No rows."))
 
 
 def _rows(frame: DataFrame, *, camel: bool) -> list[dict[str, object]]:

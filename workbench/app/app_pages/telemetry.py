@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from planner_core.render import html
@@ -19,7 +21,7 @@ from workbench.app.prices import prices
 from workbench.app.promotions import promotions
 
 _MOST_DOWNLOADED = 100_000
-_LEADS = {
+_LEADS: dict[str, Callable[[str], str]] = {
     "day": "made on {}".format,
     "reason": lambda reason: f"that were declined because {REASONS.get(reason, reason).lower()}",
     "capability": "with an invalid call of {}".format,
