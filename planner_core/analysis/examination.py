@@ -77,7 +77,8 @@ class Examination:
             fix = "Give it a simpler condition, or the rule itself as its condition."
             return Finding(code="POLICY_UNKNOWN", message=message, fix=fix, place=place)
         if proof.verdict == "repeated":
-            message = f"One run can call `{step.capability}` more than once, and {name} limits only each call."
+            called = " and ".join(dict.fromkeys(f"`{self.plan.by_id[id].capability}`" for id in proof.steps))
+            message = f"One run can make more than one call of {called}, and {name} limits only each call."
             fix = "Make one call for the sum, or conditions that exclude each other."
             return Finding(code="POLICY_REPEATED", severity="warning", message=message, fix=fix, place=place)
         facts = ", ".join(dict.fromkeys(map(_fact, proof.example.facts if proof.example else ())))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import combinations
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import chain, combinations
 
 from planner_core.analysis.cases import Trial
-from planner_core.analysis.solver import TIME_LIMIT, Search, SymbolicRun, SymbolicTurn
+from planner_core.analysis.solver import TIME_LIMIT, OutOfTimeError, Search, SymbolicRun, SymbolicTurn
 from planner_core.analysis.solver.terms import Truth, both, either, holds, no
 from planner_core.analysis.solver.witness import witness
 from planner_core.catalog import Catalog
@@ -23,18 +24,24 @@ _ADDRESSED = re.compile(r"to|cc|recipients?|channel|body|text|message|subject|co
 class Oddity:
     finding: Finding
     example: Trial | None = None
+    skipped: str = ""
+    """The step without which a message goes out."""
 
 
 def oddities(
     plan: Plan, catalog: Catalog, policies: Sequence[Policy] = (), seconds: float = TIME_LIMIT
 ) -> list[Oddity]:
     """For a valid plan. Policies count only where a guard reads their decision: a denial has a finding of its own."""
-    run = SymbolicRun.alone(plan, catalog, policies if plan.reads_policies else ())
-    look = _Look(run, Search(run.world, seconds))
-    found = [*look.dead_steps(), *look.idle_guards(), *look.gaps(), *look.stray_messages()]
-    if look.search.undecided:
+    found, sure = list[Oddity](), False
+    with suppress(OutOfTimeError):
+        run = SymbolicRun.alone(plan, catalog, policies if plan.reads_policies else (), seconds)
+        look = _Look(run, Search(run.world))
+        for oddity in chain(look.dead_steps(), look.idle_guards(), look.gaps(), look.stray_messages()):
+            found.append(oddity)
+        sure = not look.search.undecided
+    if not sure:
         message = "Not every path of this plan could be examined, so what it does on those is unknown."
-        fix = "Simpler conditions help: no product of two values, and no count of a loop's results."
+        fix = "Simpler conditions help: no product or quotient of two values, and no text put together to be tested."
         found.append(Oddity(Finding(code="PATHS_UNKNOWN", severity="warning", message=message, fix=fix)))
     return found
 
@@ -56,7 +63,7 @@ class _Look:
     def idle_guards(self) -> Iterator[Oddity]:
         for step in self._guarded():
             turns = self.run.steps[step.id].turns
-            stops = either(*(both(turn.live, no(turn.guard.is_(True)), no(turn.in_error)) for turn in turns))
+            stops = either(*(both(turn.live, no(turn.guard.is_(True))) for turn in turns))
             if not any(ref.source == "policy" for ref in step.refs) and self.search.possible(stops) is False:
                 message = f"The condition of `{step.id}` is always true, so it holds nothing back."
                 yield _oddity("ALWAYS_TRUE", step, message, "Correct the condition, or remove it.")
@@ -98,9 +105,8 @@ class _Look:
                 if example := self._unanswered(sent, self._wanted(step), followed if message.after else earlier):
                     text = f"`{message.id}` still goes out when `{step.id}` is skipped."
                     fix = f"If it tells of that step, give it the condition `ran({step.id})`."
-                    yield _oddity(
-                        "SENT_ANYWAY", message, text, fix, example.about(self.run.plan, [message.id, step.id])
-                    )
+                    example = example.about(self.run.plan, [message.id, step.id])
+                    yield replace(_oddity("SENT_ANYWAY", message, text, fix, example), skipped=step.id)
 
     def _unanswered(self, goal: Truth, branch: Truth, others: list[Step] | None = None) -> Trial | None:
         """A case of `goal` in which no step runs that is an alternative to `branch`."""

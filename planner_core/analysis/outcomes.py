@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 
 from planner_core.analysis.cases import Trial
 from planner_core.analysis.diff import Diff
 from planner_core.analysis.diff import diff as find_changes
 from planner_core.analysis.examination import Examination
-from planner_core.analysis.solver import TIME_LIMIT, Search, SymbolicRun, SymbolicTurn, World
+from planner_core.analysis.solver import TIME_LIMIT, OutOfTimeError, Search, SymbolicRun, SymbolicTurn, World
 from planner_core.analysis.solver.bounds import Bounds
 from planner_core.analysis.solver.goals import tests_of
 from planner_core.analysis.solver.run import calls_among
@@ -40,18 +43,27 @@ class Outcomes:
 @lru_cache(maxsize=64)
 def outcomes_between(first: Examination, second: Examination, seconds: float = TIME_LIMIT) -> Outcomes:
     """Policies count only where a guard reads their decision, so that a denial hides no change."""
-    plans, diff = (first.plan, second.plan), find_changes(first.plan, second.plan)
-    read = [side.policies if side.plan.reads_policies else () for side in (first, second)]
-    if not diff and read[0] == read[1]:
+    diff, reads = find_changes(first.plan, second.plan), first.plan.reads_policies or second.plan.reads_policies
+    policies = [side.policies if reads else () for side in (first, second)]
+    if not diff and policies[0] == policies[1]:
         return Outcomes()
     inputs = diff.before.inputs | diff.after.inputs
     inputs |= {name: common([shape, inputs[name]]) for name, shape in diff.before.inputs.items()}
-    world = World(inputs, Bounds.of(plans, [*read[0], *read[1]], inputs_matter=True))
-    catalog = _joined(first.catalog, second.catalog)
-    old, new = (
-        SymbolicRun(world, plan, catalog, side, keys) for plan, side, keys in zip(plans, read, _keys(diff), strict=True)
-    )
-    search, models, found = Search(world, seconds), list[Model](), list[Difference]()
+    plans, catalog = (first.plan, second.plan), _joined(first.catalog, second.catalog)
+    world = World(inputs, Bounds.of(plans, [*policies[0], *policies[1]]), seconds)
+    search, found, sure = Search(world), list[Difference](), False
+    with suppress(OutOfTimeError):
+        sides = zip(plans, policies, _keys(diff), strict=True)
+        old, new = (SymbolicRun(world, plan, catalog, own, keys) for plan, own, keys in sides)
+        for difference in islice(_differences(old, new, diff, search), MOST_CASES):
+            found.append(difference)
+        mixed_up = not found and search.possible(_crossed(old, new))
+        sure = len(found) < MOST_CASES and not (mixed_up or search.undecided)
+    return Outcomes(tuple(found), not sure)
+
+
+def _differences(old: SymbolicRun, new: SymbolicRun, diff: Diff, search: Search) -> Iterator[Difference]:
+    models: list[Model] = []
     for runs, goal, wishes in _goals(old, new, diff):
         if any(holds(model, goal) for model in models):
             continue
@@ -60,11 +72,20 @@ def outcomes_between(first: Examination, second: Examination, seconds: float = T
             continue
         models.append(model)
         before, after = (witness(run, model, shown) for run, shown in zip(runs, _rebound(diff), strict=True))
-        if before and after and _end(before) != _end(after) and len(found) < MOST_CASES:
-            found.append(Difference(before, after))
+        if before and after and _end(before) != _end(after):
+            yield Difference(before, after)
         else:
             search.undecided += 1
-    return Outcomes(tuple(found), search.undecided > 0)
+
+
+def _crossed(old: SymbolicRun, new: SymbolicRun) -> Truth:
+    """That unlike calls were given one answer, which is read. That the plans then agree shows nothing."""
+    read = {run.keys[id] for run in (old, new) for step in run.plan.steps for id in step.reads}
+    theirs = defaultdict(list)
+    for turn in new.turns:
+        theirs[turn.key, turn.index].append(turn)
+    pairs = ((one, other) for one in old.turns if one.key in read for other in theirs[one.key, one.index])
+    return either(*(both(one.called, other.called, no(_same_inputs(one, other))) for one, other in pairs))
 
 
 def _joined(one: Catalog, other: Catalog) -> Catalog:
@@ -118,15 +139,13 @@ def _surpluses(old: SymbolicRun, new: SymbolicRun) -> dict[tuple[int, str, str],
     }
     sides = [[turn for turn in side if turn not in settled] for side in sides]
     for at, side in enumerate(sides):
-        for turn in side:
-            ours, theirs = ([one for one in sides[of] if one.capability is turn.capability] for of in (at, 1 - at))
-            more, extra = calls_among(ours) > calls_among(theirs), _like(turn, ours) > _like(turn, theirs)
-            added, altered = found.get(key := (at, turn.step.capability, turn.step.id), (False, False))
-            as_many = calls_among(ours) == calls_among(theirs)
-            found[key] = (
-                either(added, both(turn.called, extra, more)),
-                either(altered, both(turn.called, extra, as_many)),
-            )
+        for capability in dict.fromkeys(turn.step.capability for turn in side):
+            ours, theirs = ([one for one in sides[of] if one.step.capability == capability] for of in (at, 1 - at))
+            surplus = calls_among(ours) - calls_among(theirs)
+            for turn in ours:
+                extra = both(turn.called, _like(turn, ours) > _like(turn, theirs))
+                added, altered = found.get(key := (at, capability, turn.step.id), (False, False))
+                found[key] = either(added, both(extra, surplus > 0)), either(altered, both(extra, surplus == 0))
     return found
 
 
@@ -146,17 +165,23 @@ def _same_inputs(one: SymbolicTurn, other: SymbolicTurn) -> Truth:
 
 
 def _keys(diff: Diff) -> tuple[dict[str, Hashable], dict[str, Hashable]]:
-    """Steps get the same answer if they are one step in both plans, or make the same call as one in the other."""
-    old: dict[str, Hashable] = {step.id: ("before", step.id) for step in diff.before.steps}
-    new: dict[str, Hashable] = {step.id: ("after", step.id) for step in diff.after.steps}
-    for a, b in diff.pairs.items():
-        if diff.before.steps[a].capability == diff.after.steps[b].capability:
-            new[diff.after.steps[b].id] = old[diff.before.steps[a].id]
-    for plan, keys, other, theirs in ((diff.after, new, diff.before, old), (diff.before, old, diff.after, new)):
-        calls = {_call(step, theirs): theirs[step.id] for step in reversed(other.steps)}
-        for step in plan.graph.order:
-            if keys[step.id] not in theirs.values():
-                keys[step.id] = calls.get(_call(step, keys), keys[step.id])
+    """Steps get the same answer if they make the same call or, failing that, are one step in both plans."""
+    before, after = diff.before, diff.after
+    old: dict[str, Hashable] = {step.id: ("before", step.id) for step in before.steps}
+    new: dict[str, Hashable] = {step.id: ("after", step.id) for step in after.steps}
+    makers = defaultdict(list)
+    for step in before.steps:
+        makers[_call(step, old)].append(step)
+    was = {after.steps[b].id: before.steps[a] for a, b in diff.pairs.items()}
+    for step in after.graph.order:
+        alike, own = makers[_call(step, new)], was.get(step.id)
+        twin = own if own and (own in alike or not alike) else next(iter(alike), None)
+        if twin and twin.capability == step.capability:
+            new[step.id] = old[twin.id]
+    calls = {_call(step, new): new[step.id] for step in reversed(after.steps)}
+    for step in before.graph.order:
+        if old[step.id] not in new.values():
+            old[step.id] = calls.get(_call(step, old), old[step.id])
     return old, new
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from planner_core.analysis.cases import Trial
-from planner_core.analysis.solver import TIME_LIMIT, Search, SymbolicRun
+from planner_core.analysis.solver import TIME_LIMIT, OutOfTimeError, Search, SymbolicRun
 from planner_core.analysis.solver.goals import tests_of
 from planner_core.analysis.solver.terms import Model, Truth, both, holds, no
 from planner_core.analysis.solver.witness import witness
@@ -31,29 +33,37 @@ class _Goal:
 
 def path_table(plan: Plan, catalog: Catalog, policies: Sequence[Policy] = (), seconds: float = TIME_LIMIT) -> PathTable:
     """For a valid plan that declares its inputs."""
-    run = SymbolicRun.alone(plan, catalog, policies)
-    search = Search(run.world, seconds)
-    goals, rows, undecided = list(_goals(run)), list[Trial](), list[str]()
-    models: list[Model] = []
+    rows, settled = list[Trial](), set[str]()
+    with suppress(OutOfTimeError):
+        for found in _explore(SymbolicRun.alone(plan, catalog, policies, seconds)):
+            rows.append(found) if isinstance(found, Trial) else settled.add(found)
+    return PathTable(tuple(rows), tuple(step.id for step in plan.graph.order if step.id not in settled))
 
-    def add(model: Model | None) -> bool:
-        if model is None or not (row := witness(run, model)):
-            return False
-        models.append(model)
-        rows.append(row)
-        return True
 
-    add(search.find(wishes=[run.goes_well, *_most_done(run)]))
+def _explore(run: SymbolicRun) -> Iterator[Trial | str]:
+    """Each row as it is found, and the id of each step once the rows are known to show all of its paths."""
+    search, goals, models = Search(run.world), list(_goals(run)), list[Model]()
+    left, doubted = Counter(goal.step for goal in goals), set[str]()
+    first = search.find(wishes=[run.goes_well, *_most_done(run)])
+    if first is not None and (row := witness(run, first)):
+        models.append(first)
+        yield row
     for goal in goals:
         doubts = search.undecided
         for way in goal.ways:
             if any(holds(model, way) for model in reversed(models)):
                 break
-            if (model := search.find(way, wishes=[run.goes_well], like=next(iter(models), None))) is not None:
-                search.undecided += not add(model)
+            if (model := search.find(way, wishes=[run.goes_well], like=next(iter(models), None))) is None:
+                continue
+            if row := witness(run, model):
+                models.append(model)
+                yield row
                 break
-        undecided += [goal.step] * (search.undecided > doubts)
-    return PathTable(tuple(rows), tuple(dict.fromkeys(undecided)))
+            search.undecided += 1
+        doubted |= {goal.step} if search.undecided > doubts else set()
+        left[goal.step] -= 1
+        if not left[goal.step] and goal.step not in doubted:
+            yield goal.step
 
 
 def _most_done(run: SymbolicRun) -> Iterator[Truth]:

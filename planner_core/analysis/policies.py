@@ -13,6 +13,7 @@ from planner_core.language import (
     ANY,
     Binary,
     Expression,
+    Function,
     Input,
     Ref,
     Shape,
@@ -52,6 +53,11 @@ def faults(policy: Policy, catalog: Catalog) -> Iterator[str]:
         elif ref.source == "step" and ref.name not in inputs and ref.name not in catalog.by_id:
             fix = suggest(ref.name, [*inputs, *catalog.by_id], "Text goes in quotes.")
             yield f"`{show_name(ref.name)}` is neither an input of the step nor a capability. {fix}"
+        elif ref.source == "step" and ref.path and ref.name in inputs and ref.name in catalog.by_id:
+            fix = "A plan could pass off the one as the other. Rename the capability in the catalog."
+            yield f"`{show_name(ref.name)}` is both an input of the step and a capability. {fix}"
+        elif Function("ran", (ref,)) in walk(rule) and ref.name not in catalog.by_id:
+            yield f"`{show_name(ref.name)}` is an input, which cannot run. Write `exists({show_name(ref.name)})`."
         else:
             continue
         return

@@ -20,9 +20,13 @@ def contracts(plan: Plan, catalog: Catalog, policies: Iterable[Policy] = ()) -> 
         bound[step.capability] |= step.inputs.keys()
         read[step.capability] |= paths[Ref("step", step.id)]
     for policy in policies:
-        for ref in refs(policy.condition):
-            if ref.source == "step" and ref.path:
-                read[ref.name].add(tuple(key for key in ref.path if isinstance(key, str)))
+        named = [ref for ref in refs(policy.condition) if ref.source == "step"]
+        for ref in filter(lambda ref: ref.path, named):
+            read[ref.name].add(tuple(key for key in ref.path if isinstance(key, str)))
+        # An input that a rule reads counts even where the plan leaves it out.
+        for id in bound.keys() & catalog.by_id.keys():
+            bound[id] |= {ref.name for ref in named if policy.applies_to(catalog.by_id[id])}
+            bound[id] |= {str(ref.path[0]) for ref in named if ref.name == id and ref.path}
     return tuple(
         Capability(
             id=id,

@@ -7,9 +7,9 @@ from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
-from planner_core.analysis.examination import examine
 from planner_core.analysis.inputs import declared
 from planner_core.analysis.policies import faults
+from planner_core.analysis.safer import safer
 from planner_core.documents import read_bytes
 from planner_core.errors import InputError, RefusedError, suggest
 from planner_core.findings import errors
@@ -76,22 +76,13 @@ class Governing(Editing):
 
     def safer(self, plan: PlanLike) -> Plan | None:
         """The plan with the conditions that make it keep to the policies, if conditions are enough for some."""
-        source = self.source(plan)
-        examined = self.examine(source)
-        if not (broken := [proof.policy for proof in examined.proofs if proof.verdict == "broken"]):
-            return None
-        from planner_core.analysis.proofs import guarded
+        source, catalog = self.source(plan), self.catalog
 
-        catalog, mended = self.catalog, examined.plan
-        for policy in broken:
-            trial = Plan.parse(declared(guarded(mended, examined.catalog, policy), source.context, catalog).text)
-            if errors(self._validate(replace(source, plan=trial), catalog)):
-                continue
-            after = examine(trial, examined.catalog, examined.policies)
-            kept = all(not one.blocks for one in after.proofs if one.policy == policy)
-            # A condition that nothing meets keeps any policy, and does none of what was asked.
-            mended = trial if kept and after.never_run <= examined.never_run else mended
-        return None if mended is examined.plan else mended
+        def complete(mended: Plan) -> Plan | None:
+            mended = Plan.parse(declared(mended, source.context, catalog).text)
+            return None if errors(self._validate(replace(source, plan=mended), catalog)) else mended
+
+        return safer(self.examine(source), complete)
 
     def make_safer(self, ref: str, *, by: str) -> Source:
         """Store `safer` as a new revision of a draft's plan."""

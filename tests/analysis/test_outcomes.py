@@ -1,4 +1,5 @@
 from planner_core import Plan
+from planner_core.plan import Policy
 from tests.shop import ORDER
 
 REFUND = 'r = refund_charge(chargeId="c", amount=order.total) if order.total <= 500\n'
@@ -48,6 +49,29 @@ def test_an_input_that_takes_fewer_values_fails_on_the_others(shop):
     step = "\nn = note(value=context.tier)"
     (told,) = differences(shop, 'input tier: "A" | "B"' + step, 'input tier: "A" | "C"' + step)[:1]
     assert "fails" in told
+
+
+def test_an_answer_goes_with_its_call_and_not_with_its_step(shop):
+    plan = "input x: string\ninput y: string\na = ask_manager(orderId={})\nb = ask_manager(orderId={})\n"
+    plan += "e = escalate() if a.approved\nn = note() after b"
+    before = plan.format("context.x", "context.y")
+    assert "Escalate" in differences(shop, before, plan.format("context.y", "context.x"))[0]
+    hidden = plan.format("first(context.y, context.y)", "first(context.x, context.x)")
+    assert differences(shop, before, hidden) != ["They do the same in every case."]
+
+
+def test_a_quotient_that_is_rounded_is_not_the_same_amount(shop):
+    def with_amount(amount):
+        return differences(shop, REFUND, REFUND.replace("amount=order.total", f"amount={amount}"))
+
+    assert with_amount("order.total / 100 * 100") == ["They do the same in every case."]
+    assert with_amount("order.total / 3 * 3") != ["They do the same in every case."]
+
+
+def test_a_policy_that_one_plan_reads_binds_both(shop):
+    shop.add_policies([Policy(name="Low", capability="escalate", rule="level < 3")])
+    steps = "input n: integer\ne = escalate(level=context.n)\nn = note()"
+    assert differences(shop, steps, steps + " if policy.n.allow") == ["They do the same in every case."]
 
 
 def test_an_invalid_plan_has_no_outcomes(shop):

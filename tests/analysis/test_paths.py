@@ -61,11 +61,17 @@ def test_what_is_not_decided_in_time_is_unknown():
     assert (out_of_time.rows, out_of_time.undecided) == ((), ("order", "refund", "mail"))
 
 
-def test_a_count_of_a_loops_results_is_never_called_impossible(shop):
-    text = (
-        "l = print_label(itemId=i.id) for i in order.items if i.weight < 3\ne = escalate() if len(l) > len(order.items)"
-    )
-    assert odd(shop, text) == [("PATHS_UNKNOWN", None)]
+LABELS = "l = print_label(itemId=i.id) for i in order.items if i.weight < 3\n"
+
+
+def test_a_count_of_a_loops_results_is_called_impossible_only_where_it_is(shop):
+    assert odd(shop, LABELS + "e = escalate() if len(l) > len(order.items)") == [("NEVER_RUNS", "e")]
+    assert odd(shop, LABELS + "e = escalate() if len(l) == 40 and len(order.items) == 80") == []
+
+
+def test_an_input_that_does_not_fit_is_among_the_facts(shop):
+    (_, failing) = shop.paths(Plan.parse("input x: any\ne = escalate(level=context.x)")).rows
+    assert (failing.trial.progress.status, len(failing.facts)) == ("failed", 1)
 
 
 @pytest.mark.parametrize(
@@ -74,6 +80,9 @@ def test_a_count_of_a_loops_results_is_never_called_impossible(shop):
         ("e = escalate() if order.total > 5 and order.total < 5\nn = note(value=ran(e)) if ran(e)", [("NEVER_RUNS", "e")]),
         ("a = ask_manager() if order.total > 5\ne = escalate() if a.approved and order.total < 2", [("NEVER_RUNS", "e")]),
         ("e = escalate() if len(order.items) > 500", []),
+        ("input o: object\ne = escalate() if len(context.o) > 3", []),
+        ("e = escalate() if order.items[0].weight > 5 or order.items[0].weight < 6", []),
+        ('e = escalate() if f"{order.email}!" == "x"', [("NEVER_RUNS", "e")]),
         ("e = escalate() if order.total > 5 or order.total < 6", [("ALWAYS_TRUE", "e")]),
         ("a = ask_manager() if order.total < 5\ne = escalate() if order.total > 5", [("NEITHER_RUNS", "e")]),
         ("a = ask_manager() if order.total <= 5\ne = escalate() if order.total >= 6", [("NEITHER_RUNS", "e")]),

@@ -1,14 +1,16 @@
 import pytest
 
 from planner_core import Plan, Workspace
+from planner_core.analysis.policies import faults
 from planner_core.analysis.proofs import prove
 from planner_core.errors import InputError, RefusedError
 from planner_core.plan import Policy
-from tests.shop import ORDER, SHOP, Scripted
+from tests.shop import ORDER, SHOP, Scripted, changed
 
 LIMIT = Policy(name="Limit", capability="refund_charge", rule="amount <= 500 or ask_manager.approved")
 REFUND = 'r = refund_charge(chargeId="c", amount=order.total)'
 ASK = "a = ask_manager() if order.total > 500\n"
+LABELS = "l = print_label(itemId=i.id) for i in order.items if i.weight < 3\n"
 
 
 def verdict(shop, text, policy=LIMIT):
@@ -32,10 +34,60 @@ def verdict(shop, text, policy=LIMIT):
         ('r = refund_charge(chargeId="c", amount=400) if order.total > 1\ns = refund_charge(chargeId="d", amount=400) if not ran(r)', "holds"),
         ("r = refund_charge(chargeId=c.id, amount=1) for c in order.charges", "repeated"),
         ("r = refund_charge(chargeId=i.id, amount=i.weight) for i in order.items if order.items[0].weight < 9", "broken"),
+        ("r = refund_charge(chargeId=c.id, amount=10) for c in order.charges if len(order.charges) <= 50", "holds"),
+        ("r = refund_charge(chargeId=c.id, amount=10) for c in order.charges if len(order.charges) <= 51", "repeated"),
+        ("a = ask_manager()\nr = refund_charge(chargeId=c.id, amount=900) for c in order.charges if a.approved", "holds"),
+        ("r = refund_charge(chargeId=\"c\", amount=n) for n in [400, 400, -400]", "repeated"),
+        (f"{LABELS}{REFUND} if len(l) > 2 and l[1].url != \"\" and order.total <= 500", "holds"),
+        (f'{LABELS}r = refund_charge(chargeId="c", amount=len(l) * 10)', "broken"),
+        (f"{REFUND} if order.items[20].weight > 1 and order.total <= 500", "holds"),
+        ('r = refund_charge(chargeId="c", amount=order.total / 3) if order.total <= 1500', "holds"),
+        ('input n: integer\nr = refund_charge(chargeId="c", amount=order.total * context.n) if order.total <= 500', "broken"),
     ],
 )  # fmt: skip
 def test_a_limit_is_proved_or_broken(shop, text, expected):
     assert verdict(shop, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "expected"),
+    [
+        ('first(context.region, "EU") == "EU"', REFUND, "broken"),
+        ("len(context.o) < 3", f"input o: object\n{REFUND}", "broken"),
+        ("amount <= 200", 'r = refund_charge(chargeId="c", amount=order.total / 3 * 3) if order.total <= 200', "unknown"),
+        ("amount >= 10", "r = refund_charge(chargeId=c.id, amount=20) for c in order.charges", "holds"),
+        ('"ch_" in chargeId', 'r = refund_charge(chargeId=f"ch_{order.email}")', "holds"),
+        ("len(chargeId) <= 20", 'r = refund_charge(chargeId=f"ch_{order.email}")', "broken"),
+        ('"secret" not in chargeId', 'r = refund_charge(chargeId=f"{order.email}-{order.total}")', "broken"),
+    ],
+)  # fmt: skip
+def test_other_rules_are_proved_or_broken(shop, rule, text, expected):
+    assert verdict(shop, text, Policy(name="Rule", capability="refund_charge", rule=rule)) == expected
+
+
+def test_a_limit_on_an_effect_adds_up_across_capabilities():
+    catalog = changed("{name: level, type: integer}", "{name: value, type: integer}")
+    plan, limit = (
+        Plan.parse("e = escalate(value=4)\nn = note(value=4)"),
+        Policy(name="L", effect="write", rule="value < 5"),
+    )
+    (proof,) = prove(plan, catalog, [limit])
+    assert (proof.verdict, proof.given) == ("repeated", {"value": (4, 4)})
+
+
+def test_a_frozen_plan_has_the_findings_of_its_draft(shop):
+    shop.add_policies([LIMIT])
+    plan = Plan.parse('r = refund_charge(chargeId="c")')
+    shop.submit(plan, "f", by="ann")
+    (signed,), (draft,) = shop.examine("f").findings, shop.examine(plan).findings
+    assert signed.fix == draft.fix
+    assert "It leaves out `amount`" in signed.fix
+
+
+def test_a_name_that_is_an_input_and_a_capability_is_refused():
+    catalog = changed("{name: level, type: integer}", "{name: ask_manager, type: any}")
+    (fault,) = faults(Policy(name="A", capability="escalate", rule="ask_manager.approved"), catalog)
+    assert "both an input of the step and a capability" in fault
 
 
 def test_an_approval_must_be_for_the_same_order(shop):
@@ -90,6 +142,17 @@ def test_a_guard_that_mends_it_is_offered_and_one_that_stops_the_step_is_not(sho
     assert shop.safer(Plan.parse('r = refund_charge(chargeId="c")')) is None
 
 
+def test_a_safer_plan_tells_of_no_refund_that_it_holds_back(shop):
+    shop.add_policies([LIMIT])
+    mended = shop.safer(Plan.parse(f"{ORDER}{REFUND}\nm = send_email(to=order.email) after r"))
+    assert mended.text.endswith("m = send_email(to=order.email) if ran(r) after r")
+
+
+def test_a_plan_that_breaks_another_policy_is_not_safer(shop):
+    shop.add_policies([LIMIT, Policy(name="After", capability="escalate", rule="ran(refund_charge)")])
+    assert shop.safer(Plan.parse(f"{ORDER}{REFUND}\ne = escalate() after r")) is None
+
+
 def test_the_plan_that_keeps_the_policies_is_recommended_and_the_other_made_safer(shop):
     shop.add_policies([LIMIT])
     texts = ORDER + REFUND + " if order.total < 900", ORDER + REFUND + " if order.total < 500"
@@ -110,6 +173,7 @@ def test_the_plan_that_keeps_the_policies_is_recommended_and_the_other_made_safe
         ("- {name: A, capability: refund_charge, rule: amount}", "A rule needs true or false, but `amount` is"),
         ("- {name: A, capability: refund_charge, rule: amount <}", "ends too early"),
         ("- {name: A, capability: refund_charge, effect: read, rule: amount < 5}", "applies to no step"),
+        ("- {name: A, capability: refund_charge, rule: not ran(amount)}", "Write `exists(amount)`."),
         ("- {name: A, rule: amount < 5}", "neither a capability nor an effect"),
         ("- {name: A, capabilty: refund_charge, rule: amount < 5}", "Did you mean `capability`?"),
         ("- {name: A, capability: refund_charge}", "has no `rule`"),

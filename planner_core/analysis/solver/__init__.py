@@ -5,7 +5,7 @@ interpreter has done the same on the same values, and property tests hold the tw
 """
 
 from planner_core.analysis.solver.run import SymbolicRun, SymbolicTurn
-from planner_core.analysis.solver.search import TIME_LIMIT, Search
-from planner_core.analysis.solver.world import World
+from planner_core.analysis.solver.search import Search
+from planner_core.analysis.solver.world import TIME_LIMIT, OutOfTimeError, World
 
-__all__ = ["TIME_LIMIT", "Search", "SymbolicRun", "SymbolicTurn", "World"]
+__all__ = ["TIME_LIMIT", "OutOfTimeError", "Search", "SymbolicRun", "SymbolicTurn", "World"]

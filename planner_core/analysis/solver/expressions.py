@@ -10,7 +10,7 @@ from functools import reduce
 
 import z3
 
-from planner_core.analysis.solver.terms import Term, Truth, both, either, equal, no, pick, total
+from planner_core.analysis.solver.terms import Term, Truth, both, either, equal, no
 from planner_core.analysis.solver.texts import NO_MOMENT
 from planner_core.analysis.solver.values import (
     Entry,
@@ -44,7 +44,7 @@ from planner_core.language import (
 from planner_core.language.evaluator import ORDERINGS
 from planner_core.language.tree import children
 
-_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _FORMS: dict[str, type] = {"string": Text, "number": Number, "integer": Number, "boolean": bool}
 _FORMS |= {"array": Items, "object": Fields}
 _NULL = Literal(None)
@@ -64,6 +64,7 @@ class SymbolicScope:
 
     def value(self, node: Expression) -> Symbolic:
         if node not in self._values:
+            self.world.time_left()
             self._values[node] = self._value(node)
         return self._values[node]
 
@@ -71,6 +72,7 @@ class SymbolicScope:
         return self.value(node).map(lambda form: form if isinstance(form, bool) else Lack.WRONG)
 
     def alike(self, one: Symbolic, other: Symbolic) -> Truth:
+        self.world.time_left()
         return alike(one, other, self.world.flag)
 
     def fits(self, value: Symbolic, shape: Shape) -> Truth:
@@ -92,7 +94,8 @@ class SymbolicScope:
             case Items() if shape.items:
                 return both(*(either(no(one.live), self.fits(one.value, shape.items)) for one in form.entries))
             case Fields():
-                parts = ((form.at(one.name), one) for one in shape.fields if one.required or one.name in form.made)
+                unsure = (one for one in shape.fields if not form.declared or form.declared.field(one.name) != one)
+                parts = [(form.at(one.name), one) for one in unsure if one.required or one.name in form.made]
                 return both(
                     *(self._has(part, one) if one.required else self._may_have(part, one) for part, one in parts)
                 )
@@ -114,9 +117,8 @@ class SymbolicScope:
                 return flag(self.ran(step))
             case Function("exists", (part,)):
                 return self.value(part).then(lambda form: form if form is Lack.WRONG else form not in _NOTHING)
-            case Function("first", (part, *rest)):
-                later = self.value(Function("first", tuple(rest))) if rest else None
-                return self.value(part).then(lambda form: later if later and form in _NOTHING else form)
+            case Function("first", parts):
+                return reduce(_or_else, map(self.value, parts))
             case Unary("not", operand):
                 return self.truth(operand).map(operator.not_)
             case Unary(_, operand):
@@ -167,19 +169,19 @@ class SymbolicScope:
     def _joined(self, start: Symbolic, end: Symbolic) -> Symbolic:
         return start.map(lambda one: end.map(lambda other: self._calculate("+", one, other)))
 
-    def _length(self, form: Form) -> Form:
+    def _length(self, form: Form) -> Form | Symbolic:
         match form:
             case Text(term):
                 return Number(self.world.real(self.world.texts.length(term)))
             case Items():
-                return Number(self.world.real(form.length))
+                return choice((truth, Number(self.world.real(one.length))) for truth, one in form.forms)
             case Fields():
-                return Number(self.world.real(total(pick(form.at(n).is_(Lack.ABSENT), 0, 1) for n in form.names)))
+                return Number(self.world.size(form))
         return Lack.WRONG
 
     def _binary(self, node: Binary, left: Form, right: Form) -> Form | Symbolic:
         for form, other in ((left, node.right), (right, node.left)):
-            if isinstance(form, Number) and node.operator not in _ARITHMETIC and (limit := limit_of(other)) is not None:
+            if isinstance(form, Number) and node.operator not in "+-*/" and (limit := limit_of(other)) is not None:
                 self.world.compared(form.term, limit)
         if node.operator in ("==", "!="):
             same = certain(left is right) if _NULL in (node.left, node.right) else self._equal(left, right)
@@ -203,6 +205,8 @@ class SymbolicScope:
     def _equal(self, left: Form, right: Form) -> Symbolic:
         if left is None or type(left) is not type(right):
             return certain(Lack.WRONG)
+        if isinstance(left, Text) and isinstance(right, Text):
+            return flag(self.world.texts.equal(left.term, right.term))
         same = flag(self.alike(certain(left), certain(right)))
         return when(either(_holds_null(left), _holds_null(right)), Lack.WRONG, same)
 
@@ -225,8 +229,14 @@ class SymbolicScope:
             return Text(self.world.texts.join(left.term, right.term))
         if not isinstance(left, Number) or not isinstance(right, Number):
             return Lack.WRONG
-        result = Number(_ARITHMETIC[sign](left.term, right.term))
-        return when(right.term == 0, Lack.WRONG, result) if sign == "/" else result
+        one, other = self.world.rounded(left.term), self.world.rounded(right.term)
+        if sign == "/":
+            return when(other == 0, Lack.WRONG, Number(self.world.divided(one, other)))
+        return Number(_ARITHMETIC[sign](one, other))
+
+
+def _or_else(value: Symbolic, later: Symbolic) -> Symbolic:
+    return value.then(lambda form: later if form in _NOTHING else form)
 
 
 def limit_of(node: Expression) -> Decimal | None:

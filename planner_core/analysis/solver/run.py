@@ -9,11 +9,11 @@ from itertools import product
 
 from planner_core.analysis.solver.bounds import Bounds
 from planner_core.analysis.solver.expressions import SymbolicScope
-from planner_core.analysis.solver.terms import Term, Truth, both, either, no, pick, total
+from planner_core.analysis.solver.terms import Term, Truth, both, either, identity, no, pick, total
 from planner_core.analysis.solver.values import Entry, Fields, Items, Lack, Symbolic, certain, choice, flag, when
 from planner_core.analysis.solver.world import World
 from planner_core.catalog import Capability, Catalog
-from planner_core.language import Ref, Step, needed, refs
+from planner_core.language import Binary, Expression, Ref, Step, needed, refs
 from planner_core.plan import Plan, Policy
 
 _ERRORS = (Lack.WRONG, Lack.ABSENT)
@@ -36,7 +36,15 @@ class SymbolicStep:
 
     @cached_property
     def results(self) -> Items:
-        return Items(lambda: [Entry(turn.done, turn.output, turn.copies) for turn in self.turns])
+        return Items(self._entries, stand_in=self._stand_in if self.turns else None)
+
+    def _entries(self) -> list[Entry]:
+        return [Entry(turn.done, turn.output, turn.copies) for turn in self.turns]
+
+    def _stand_in(self) -> tuple[Truth, Items]:
+        first, most = self.turns[0], total(pick(turn.live, turn.copies, 0) for turn in self.turns)
+        built = tuple((identity(turn.done), identity(turn.copies)) for turn in self.turns)
+        return first.world.stand_in((first.key, built), first.capability.gives, self.ran, most)
 
 
 @dataclass(eq=False)
@@ -60,8 +68,8 @@ class SymbolicRun:
         return [turn for step in self.steps.values() for turn in step.turns]
 
     @classmethod
-    def alone(cls, plan: Plan, catalog: Catalog, policies: Sequence[Policy]) -> SymbolicRun:
-        return cls(World(plan.inputs, Bounds.of([plan], policies)), plan, catalog, policies)
+    def alone(cls, plan: Plan, catalog: Catalog, policies: Sequence[Policy], seconds: float) -> SymbolicRun:
+        return cls(World(plan.inputs, Bounds.of([plan], policies), seconds), plan, catalog, policies)
 
     @cached_property
     def errs(self) -> Truth:
@@ -77,6 +85,7 @@ class SymbolicRun:
         return SymbolicTurn(self.world, self, step, True)
 
     def _settle(self, step: Step) -> SymbolicStep:
+        self.world.time_left()
         blocked = either(
             *(truth for name in step.waits_for for one in [self.steps[name]] for truth in (one.blocked, one.failed))
         )
@@ -174,13 +183,7 @@ class SymbolicTurn(SymbolicScope):
     def allows(self, policy: Policy, instead: Mapping[str, Symbolic] | None = None) -> Truth:
         """`instead` replaces some of its inputs."""
         inputs = {name: value.known for name, value in self.inputs.items()} | dict(instead or {})
-        named = list(dict.fromkeys(ref.name for ref in refs(policy.condition) if ref.source == "step"))
-        ways = []
-        for picks in product(*map(self._earlier, named)):
-            calls = {name: turn for name, (_, turn) in zip(named, picks, strict=True) if turn}
-            rule = _PolicyScope(self.world, self.run.plan, inputs, calls).truth(policy.condition)
-            ways.append(both(*(truth for truth, _ in picks), rule.is_(True)))
-        return either(*ways)
+        return _AnyCalls(self.world, self, inputs).truth(policy.condition).is_(True)
 
     def read(self, ref: Ref) -> Symbolic:
         match ref.source:
@@ -211,7 +214,7 @@ class SymbolicTurn(SymbolicScope):
             return self.allowed
         return both(self.run.steps[step].has_list, *(either(no(one.live), one.allowed) for one in self._turns(step)))
 
-    def _earlier(self, capability: str) -> list[tuple[Truth, SymbolicTurn | None]]:
+    def earlier(self, capability: str) -> list[tuple[Truth, SymbolicTurn | None]]:
         """Each call of `capability` that this one may have waited for, and last that there was none."""
         graph = self.run.plan.graph
         before = (graph.steps[at] for at in sorted(graph.ancestors[graph.position[self.step.id]]))
@@ -224,6 +227,31 @@ class SymbolicTurn(SymbolicScope):
 
     def _paired(self, step: str) -> bool:
         return self.index is not None and self.step.shares_loop(self.run.plan.by_id[step])
+
+
+@dataclass(eq=False)
+class _AnyCalls(SymbolicScope):
+    """Each answer that a rule gives with some choice of earlier calls, so here several options can hold at once."""
+
+    turn: SymbolicTurn
+    inputs: Mapping[str, Symbolic]
+
+    def _value(self, node: Expression) -> Symbolic:
+        # Parts that read different capabilities choose apart, so their choices add up and do not multiply.
+        joins = isinstance(node, Binary) and node.operator in ("and", "or")
+        if isinstance(node, Binary) and joins and self._named(node.left).keys().isdisjoint(self._named(node.right)):
+            return self._connect(node)
+        named, ways = self._named(node), []
+        for picks in product(*map(self.turn.earlier, named)):
+            calls = {name: turn for name, (_, turn) in zip(named, picks, strict=True) if turn}
+            answer = _PolicyScope(self.world, self.turn.run.plan, self.inputs, calls).truth(node)
+            ways.append((both(*(truth for truth, _ in picks)), answer))
+        return choice(ways)
+
+    def _named(self, node: Expression) -> dict[str, None]:
+        return {
+            ref.name: None for ref in refs(node) if ref.source == "step" and ref.name in self.turn.run.catalog.by_id
+        }
 
 
 @dataclass(eq=False)

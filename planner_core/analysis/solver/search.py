@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Sequence
 from itertools import count
 
@@ -11,16 +10,13 @@ import z3
 from planner_core.analysis.solver.terms import Model, Truth, both, either, no
 from planner_core.analysis.solver.world import Leaf, World
 
-TIME_LIMIT = 5.0
-
 
 class Search:
-    def __init__(self, world: World, seconds: float = TIME_LIMIT) -> None:
+    def __init__(self, world: World) -> None:
         self.world = world
         self.undecided = 0
         """How many questions have had no sure answer."""
         self._solver = z3.SimpleSolver(ctx=world.z3)
-        self._deadline = time.monotonic() + seconds
         self._usual: dict[int, list[Truth]] = {}
         self._pins: dict[int, list[Truth]] = {}
         self._names: dict[int, tuple[Truth, Truth]] = {}
@@ -40,14 +36,20 @@ class Search:
         """A case of `goal`, with as many `wishes` as can be had, first ones first, and otherwise as near to `like`."""
         if not self.possible(*goal):
             return None
-        rough, truth = self._solver.model(), both(*goal)
+        needs = [self._named(both(*goal, no(self.world.loose)))]
+        if not self._check(needs):
+            self.undecided += 1
+            return None
+        rough = self._solver.model()
         ladders = [[wish] for wish in wishes if not isinstance(wish, bool)] + list(self._ladders(like))
-        needs = [] if truth is True else [self._named(truth)]
-        rungs = [self._named(ladder.pop(0)) for ladder in ladders]
-        while (answer := self._check(needs + [rung for rung in rungs if rung is not None])) is False:
-            core = {name.get_id() for name in self._solver.unsat_core()}
-            at = max(at for at, rung in enumerate(rungs) if rung is not None and rung.get_id() in core)
-            rungs[at] = self._named(ladders[at].pop(0)) if ladders[at] else None
+        rungs = {at: self._named(ladder.pop(0)) for at, ladder in enumerate(ladders)}
+        while (answer := self._check([*needs, *rungs.values()])) is False:
+            core = {name.ast.value for name in self._solver.unsat_core()}
+            at = next(at for at in reversed(rungs) if rungs[at].ast.value in core)
+            if ladders[at]:
+                rungs[at] = self._named(ladders[at].pop(0))
+            else:
+                del rungs[at]
         return self._solver.model() if answer else rough
 
     def _ladders(self, like: Model | None) -> Iterator[list[Truth]]:
@@ -74,9 +76,7 @@ class Search:
 
     def _check(self, assumed: Sequence[Truth]) -> bool | None:
         self._solver.add(*(rule for rule in self.world.new_rules() if rule is not True))
-        if (left := self._deadline - time.monotonic()) <= 0:
-            return None
-        self._solver.set("timeout", max(1, round(1000 * left)))
+        self._solver.set("timeout", max(1, round(1000 * self.world.time_left())))
         names = (z3.Ast * len(assumed))(*(name.ast for name in assumed))
         answer = z3.Z3_solver_check_assumptions(self.world.z3.ref(), self._solver.solver, len(assumed), names)
         return {z3.Z3_L_TRUE: True, z3.Z3_L_FALSE: False}.get(answer)

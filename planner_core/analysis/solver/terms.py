@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 import z3
+
+from planner_core.values import number
 
 Truth: TypeAlias = Any
 """A `bool`, or a z3 formula. Test it with `is True`: a formula has no truth of its own."""
@@ -51,6 +54,11 @@ def holds(model: Model, truth: Truth) -> bool:
 
 def whole(model: Model, term: Term) -> int:
     return term if isinstance(term, int) else int(model.eval(term, model_completion=True).as_long())
+
+
+def exact(model: Model, term: Term) -> int | Decimal:
+    found = model.eval(term, model_completion=True)
+    return number((found if z3.is_rational_value(found) else found.approx(20)).as_decimal(40).rstrip("?"))
 
 
 def _joined(make: Any, truths: Iterable[Truth], *, neutral: bool) -> Truth:

@@ -6,12 +6,27 @@ z3's own strings are exact, and too slow.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, timedelta
 
 import z3
 
-from planner_core.analysis.solver.terms import Model, Term, Truth, both, either, holds, no, whole
+from planner_core.analysis.solver.terms import (
+    Model,
+    Term,
+    Truth,
+    both,
+    either,
+    equal,
+    exact,
+    holds,
+    identity,
+    no,
+    total,
+    whole,
+)
+from planner_core.language import show_value
 from planner_core.language.evaluator import moment
 
 NO_MOMENT, DAY, LOCAL_TIME, ZONED_TIME = range(4)
@@ -23,8 +38,8 @@ _LONGEST = 10_000
 
 
 class Texts:
-    def __init__(self, context: z3.Context) -> None:
-        self._context = context
+    def __init__(self, context: z3.Context, loose: Truth) -> None:
+        self._loose = loose
         self._codes: dict[str, int] = {}
         self._spelled: list[str] = []
         self._rules: list[Truth] = []
@@ -32,6 +47,9 @@ class Texts:
         self._asked: dict[object, Callable[[int, str], Truth]] = {}
         self._told: dict[object, int] = {}
         self._needles: list[Term] = []
+        self._joins: dict[object, tuple[Term, Term, Term]] = {}
+        self._compared: list[Term] = []
+        self._numbers: dict[object, tuple[Term, Term]] = {}
         self.dated: list[Term] = []
         integer, real, truth = z3.IntSort(context), z3.RealSort(context), z3.BoolSort(context)
         self._kind, self._instant, self._day, self._length = (
@@ -39,7 +57,12 @@ class Texts:
         )
         self._join = z3.Function("join", integer, integer, integer)
         self._contains = z3.Function("contains", integer, integer, truth)
-        self.of_number = z3.Function("spell", real, integer)
+        self._of_number = z3.Function("spell", real, integer)
+
+    def of_number(self, number: Term) -> Term:
+        text = self._of_number(number)
+        self._numbers[identity(text)] = text, number
+        return text
 
     def code(self, text: str) -> int:
         if text not in self._codes:
@@ -51,11 +74,40 @@ class Texts:
         known = [self._spelled[code] if isinstance(code, int) else None for code in (one, other)]
         if known[0] is not None and known[1] is not None:
             return self.code(known[0] + known[1])
-        return other if known[0] == "" else one if known[1] == "" else self._join(one, other)
+        if "" in known:
+            return other if known[0] == "" else one
+        joined = self._join(one, other)
+        self._joins[identity(joined)] = joined, one, other
+        return joined
+
+    def equal(self, one: Term, other: Term) -> Truth:
+        """A text that is put together can equal only one that holds its pieces."""
+        for text, wanted in ((one, other), (other, one)):
+            if not (pieces := self._pieces(text)):
+                continue
+            holes = [piece for piece in pieces if not isinstance(piece, int)]
+            if len(holes) == 1 and isinstance(wanted, int):
+                parts = (re.escape(self._spelled[piece]) if isinstance(piece, int) else "(.*)" for piece in pieces)
+                found = re.fullmatch("".join(parts), self._spelled[wanted], re.DOTALL)
+                return found is not None and self.equal(holes[0], self.code(found[1]))
+            self._compared.append(text)
+            self._rules.extend([self.contains(text, piece) for piece in pieces if isinstance(piece, int)])
+        return equal(one, other)
+
+    def _pieces(self, text: Term) -> list[Term]:
+        pieces, rest = [], [text]
+        while rest:
+            if join := self._joins.get(identity(piece := rest.pop())):
+                rest += join[:0:-1]
+            else:
+                pieces.append(piece)
+        return pieces if len(pieces) > 1 else []
 
     def length(self, text: Term) -> Term:
         if isinstance(text, int):
             return len(self._spelled[text])
+        if pieces := self._pieces(text):
+            return total(map(self.length, pieces))
         self._asked["length"] = lambda code, literal: self._length(code) == len(literal)
         length = self._length(text)
         self._rules.append(both(length >= 0, either(length > 0, text == self.code(""))))
@@ -66,12 +118,17 @@ class Texts:
             word = self._spelled[needle]
             if isinstance(text, int) or not word:
                 return not word or word in self._spelled[text]
+            if identity(text) in self._numbers and word.strip("-.0123456789"):
+                return False
             self._asked["holds", needle] = lambda code, literal: self._contains(code, needle) == (word in literal)
         elif isinstance(text, int):
             whole_text = self._spelled[text]
             self._asked["in", text] = lambda code, literal: self._contains(text, code) == (literal in whole_text)
         self._needles.append(needle)
-        self._rules.append(either(text != needle, self._contains(text, needle)))
+        pieces, held = self._pieces(text), self._contains(text, needle)
+        within = either(*(self.contains(piece, needle) for piece in pieces)) if pieces else text == needle
+        # What is sought can also lie across two pieces, of which no example is made.
+        self._rules += [either(no(within), held), either(not pieces, self._loose, within, no(held))]
         return self._contains(text, needle)
 
     def moment(self, text: Term) -> tuple[Term, Term]:
@@ -105,10 +162,17 @@ class Texts:
             )
             self._told[question] = len(self._spelled)
 
-    def spell(self, model: Model, text: Term) -> str:
+    def spell(self, model: Model, text: Term, *, in_pieces: bool = True) -> str:
         """A text that has what `model` says of this one, as far as that can be had."""
+        if pieces := self._pieces(text):
+            return "".join(self.spell(model, piece, in_pieces=False) for piece in pieces)
+        if made := self._numbers.get(identity(text)):
+            return show_value(exact(model, made[1]))
         if 0 <= (code := whole(model, text)) < len(self._spelled):
             return self._spelled[code]
+        for joined in self._compared if in_pieces else ():
+            if whole(model, joined) == code:
+                return self.spell(model, joined)
         if "moment" in self._asked and (kind := whole(model, self._kind(code))) in (DAY, LOCAL_TIME, ZONED_TIME):
             return _spell_moment(kind, whole(model, self._instant(code)))
         needles = dict.fromkeys(whole(model, needle) for needle in self._needles)

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from planner_core.analysis.solver.terms import Term, Truth, both, either, equal, no, pick, total
+from planner_core.language import Shape
 
 
 class Lack(Enum):
@@ -42,6 +43,8 @@ class Items:
     """Called late, since a list of anything can hold such lists without end."""
     size: Term | None = None
     """The length, where only the last entries can be missing."""
+    stand_in: Callable[[], tuple[Truth, Items]] | None = None
+    """For a loop's results: a freer list that is counted and indexed in their place, and when it is."""
 
     @cached_property
     def entries(self) -> Sequence[Entry]:
@@ -50,6 +53,13 @@ class Items:
     @cached_property
     def length(self) -> Term:
         return total(pick(entry.live, entry.copies, 0) for entry in self.entries) if self.size is None else self.size
+
+    @property
+    def forms(self) -> list[tuple[Truth, Items]]:
+        if not self.stand_in:
+            return [(True, self)]
+        loose, freer = self.stand_in()
+        return [(no(loose), self), (loose, freer)]
 
     def at(self, index: int) -> Symbolic:
         if self.size is not None and self.entries:
@@ -69,6 +79,8 @@ class Fields:
     """All that tell it from another object."""
     made: dict[str, Symbolic]
     """Those that have been read so far."""
+    declared: Shape | None = None
+    """For one that is given, and not written in the plan."""
 
     @classmethod
     def of(cls, values: dict[str, Symbolic]) -> Fields:
@@ -169,5 +181,5 @@ def _part(form: Form, key: str | int) -> Form | Symbolic:
     if isinstance(form, Fields) and isinstance(key, str):
         return form.at(key)
     if isinstance(form, Items) and isinstance(key, int):
-        return form.at(key)
+        return choice((truth, one.at(key)) for truth, one in form.forms)
     return Lack.ABSENT if form is None else Lack.WRONG

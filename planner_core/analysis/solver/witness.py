@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from planner_core.analysis.cases import MISSING, Case, Fact, Trial, dry_run
 from planner_core.analysis.policies import as_guard, is_idle
-from planner_core.analysis.solver.run import SymbolicRun, SymbolicStep
-from planner_core.analysis.solver.terms import Model, Truth, both, holds
+from planner_core.analysis.solver.run import SymbolicRun, SymbolicStep, SymbolicTurn
+from planner_core.analysis.solver.terms import Model, Truth, both, holds, no
 from planner_core.analysis.solver.values import Entry, Lack, certain
 from planner_core.analysis.solver.world import TooLargeError
 from planner_core.errors import InputError
@@ -62,12 +62,20 @@ def _facts(run: SymbolicRun, model: Model, step: Step, shown: Iterable[Expressio
         if not isinstance(length := run.world.concrete(model, run.outside(step).value(size)), Lack):
             yield Fact(step, size, (length,))
     told = [subject for node in deciding for subject in _subjects(node)]
-    given = [subject for _, value in step.bindings for subject in _subjects(value)] if failed else []
+    given = [subject for turn in turns if failed for node in _at_fault(turn, model) for subject in _subjects(node)]
     for subject in dict.fromkeys(told + given):
         found = [run.world.concrete(model, turn.value(subject)) for turn in turns]
         values = tuple(MISSING if isinstance(value, Lack) else value for value in found if value is not Lack.UNKNOWN)
-        if values and (subject in told or any(value is MISSING or value is None for value in values)):
+        if values:
             yield Fact(step, subject, values if any(value != values[0] for value in values) else values[:1])
+
+
+def _at_fault(turn: SymbolicTurn, model: Model) -> Iterator[Expression]:
+    """The inputs that cannot be worked out, or do not fit."""
+    for name, value in turn.inputs.items():
+        sound = both(no(value.is_(*Lack)), turn.fits(value, turn.capability.takes.at([name])))
+        if holds(model, both(turn.guard.is_(True), no(sound))):
+            yield turn.step.inputs[name]
 
 
 def _policed(run: SymbolicRun, step: Step) -> Iterator[Expression]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from itertools import count
 import z3
 
 from planner_core.analysis.solver.bounds import Bounds
-from planner_core.analysis.solver.terms import Model, Term, Truth, both, either, holds, no, whole
+from planner_core.analysis.solver.terms import Model, Term, Truth, both, either, exact, holds, no, pick, total, whole
 from planner_core.analysis.solver.texts import Texts
 from planner_core.analysis.solver.values import (
     Entry,
@@ -29,12 +30,17 @@ from planner_core.analysis.solver.values import (
     when,
 )
 from planner_core.language import ANY, Field, Kind, Shape
-from planner_core.values import Scalar, Value, number
+from planner_core.values import Scalar, Value
 
+TIME_LIMIT = 5.0
 LONGEST_LIST = 2_000
 
 _KINDS: tuple[Kind, ...] = ("string", "number", "boolean", "array", "object")
 _UNDECLARED = "other"
+
+
+class OutOfTimeError(Exception):
+    """What the analysis has not decided by now is unknown."""
 
 
 class TooLargeError(Exception):
@@ -49,18 +55,61 @@ class Leaf:
 
 
 class World:
-    def __init__(self, inputs: Mapping[str, Shape], bounds: Bounds) -> None:
+    def __init__(self, inputs: Mapping[str, Shape], bounds: Bounds, seconds: float) -> None:
+        self._deadline = time.monotonic() + seconds
         # A context of its own makes the examples repeatable, and lets threads solve at once.
         self.z3 = z3.Context()
         z3.Z3_enable_concurrent_dec_ref(self.z3.ref())
-        self.inputs, self.bounds, self.texts = inputs, bounds, Texts(self.z3)
+        self.loose: Truth = z3.Bool("loose", self.z3)
+        """Frees what is not modelled in full. What cannot happen even so is ruled out; examples are found without."""
+        self.inputs, self.bounds, self.texts = inputs, bounds, Texts(self.z3, self.loose)
         self.leaves: list[Leaf] = []
         self._rules: list[Truth] = []
         self._serial, self._examples = count(), Counter[str]()
         self._limits: dict[int, list[Decimal]] = defaultdict(list)
         self._given: dict[Hashable, Symbolic] = {}
         self._failures: dict[Hashable, Truth] = {}
-        self.context = Fields.of({name: self._field(name, shape) for name, shape in inputs.items()})
+        self._unnamed: dict[Fields, Term] = {}
+        self._quotients: dict[object, Term] = {}
+        given = dict.fromkeys(bounds.policed) | dict(inputs)
+        self.context = Fields.of({name: self._field(name, shape) for name, shape in given.items()})
+
+    def time_left(self) -> float:
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise OutOfTimeError
+        return left
+
+    def stand_in(self, key: Hashable, items: Shape, ran: Truth, most: Term) -> tuple[Truth, Items]:
+        """Any list that a loop over `most` items could give. A few items do not show every count and order."""
+        ((_, freer),) = self.output(key, Shape(type="array", items=items)).options
+        assert isinstance(freer, Items)
+        self._rules.append(either(no(both(self.loose, ran)), both(freer.length > 0, freer.length <= most)))
+        return self.loose, freer
+
+    def size(self, fields: Fields) -> Term:
+        """An object that is given can have any number of fields that are not declared."""
+        if fields.declared and fields not in self._unnamed:
+            more = self._unnamed[fields] = z3.Int(self._name(), self.z3)
+            self._rules.append(more >= 0)
+            self.leaves.append(Leaf(more, lambda: [more == 0, more <= 20, more <= LONGEST_LIST]))
+        names = dict.fromkeys((*fields.names, *fields.made))
+        named = total(pick(fields.at(name).is_(Lack.ABSENT), 0, 1) for name in names)
+        return self.real(named + self._unnamed.get(fields, 0))
+
+    def divided(self, one: Term, other: Term) -> Term:
+        quotient = one / other
+        ends = z3.is_rational_value(other) and not 10**9 % (other.numerator_as_long() or 1)
+        if not ends:
+            self._quotients[quotient.get_id()] = quotient
+        return quotient
+
+    def rounded(self, term: Term) -> Term:
+        """A run rounds a quotient, which shows once it is calculated with: 200 / 3 * 3 is more than 200."""
+        if term.get_id() not in self._quotients:
+            return term
+        error = z3.Real(f"error{term.get_id()}", self.z3)
+        self._rules.append(both(z3.Abs(error) * 10**33 <= z3.Abs(term), either(self.loose, error == 0)))
+        return term + error
 
     def output(self, key: Hashable, shape: Shape) -> Symbolic:
         if key not in self._given:
@@ -102,16 +151,17 @@ class World:
         *others, (_, last) = value.options or ((True, Lack.WRONG),)
         match form := next((form for truth, form in others if holds(model, truth)), last):
             case Number(term):
-                found = model.eval(term, model_completion=True)
-                exact = found if z3.is_rational_value(found) else found.approx(20)
-                return number(exact.as_decimal(40).rstrip("?"))
+                return exact(model, term)
             case Text(term):
                 return self.texts.spell(model, term)
             case Items():
                 return self.repeated(model, form.entries)
             case Fields():
                 parts = {name: self.concrete(model, part) for name, part in form.made.items()}
-                return {name: part for name, part in parts.items() if not isinstance(part, Lack)}
+                if (more := whole(model, self._unnamed.get(form, 0))) > LONGEST_LIST:
+                    raise TooLargeError
+                rest = _unread(form.declared or ANY) | {f"{_UNDECLARED}-{at}": True for at in range(more)}
+                return rest | {name: part for name, part in parts.items() if not isinstance(part, Lack)}
         return form
 
     def repeated(self, model: Model, entries: Iterable[Entry]) -> list[Value]:
@@ -134,13 +184,21 @@ class World:
         return when(self.flag(usually=bool(shape)), value, Lack.ABSENT)
 
     def _value(self, name: str, shape: Shape) -> Symbolic:
-        if shape.enum:
+        if shape.enum and all(isinstance(option, str) for option in shape.enum):
+            value = certain(self._word([self.texts.code(str(option)) for option in shape.enum]))
+        elif shape.enum:
             value = self._one_of([certain(self.literal(option)) for option in shape.enum])
         elif shape.type == "any":
             value = self._one_of([self._plain(name, shape, kind) for kind in _KINDS])
         else:
             value = self._plain(name, shape, shape.type)
         return when(self.flag(), value, None) if shape.nullable or (shape.type == "any" and not shape.enum) else value
+
+    def _word(self, codes: list[int]) -> Text:
+        term = z3.Int(self._name(), self.z3)
+        self._rules.append(either(*(term == code for code in codes)))
+        self.leaves.append(Leaf(term, lambda: [term == codes[0]]))
+        return Text(term)
 
     def _one_of(self, values: list[Symbolic]) -> Symbolic:
         which = z3.Int(self._name(), self.z3)
@@ -167,8 +225,8 @@ class World:
             near = [limit + side * step(limit) for limit in self._limits[term.get_id()] for side in (-1, 0, 1)]
             plain = [point for point in dict.fromkeys(near) if point >= 0] or [Decimal(2 if kind == "integer" else 100)]
             cents = z3.IsInt(term * 100)
-            exact = either(*(term == self.real(point) for point in plain))
-            return [exact, both(z3.IsInt(term), term > 0), both(cents, term >= 0), cents, z3.IsInt(term * 10**12)]
+            close = either(*(term == self.real(point) for point in plain))
+            return [close, both(z3.IsInt(term), term > 0), both(cents, term >= 0), cents, z3.IsInt(term * 10**12)]
 
         self.leaves.append(Leaf(term, usual))
         return Number(term)
@@ -197,19 +255,30 @@ class World:
         )
 
     def _object(self, shape: Shape) -> Fields:
-        made = {field.name: self._field(field.name, field) for field in shape.fields if field.required}
+        made: dict[str, Symbolic] = {}
 
         def at(name: str) -> Symbolic:
             if name not in made:
+                self.time_left()
                 made[name] = self._field(name, shape.field(name))
             return made[name]
 
-        return Fields(at, (*(field.name for field in shape.fields), _UNDECLARED), made)
+        return Fields(at, (*(field.name for field in shape.fields), _UNDECLARED), made, shape)
 
 
 def step(limit: Decimal) -> Decimal:
     """The distance to a limit's neighbours: 1 beside 500, and 0.01 beside 0.02."""
     return Decimal(1).scaleb(min(0, int(limit.as_tuple().exponent)))
+
+
+def _unread(shape: Shape) -> dict[str, Value]:
+    """The required fields of an object, for those of them that nothing reads."""
+
+    def plain(field: Field) -> Value:
+        kinds: dict[str, Value] = {"number": 1, "integer": 1, "boolean": True, "array": [], "object": _unread(field)}
+        return field.enum[0] if field.enum else kinds.get(field.type, _example(field.name, 1))
+
+    return {field.name: plain(field) for field in shape.fields if field.required}
 
 
 def _example(name: str, serial: int) -> str:
