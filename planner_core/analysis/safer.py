@@ -55,7 +55,7 @@ def _with(examined: Examination, id: str, guard: Expression, complete: Completer
     step = examined.plan.by_id[id]
     mended = replace(step, guard=conjunction(operands(step.guard, "and") + operands(guard, "and")))
     plan = complete(Plan(tuple(mended if line is step else line for line in examined.plan.lines)))
-    return plan and examine(plan, examined.catalog, examined.policies)
+    return examine(plan, examined.catalog, examined.policies) if plan else None
 
 
 def _blocking(examined: Examination) -> set[Policy]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +21,7 @@ from planner_core.workspace.reviewing import Reviewing
 from planner_core.workspace.sources import PlanLike, Source
 
 MAX_CASES = 200
+CaseLike = Case | Mapping[str, object] | str | Path
 
 _FORM = "A case has a `context`, the `outputs` of steps by their names, and may have `failures` and `expected`."
 
@@ -30,9 +32,11 @@ class Trying(Reviewing):
         examined = self.examine(plan)
         return ToldPaths(examined.paths, Narrator(examined.plan, examined.catalog))
 
-    def dry_run(self, plan: PlanLike, case: Case | str | Path) -> ToldTrial:
+    def dry_run(self, plan: PlanLike, case: CaseLike) -> ToldTrial:
         """What the plan does in a case, which may be a file. No handler is called."""
-        case = case if isinstance(case, Case) else Case.read(read_document(case), f"The case in {case}", _FORM)
+        if isinstance(case, str | Path):
+            case = Case.read(read_document(case), f"The case in {case}", _FORM)
+        case = Case.read(case, "The case", _FORM)
         source = self.source(plan)
         examined = self.examine(replace(source, context=context_shapes(case.context) | dict(source.context)))
         return ToldTrial(examined.dry_run(case), Narrator(examined.plan, examined.catalog))
@@ -48,7 +52,7 @@ class Trying(Reviewing):
         examined = self.examine(source)
         return [ToldRerun(one.run_on(examined), Narrator(examined.plan, examined.catalog)) for one in saved]
 
-    def save_case(self, plan: PlanLike, case: Case | str | Path, name: str = "", *, by: str) -> ToldTrial:
+    def save_case(self, plan: PlanLike, case: CaseLike, name: str = "", *, by: str) -> ToldTrial:
         """Keep a case with the flow, in place of any of that name. What this plan does is expected of later ones."""
         source = self.source(plan)
         who, told = self._actor(by, ("author", "reviewer"), _tenant(source)), self.dry_run(source, case)

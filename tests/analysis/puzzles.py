@@ -62,16 +62,27 @@ def policy(rng):
 
 
 def plan(rng, like=None, rule=None):
-    """With `like`, that plan with one line written anew. With `rule`, some guards come near to that policy."""
+    """With `like`, that plan with one line changed. With `rule`, some guards come near to that policy."""
     while True:
         lines = like.text.split("\n") if like else [rng.choice(INPUTS), "g = get()", *[""] * rng.randint(2, 4)]
         for at in [rng.randrange(2, len(lines))] if like else range(2, len(lines)):
-            lines[at] = _step(rng, at, lines, rule)
+            lines[at] = _nudged(rng, lines[at]) if like and rng.random() < 0.75 else _step(rng, at, lines, rule)
         if like and rng.random() < 0.15:
             lines[0] = rng.choice(INPUTS)
         made = Plan.parse("\n".join(lines))
         if not errors(validate(made, CATALOG)):
             return made
+
+
+def _nudged(rng, line):
+    """A small change, which often changes nothing that the plan does."""
+    swaps = [(" <= ", " < "), (" > ", " >= "), (" and ", " or "), (" or ", " and "), ("[1]", "[0]"), (" 3", " 4")]
+    swaps += [(" if ", f" if {test} and ") for test in ("ran(g)", "len(g.rows) < 3", "exists(g.day)", "g.count != 2")]
+    swaps += [(" if ", f" if {test} or ") for test in ("not ran(s2)", "len(g.sums) > 3", "context.n == null")]
+    swaps += [("g.total", "(g.total + 0)"), ("g.count", "first(g.count, 1)"), ("s2", "s3"), ("row.", "g.rows[0].")]
+    name, _, call = line.partition(" = ")
+    old, new = rng.choice([swap for swap in swaps if swap[0] in call] or swaps)
+    return f"{name} = {call.replace(old, new, 1)}"
 
 
 def _step(rng, at, lines, rule):

@@ -2,6 +2,7 @@ import pytest
 
 from planner_core import Plan
 from planner_core.analysis.paths import path_table
+from planner_core.errors import InputError
 from tests.shop import ORDER, REFUND, SHOP
 
 
@@ -67,6 +68,13 @@ LABELS = "l = print_label(itemId=i.id) for i in order.items if i.weight < 3\n"
 def test_a_count_of_a_loops_results_is_called_impossible_only_where_it_is(shop):
     assert odd(shop, LABELS + "e = escalate() if len(l) > len(order.items)") == [("NEVER_RUNS", "e")]
     assert odd(shop, LABELS + "e = escalate() if len(l) == 40 and len(order.items) == 80") == []
+
+
+def test_a_case_can_be_a_plain_mapping(shop):
+    plan = Plan.parse("input n: integer\ne = escalate() if context.n > 1")
+    assert shop.dry_run(plan, {"context": {"n": 2}}).verdict == "The run succeeds."
+    with pytest.raises(InputError, match="unknown key `n`"):
+        shop.dry_run(plan, {"n": 2})
 
 
 def test_an_input_that_does_not_fit_is_among_the_facts(shop):

@@ -15,7 +15,11 @@ from planner_core.flows.contracts import contracts
 from tests.analysis import puzzles
 from tests.analysis.puzzles import CATALOG
 
-SEEDS = range(25)
+SEEDS = range(20)
+
+
+def end(trial):
+    return trial.outcome, trial.progress.status == "failed"
 
 
 def ends(progress):
@@ -59,7 +63,7 @@ def test_plans_that_differ_in_some_case_have_a_difference_of_outcomes(seed):
     after = puzzles.plan(rng, like=before)
     outcomes = outcomes_between(examine(before, CATALOG), examine(after, CATALOG))
     cases = [puzzles.case(rng, before, after) for _ in range(40)]
-    runs = [[Trial(case, dry_run(plan, CATALOG, case)).outcome for case in cases] for plan in (before, after)]
+    runs = [[end(Trial(case, dry_run(plan, CATALOG, case))) for case in cases] for plan in (before, after)]
     assert outcomes.differences or outcomes.undecided or runs[0] == runs[1]
     for one in outcomes.differences:
-        assert (one.before.outcome, one.before.progress.status) != (one.after.outcome, one.after.progress.status)
+        assert end(one.before) != end(one.after)

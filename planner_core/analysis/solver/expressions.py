@@ -117,8 +117,8 @@ class SymbolicScope:
                 return flag(self.ran(step))
             case Function("exists", (part,)):
                 return self.value(part).then(lambda form: form if form is Lack.WRONG else form not in _NOTHING)
-            case Function("first", parts):
-                return reduce(_or_else, map(self.value, parts))
+            case Function("first", choices):
+                return reduce(_or_else, map(self.value, choices))
             case Unary("not", operand):
                 return self.truth(operand).map(operator.not_)
             case Unary(_, operand):

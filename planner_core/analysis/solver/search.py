@@ -43,7 +43,7 @@ class Search:
         rough = self._solver.model()
         ladders = [[wish] for wish in wishes if not isinstance(wish, bool)] + list(self._ladders(like))
         rungs = {at: self._named(ladder.pop(0)) for at, ladder in enumerate(ladders)}
-        while (answer := self._check([*needs, *rungs.values()])) is False:
+        while (answer := self._check([*needs, *rungs.values()], share=0.25)) is False:
             core = {name.ast.value for name in self._solver.unsat_core()}
             at = next(at for at in reversed(rungs) if rungs[at].ast.value in core)
             if ladders[at]:
@@ -74,9 +74,10 @@ class Search:
             self._names[key] = name, truth
         return self._names[key][0]
 
-    def _check(self, assumed: Sequence[Truth]) -> bool | None:
+    def _check(self, assumed: Sequence[Truth], share: float = 1) -> bool | None:
+        """It may take `share` of the time that is left."""
         self._solver.add(*(rule for rule in self.world.new_rules() if rule is not True))
-        self._solver.set("timeout", max(1, round(1000 * self.world.time_left())))
+        self._solver.set("timeout", max(1, round(1000 * share * self.world.time_left())))
         names = (z3.Ast * len(assumed))(*(name.ast for name in assumed))
         answer = z3.Z3_solver_check_assumptions(self.world.z3.ref(), self._solver.solver, len(assumed), names)
         return {z3.Z3_L_TRUE: True, z3.Z3_L_FALSE: False}.get(answer)

@@ -138,20 +138,24 @@ class Texts:
         self._asked["moment"] = self._dated
         self.dated.append(text)
         kind, instant = self._kind(text), self._instant(text)
-        a_day = both(instant >= date.min.toordinal(), instant <= date.max.toordinal())
-        one_spelling = either(no(kind == DAY), self._day(instant) == text)
-        self._rules.append(both(kind >= NO_MOMENT, kind <= ZONED_TIME, one_spelling, either(no(kind == DAY), a_day)))
+        a_day = both(instant >= date.min.toordinal(), instant <= date.max.toordinal(), self._day(instant) == text)
+        a_time = both(instant >= 0, instant <= _moment(datetime.max.isoformat())[1])
+        self._rules.append(
+            either(
+                kind == NO_MOMENT,
+                both(kind == DAY, a_day),
+                both(kind > DAY, kind <= ZONED_TIME, either(self._loose, a_time)),
+            )
+        )
         return kind, instant
 
     def usual_moments(self, text: Term) -> list[Truth]:
         """From the most to the least fit for an example."""
         kind, instant, start = self._kind(text), self._instant(text), datetime(2027, 1, 1)
         day, time = _moment(start.date().isoformat())[1], _moment(start.isoformat())[1]
-        return [
-            either(both(kind == DAY, instant >= day - span, instant <= day + span), both(kind > DAY, within))
-            for span in (2, 400)
-            for within in [both(instant >= time - span * 86_400 * SECOND, instant <= time + span * 86_400 * SECOND)]
-        ]
+        days = [both(kind == DAY, z3.Abs(instant - day) <= span) for span in (2, 400)]
+        times = [both(kind > DAY, z3.Abs(instant - time) <= span * 86_400 * SECOND) for span in (2, 400)]
+        return [*days, *times]
 
     def new_rules(self) -> Iterator[Truth]:
         yield from self._rules
@@ -181,7 +185,7 @@ class Texts:
         if "length" not in self._asked:
             return " ".join([*words, _other(code)])
         length = min(_LONGEST, whole(model, self._length(code)))
-        return ("".join(words) + _other(code)[::-1]).ljust(length, "x")[:length]
+        return ("".join(words) + _other(code)[::-1]).ljust(length, "_")[:length]
 
     def _dated(self, code: int, literal: str) -> Truth:
         kind, instant = _moment(literal)

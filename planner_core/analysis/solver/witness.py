@@ -14,6 +14,7 @@ from planner_core.errors import InputError
 from planner_core.language import Expression, Function, Ref, Step, refs
 from planner_core.language.tree import children, operands
 from planner_core.plan.interpreter import Status
+from planner_core.values import Value
 
 
 def witness(run: SymbolicRun, model: Model, shown: Mapping[str, Iterable[Expression]] | None = None) -> Trial | None:
@@ -64,10 +65,18 @@ def _facts(run: SymbolicRun, model: Model, step: Step, shown: Iterable[Expressio
     told = [subject for node in deciding for subject in _subjects(node)]
     given = [subject for turn in turns if failed for node in _at_fault(turn, model) for subject in _subjects(node)]
     for subject in dict.fromkeys(told + given):
-        found = [run.world.concrete(model, turn.value(subject)) for turn in turns]
+        found = [_found(turn, model, subject) for turn in turns]
         values = tuple(MISSING if isinstance(value, Lack) else value for value in found if value is not Lack.UNKNOWN)
         if values:
             yield Fact(step, subject, values if any(value != values[0] for value in values) else values[:1])
+
+
+def _found(turn: SymbolicTurn, model: Model, subject: Expression) -> Value | Lack:
+    """A length is that of the value in the case, which the solver's own may not be."""
+    if not isinstance(subject, Function):
+        return turn.world.concrete(model, turn.value(subject))
+    whole = _found(turn, model, subject.parts[0])
+    return len(whole) if isinstance(whole, str | list | dict) else whole if isinstance(whole, Lack) else Lack.WRONG
 
 
 def _at_fault(turn: SymbolicTurn, model: Model) -> Iterator[Expression]:

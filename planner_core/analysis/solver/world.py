@@ -224,9 +224,12 @@ class World:
         def usual() -> list[Truth]:
             near = [limit + side * step(limit) for limit in self._limits[term.get_id()] for side in (-1, 0, 1)]
             plain = [point for point in dict.fromkeys(near) if point >= 0] or [Decimal(2 if kind == "integer" else 100)]
-            cents = z3.IsInt(term * 100)
+            # `z3.IsInt` says the same, and the solver can search for ever with it.
+            units, cents, fine = (
+                term * scale == z3.ToReal(z3.Int(self._name(), self.z3)) for scale in (1, 100, 10**12)
+            )
             close = either(*(term == self.real(point) for point in plain))
-            return [close, both(z3.IsInt(term), term > 0), both(cents, term >= 0), cents, z3.IsInt(term * 10**12)]
+            return [close, both(units, term > 0), both(cents, term >= 0), cents, fine]
 
         self.leaves.append(Leaf(term, usual))
         return Number(term)
