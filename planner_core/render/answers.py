@@ -221,14 +221,16 @@ def _uncovered(found: list[Figures]) -> Answer:
     if not found:
         return Answer("Every instruction was covered.")
 
+    floor = "at least " * found[0]["at_least"]
+
     def also(wordings: list[str]) -> str:
         more = [f"{len(wordings) - 2:,} more"] * (len(wordings) > 2)
         return f"Also {listed([*map(_quoted, wordings[:2]), *more])}" if wordings else ""
 
     return Answer(
-        f"Most wanted is {_quoted(found[0]['instruction'])}, asked for {counted(found[0]['times'], 'time')}. "
+        f"Most wanted is {_quoted(found[0]['instruction'])}, asked for {floor}{counted(found[0]['times'], 'time')}. "
         "Add a capability for it or, if there is one, give that this wording as an example.",
-        ["Instruction", "Times"],
+        ["Instruction", "Times, at least" if floor else "Times"],
         [
             Row(
                 [one["instruction"], count(one["times"])],

@@ -13,7 +13,7 @@ from planner_core.analysis.themes import themes
 from planner_core.errors import InputError, suggest
 from planner_core.hashing import digest
 from planner_core.store import Store
-from planner_core.store.telemetry import LEADS, MOST_ROWS, Price, Scope
+from planner_core.store.telemetry import LEADS, MOST_ROWS, MOST_TOPICS, Price, Scope
 from planner_core.store.views import Parameters, run_query
 from planner_core.values import is_unicode
 from planner_core.workspace.tracing import Tracing
@@ -87,6 +87,7 @@ class Telemetry:
 
     @cached_property
     def uncovered(self) -> DataFrame:
+        """`at_least` says that rarer wordings were not read, so `times` may be more."""
         from pandas import DataFrame
 
         rows = [
@@ -94,6 +95,7 @@ class Telemetry:
             for group in self._themes
         ]
         frame = DataFrame(rows, columns=["instruction", "times", "other_wordings", "theme"])
+        frame["at_least"] = sum(map(len, self._themes)) == MOST_TOPICS
         return frame.sort_values("times", ascending=False, kind="stable", ignore_index=True)
 
     @property
