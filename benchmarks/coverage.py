@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.cases import Case, read_sets
 from planner_core.analysis.predictions import Json
-from planner_core.language import Expression, Literal, Ref, Step, Unary, parse_expression
+from planner_core.language import Binary, Expression, Literal, Ref, Step, Unary, parse_expression, refs
 from planner_core.plan import Plan
 from planner_core.planners.offline import OfflinePlanner
 from planner_core.settings import Settings
@@ -48,10 +48,29 @@ def trials(case: Case) -> Iterator[tuple[str, Plan]]:
         if any(step.id in other.reads for other in plan.steps):
             continue
         yield "step dropped", Plan(tuple(other for other in plan.steps if other is not step))
+        if other := _lookalike(case, plan, step):
+            yield "step swapped", Plan(tuple(other if one is step else one for one in plan.steps))
+        if isinstance(step.guard, Binary) and step.guard.operator in ("and", "or") and len(set(refs(step.guard))) > 1:
+            turned = replace(step.guard, operator="or" if step.guard.operator == "and" else "and")
+            yield "and for or", Plan(tuple(replace(step, guard=turned) if one is step else one for one in plan.steps))
         fed_by_guarded = any(plan.by_id[id].guard for id in step.reads)
         for name, guard in (("guard dropped", None), ("guard reversed", step.guard and Unary("not", step.guard))):
             if step.guard and not fed_by_guarded:
                 yield name, Plan(tuple(replace(step, guard=guard) if other is step else other for other in plan.steps))
+
+
+def _lookalike(case: Case, plan: Plan, step: Step) -> Step | None:
+    """Another change to the same thing, with those of the step's values that it can take."""
+    own, used = case.catalog.by_id[step.capability], {one.capability for one in plan.steps}
+    for other in case.catalog.capabilities:
+        names = [field.name for field in other.inputs]
+        if (
+            "read" not in (own.effect, other.effect)
+            and other.id not in used
+            and names[:1] == [f.name for f in own.inputs[:1]]
+        ):
+            return replace(step, capability=other.id, bindings=tuple(b for b in step.bindings if b[0] in names))
+    return None
 
 
 def main() -> None:

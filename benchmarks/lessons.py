@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from benchmarks.cases import Case
 from benchmarks.network import Example
 from planner_core.analysis.predictions import Json
-from planner_core.language import ListOf, Literal
+from planner_core.language import Binary, Expression, ListOf, Literal, parse_expression, refs, walk
 from planner_core.planners.offline.binding import Setting
-from planner_core.planners.offline.calls import Call, Source
+from planner_core.planners.offline.calls import Call, Guard, Source
+from planner_core.planners.offline.comparisons import Comparison, with_leads
 from planner_core.planners.offline.options import options
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Table
@@ -19,24 +20,29 @@ from planner_core.planners.offline.twins import repeated_for
 from planner_core.reading import Clause
 from planner_core.values import number
 
-_WITHHELD = 0.06
+_WITHHELD = 0.1
 """The weight of an example made by taking the right capability away, which teaches what a gap looks like."""
+_UNGROUNDED = 0.25
+"""The same, for taking away the value that a condition tests."""
 
 
 class Lesson:
     def __init__(self, case: Case, scene: Scene, *, choices: bool) -> None:
         self.bindings: list[Example] = []
         self.choices: list[Example] = []
-        self.case, self.scene, self.search = case, scene, Search(scene, {})
+        self.groundings: list[Example] = []
+        self.case, self.scene, self.search = case, scene, Search(scene, {}, self._grounded)
         self.steps = {step["id"]: step for step in case.answer["steps"]}
         self.meant = self._aligned()
         self._taught = {step["id"] for step in self.meant.values()}
         # Some sets name the capabilities only.
-        self._has_inputs = any(step["inputs"] for step in self.steps.values()) and "order" not in case.answer
+        self._has_inputs = (
+            any(step["inputs"] for step in self.steps.values()) and not {"order", "foil"} & case.answer.keys()
+        )
         sketch = Sketch()
         for clause in scene.reading.tasks:
             setting, step = self.search.setting(clause, sketch.calls), self.meant.get(clause)
-            if choices and not repeated_for(self.search.binder, setting):
+            if choices and not (step and case.answer.get("foil")) and not repeated_for(self.search.binder, setting):
                 self.choices += self._choices(setting, step)
             if step:
                 sketch = self.search.decided(sketch, setting, Decision("planned", (self._call(setting, step),)))
@@ -51,6 +57,38 @@ class Lesson:
             needed = {other["capability"] for other in self.steps.values()}
             if rows := [option.features for option in others if option.call.profile.id not in needed]:
                 yield Example([Table.of(rows)], [False] * len(rows), _WITHHELD)
+
+    def _grounded(self, _: Scene, found: Sequence[Comparison]) -> Comparison | None:
+        right = [self._is_tested(comparison.guard) for comparison in found]
+        if not any(right):
+            if self.case.answer.get("foil"):
+                self.groundings.append(Example([Table.of([comparison.features for comparison in found])], right))
+            return None
+        self.groundings.append(Example([Table.of([comparison.features for comparison in found])], right))
+        # The context may hold a copy of what a look-up gives, and either would do.
+        labels = {
+            c.guard.reads[0].slot.label
+            for c, is_right in zip(found, right, strict=True)
+            if is_right and c.guard.reads[0].slot
+        }
+        if rows := [c.features for c in found if (slot := c.guard.reads[0].slot) and slot.label not in labels]:
+            self.groundings.append(Example([Table.of(with_leads(rows))], [False] * len(rows), _UNGROUNDED))
+        return found[right.index(True)]
+
+    def _is_tested(self, guard: Guard) -> bool:
+        """Whether some comparison of the answer's guards reads the same values, against the same constant."""
+        read = {(s.call.profile.id if s.call else "context", s.slot.label) for s in guard.reads if s.slot}
+        ours = _constants(guard.test)
+        guards = (parse_expression(step["guard"]) for step in self.steps.values() if step.get("guard"))
+        for node in (node for test in guards for node in walk(test) if isinstance(node, Binary)):
+            theirs = {
+                (self.steps[ref.name]["capability"], ref.path[-1]) if ref.source == "step" else ("context", ref.name)
+                for ref in refs(node)
+                if ref.path or ref.source != "step"
+            }
+            if node.operator not in ("and", "or") and theirs == read and (not ours or ours & _constants(node)):
+                return True
+        return False
 
     def _call(self, setting: Setting, step: Json) -> Call:
         profile = self.scene.index.profiles[step["capability"]]
@@ -124,3 +162,7 @@ class Lesson:
 
 def _plain(value: object) -> str:
     return str(number(value) if isinstance(value, float) else value).lower()
+
+
+def _constants(test: Expression) -> set[object]:
+    return {node.value for node in walk(test) if isinstance(node, Literal) and node.value}

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Literal
 
 from planner_core.findings import Finding, Place
 from planner_core.language import Literal as Constant
-from planner_core.language import Step, show_value, walk
+from planner_core.language import Step, refs, show_value, walk
 from planner_core.plan import Plan
-from planner_core.reading import Clause, read
+from planner_core.reading import Clause
 from planner_core.reading.guarding import is_guarded
 from planner_core.reading.restrictions import narrowed, unkept
 from planner_core.reading.tracing import Trace
@@ -48,7 +48,7 @@ class Coverage(Record):
 
 def cover(goal: str, plan: Plan, index: Index, taught: Taught | None = None) -> Coverage:
     """Needs no context values, and takes invalid plans too. `index` is that of the plan's catalog."""
-    return _Audit(Trace(read(goal), plan, index, taught)).coverage()
+    return _Audit(Trace(index.read(goal, _flags(plan)), plan, index, taught)).coverage()
 
 
 class _Audit:
@@ -78,12 +78,12 @@ class _Audit:
         asked = [step for found in trace.asked.values() for step in found]
         steps = [*steps, *(other for step in steps for other in trace.suppliers(step) if other not in asked)]
         main = trace.index.profiles[steps[0].capability]
-        limits = [] if main.message else reading.limits_in(clause)
+        limits = reading.limits_in(clause, message=bool(main.message))
         inputs = [replace(step, guard=None) for step in steps]
         lacked = [
             limit.span
             for limit in limits
-            if not any(trace.holds(inputs, at) for at in limit.span if reading.tokens[at].is_value)
+            if not any(trace.holds(inputs, at) for at in reading.values_in(limit.span) or limit.span)
             if not is_guarded(trace, steps[0], limit, holds=True)
         ]
         # "If so" has no passage of its own.
@@ -173,3 +173,8 @@ class _Audit:
 
 def _warning(code: str, step: Step, message: str, fix: str) -> Finding:
     return Finding(code=code, severity="warning", message=message, fix=fix, place=Place(line=step.line, step=step.id))
+
+
+def _flags(plan: Plan) -> list[str]:
+    """The context values that its guards read."""
+    return [ref.name for step in plan.steps if step.guard for ref in refs(step.guard) if ref.source == "context"]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,10 +15,12 @@ from planner_core.reading.english import (
     NEGATIONS,
     OBJECTS,
     PREPOSITIONS,
+    acts,
     is_gerund,
     is_participle,
     listed,
     stem,
+    verb_of,
 )
 from planner_core.reading.forms import Form, form_of
 from planner_core.reading.runons import parted
@@ -29,15 +30,19 @@ Kind = Literal["instruction", "possible", "condition", "excluded", "background"]
 """A `possible` clause may or may not ask for something: a heading, a terse note, a second object of a verb."""
 
 _HARD = {";", ":", "->", "=>", "→", "—", "–", "--", "-", "="}
-_DETAILS = listed("including with between like such using based both given regarding considering")
+DETAILS = listed("including with between like such using based both given regarding considering")
 _SPEECH = listed("that saying say says explaining stating")
-_FINISHED = listed("done complete completed finished ready that this successful successfully obtained found")
+_FINISHED = listed(
+    "done complete completed finished ready that this successful successfully obtained found sorted hand place"
+)
 _NO_CASE = listed("example instance now reference context info information today safety background starters once good")
-_FORMATS = (["as", "a"], ["as", "an"])
+FORMATS = (["as", "a"], ["as", "an"])
 _VERDICTS = listed("approved approves passes passed clears cleared valid verified accepted accepts")
 _LEFT_ALONE = re.compile(
     r"(leave|keep) .*\b(alone|be$|as (it is|they are|is)|where (it is|they are)|untouched|unchanged|intact|open|active"
     r"|un\w+(ed|en)|running|in place|enabled|for now|for later)\b"
+    r"|leave (it|them|him|her)$|\S+ nothing( else| more| further)?$"
+    r"|(there is |there's )?nothing (to do|more|else|further|happens|needed)"
     r"|leave (the|his|her|their|its) (?!.*\b(note|comment|message)\b)"
 )
 
@@ -89,30 +94,40 @@ def clauses(tokens: Sequence[Token]) -> list[Clause]:
                 last.stop, last.closer = clause.stop, clause.closer
             else:
                 found.append(clause)
-    _settle(found, tokens)
     return found
 
 
-def _words(tokens: Sequence[Token], part: Chunk | Clause) -> list[str]:
+def words_of(tokens: Sequence[Token], part: Chunk | Clause) -> list[str]:
     return [token.word for token in tokens[part.first : part.stop]]
 
 
 def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier: list[Clause]) -> Clause:
-    cues, words = chunk.cues, _words(tokens, chunk)
+    cues, words = chunk.cues, words_of(tokens, chunk)
     joined = bool(last and not cues & (_HARD | {"then", "else", "same"}) and last.kind != "condition")
     joined = joined or bool(last and last.kind == "condition" and "and" in cues)
     leans = {"duty"} if last and last.form == "duty" and last.may_ask and "and" in cues else set()
     if cues & {"else", "same"} or (last and last.kind == "condition" and not cues & {"and", "or", "but"}):
         leans |= {"outcome"} if not cues & {"if", "unless", "because"} else set()
-    if last and last.kind == "condition" and not last.cues & {"if", "unless", "after"} and words[1:2] == ["gets"]:
-        leans |= {"outcome"}  # "Over 3% and it gets scrapped."
+    if last and _is_followed_up(last, chunk, words):
+        leans |= {"outcome"}
+        chunk.cues = cues = cues - {"and"} | {","}
+        joined = False
     leans |= {"question"} if chunk.closer == "?" else set()
     joined = joined and bool((last and last.verb) or "and" in cues)
+    # "Would you mind paying it and sending the receipt" asks for both.
+    leans |= (
+        {"asks"} if last and last.form == "command" and is_gerund(tokens[last.first].word) and "and" in cues else set()
+    )
     form, verb = form_of(tokens[chunk.first : chunk.stop], cues | leans, joined=joined)
     clause = Clause("background", form, verb, chunk.sentence, chunk.start, chunk.first, chunk.stop, cues, chunk.listed)
     clause.closer = chunk.closer
     if "closing" in cues or (last and "closing" in last.cues):
         clause.form, clause.cues = "courtesy", {"closing"}
+    elif tokens[chunk.first - 1].word in ("after", "once", "before") and (
+        done := _to_be_done(words, cues, earlier, tokens)
+    ):
+        clause.kind, clause.form, clause.verb, clause.cues = "possible", "duty", done, cues - {"if", "only"}
+        clause.cues |= set() if "before" in cues else {"after"}
     elif "if" in cues and tokens[chunk.first - 1].word == "when" and _only_waits(words, cues, earlier):
         clause.kind, clause.cues = "background", cues - {"if"} | {"after"}
     elif cues & {"if", "unless"} or ("until" in cues and last and last.kind == "excluded"):
@@ -131,26 +146,46 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
         _read_before(clause, tokens, earlier)
     elif form in ("command", "wish", "question", "duty"):
         clause.kind = "possible" if "after" in cues else "instruction"
-    elif form != "statement" or ("outcome" in leans and not cues & {"so", "-", "—"}):
-        _read_elliptical(clause, last, earlier)
+    elif form == "hearsay" and "outcome" not in leans:
+        clause.kind = "possible"
+    elif form != "statement" or ("outcome" in leans and not cues & {"so", "-", "—"} and not _is_pointless(words)):
+        _read_elliptical(clause, last, earlier, tokens)
     return clause
+
+
+def _to_be_done(words: list[str], cues: set[str], earlier: list[Clause], tokens: Sequence[Token]) -> str:
+    """The verb of "once you have moved it" or "before it is archived", unless that was asked for already."""
+    yours = words[0] in ("you", "you've") and "before" not in cues
+    if not yours and not ("before" in cues and {"is", "are"}.intersection(words) and not earlier[-1:]):
+        return ""
+    verb = next((verb_of(word) for word in words[1:5] if is_participle(word)), "")
+    asked = {stem(tokens[clause.first].word) for clause in earlier if clause.may_ask}
+    is_new = acts(verb) and not acts(verb) & {"read", "verify"} and stem(verb) not in asked
+    return verb if is_new and words[-1] not in ("it", "that", "them") else ""
+
+
+def _is_pointless(words: list[str]) -> bool:
+    """Whether it only says that something is not worth doing."""
+    return bool(NEGATIONS.intersection(words) and {"worth", "point", "need"}.intersection(words))
 
 
 def _is_purpose(clause: Clause, words: list[str], earlier: list[Clause]) -> bool:
     """After an instruction "so" says what it is for. After a remark it draws the conclusion: "so it needs a refund"."""
     concludes = bool(earlier) and earlier[-1].form == "statement" and earlier[-1].kind == "background"
-    asks = concludes and (clause.form == "fragment" or bool({"need", "needs"}.intersection(words)))
+    asks = concludes and (clause.form == "fragment" or bool({"need", "needs", "goes", "gets"}.intersection(words)))
     return "so" in clause.cues and clause.form in ("present", "fragment") and not asks
 
 
 def _is_case(clause: Clause, tokens: Sequence[Token], last: Clause | None) -> bool:
     """Whether it sets a condition with no "if": "over 70: refer it", "for new customers, waive the fee"."""
-    words = _words(tokens, clause)
+    words = words_of(tokens, clause)
     if clause.closer == "=":
         return True
     if clause.form not in ("fragment", "statement", "participle", "present") or clause.cues & {"else", "because"}:
         return False
     opens = not last or bool(clause.cues & (_HARD | {"but"}))
+    if words[0] in ("with", "at") and clause.cues >= {"and", ","} and clause.closer == ",":
+        return has_comparison(words)  # "Look it up and, with 50 or more seats, upgrade it."
     if opens and is_range(words) and clause.closer in (",", ":", "->", "=>", "→"):
         return True
     if clause.closer in (":", "->", "=>", "→"):
@@ -163,13 +198,17 @@ def _is_case(clause: Clause, tokens: Sequence[Token], last: Clause | None) -> bo
         plain = not any(token.is_value for token in tokens[clause.first : clause.stop])
         return (kind_of_thing and plain and tokens[clause.first + 1].text.islower()) or (
             has_comparison(words)
-            and (words[0] in PREPOSITIONS or clause.closer == "," or _is_followed_up(clause, tokens))
+            and (
+                words[0] in PREPOSITIONS or clause.closer == "," or "and" in [t.word for t in tokens[clause.stop :][:1]]
+            )
         )
     return False
 
 
-def _is_followed_up(clause: Clause, tokens: Sequence[Token]) -> bool:
-    return [token.word for token in tokens[clause.stop : clause.stop + 3]] == ["and", "it", "gets"]
+def _is_followed_up(last: Clause, chunk: Chunk, words: list[str]) -> bool:
+    """Whether "and" leads from a case to what is done in it: "over 3% and it gets scrapped"."""
+    is_case = last.kind == "condition" and not last.cues & {"if", "unless", "after"}
+    return is_case and chunk.cues == {"and"} and not chunk.closer.strip(".;!\n") and not has_comparison(words)
 
 
 def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]) -> bool:
@@ -177,6 +216,7 @@ def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]
     asked = [clause for clause in earlier[-8:] if clause.may_ask]
     verbs = {stem(tokens[clause.first].word) for clause in asked}
     finished = words[-1] in _FINISHED or any(stem(word) in verbs for word in words) or "you" in words
+    finished = finished or (words[0] in ("both", "all") and is_participle(words[-1]))
     if words[0] in ("you", "you've") and {"checked", "looked"}.intersection(words[1:3]) and not has_comparison(words):
         return not {"that", "it's", "is", "are", "they're", "has"}.intersection(words)
     return bool(asked) and finished and not has_comparison(words) and not _VERDICTS.intersection(words)
@@ -185,19 +225,28 @@ def _looks_back(words: list[str], earlier: list[Clause], tokens: Sequence[Token]
 def _only_waits(words: list[str], cues: set[str], earlier: list[Clause]) -> bool:
     """Whether it says no more than "that is done" or "it has been raised"."""
     rest = [word for word in words if word not in FUNCTION_WORDS - NEGATIONS]
-    done = len(rest) == 1 and (rest[0] in ("done", "finished", "raised", "created", "made", "sorted"))
+    done = len(rest) == 1 and (rest[0] in ("done", "finished", "raised", "created", "made", "sorted", "ready"))
+    done = done or (len(rest) == 1 and words[0] in ("both", "all") and rest[0] not in _VERDICTS)
     # In "refund it when it is finished", the only instruction is the one that waits.
     trails = not cues & {".", ",", ";", "and", "\n"}
     return done and sum(clause.may_ask for clause in earlier) > trails
 
 
 def _forbids(clause: Clause, words: list[str], last: Clause | None) -> bool:
+    if "not" in clause.cues and words[0] == "more" and last and last.kind == "condition":
+        return False  # "Over $30 means no more borrowing" asks for a stop.
     if clause.cues & {"not", "without"} or _LEFT_ALONE.match(" ".join(words)):
         return True
     if clause.form == "duty":
         until = next((at for at, word in enumerate(words) if is_participle(word) or word in _SPEECH), len(words))
         return bool(NEGATIONS.intersection(words[:until]))
-    if not last or last.kind != "excluded" or last.cues & {"without"} or clause.form == "statement":
+    if (
+        not last
+        or last.kind != "excluded"
+        or "without" in last.cues
+        or last.verb in ("leave", "keep", "do")
+        or clause.form == "statement"
+    ):
         return False
     # "Do not email, text or call them" forbids all three. "Do not wipe it, just lock it" does not.
     turns = clause.cues & (_HARD | {"but", "then", "filler", "also", "asks", "so"})
@@ -214,7 +263,11 @@ def _read_before(clause: Clause, tokens: Sequence[Token], earlier: list[Clause])
         clause.kind = "background" if points_back and any(other.may_ask for other in earlier) else "possible"
 
 
-def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause]) -> None:
+def _gives_a_reason(clause: Clause, tokens: Sequence[Token]) -> bool:
+    return clause.verb in ("", "want") and tokens[clause.first].word != "only" and "filler" not in clause.cues
+
+
+def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause], tokens: Sequence[Token]) -> None:
     governed = bool(clause.cues & {"else", "same"}) or bool(last and last.kind == "condition")
     asked = next((other for other in reversed(earlier) if other.may_ask and other.verb), None)
     clause.kind = (
@@ -224,7 +277,7 @@ def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause])
     )
     if clause.form == "participle" and last and last.form in ("duty", "participle"):
         clause.kind = last.kind
-    elif last and last.kind == "excluded" and clause.cues == {","} and clause.verb in ("", "want"):
+    elif last and last.kind == "excluded" and clause.cues == {","} and _gives_a_reason(clause, tokens):
         clause.kind = "background"  # It gives the reason.
     elif (
         last and last.form == "statement" and not (governed or clause.cues & {*_HARD, "so"} or clause.form == "present")
@@ -240,10 +293,13 @@ def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause])
 
 def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
     """Whether `clause` is only more of the one before it."""
-    cues, before, words = clause.cues, _words(tokens, last), _words(tokens, clause)
+    cues, before, words = clause.cues, words_of(tokens, last), words_of(tokens, clause)
     if last.kind == "condition":
-        opens = clause.kind == "condition" and cues & {"and", "or"} and not cues & {",", ";", "unless"}
+        opens = clause.kind == "condition" and cues & {"and", "or"} and not cues & {";", "unless"}
+        opens = opens and ("," not in cues or "if" not in cues)
         more = cues & {"and", "or"} and clause.form not in ("command", "duty", "wish") and clause.kind != "condition"
+        # In "unless she is a member, and members get it free", a new sentence begins.
+        more = more and not ("," in cues and "unless" in last.cues)
         choice = cues == {","} and clause.form == "fragment" and (len(words) == 1 or words[1] == "or")
         return bool(opens or more or choice) and not cues & {"else", "then"}
     if _opens_the_subject(last, clause, tokens) or _opens_the_case(last, clause):
@@ -255,6 +311,8 @@ def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
         or cues & (_HARD | {"then", "else", "same", "not", "without"})
     ):
         return False
+    if "and" in cues and clause.form == "fragment" and len(words) == 1 and _SPEECH & {*before}:
+        return True  # "Note that it is full and final."
     if words[0] in ("cc", "bcc", "copying") or words[:2] == ["copy", "in"]:
         return True
     if cues & {"before", "after", "until"}:
@@ -266,10 +324,10 @@ def _continues(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
         return words[0] in ("which", "who") or ("and" in cues and bool(_SPEECH.intersection(before[1:])))
     if clause.form == "participle" and last.form in ("duty", "participle"):
         return False
-    if "," in cues and ((last.form == "fragment" and not last.head) or words[:2] in _FORMATS):
+    if "," in cues and ((last.form == "fragment" and not last.head) or words[:2] in FORMATS):
         return False
-    modifies = is_gerund(words[0]) or words[0] in _DETAILS or words[0] in PREPOSITIONS
-    return (modifies and "and" not in cues) or (bool(_DETAILS.intersection(before)) and bool(last.verb))
+    modifies = is_gerund(words[0]) or words[0] in DETAILS or words[0] in PREPOSITIONS
+    return (modifies and "and" not in cues) or (bool(DETAILS.intersection(before)) and bool(last.verb))
 
 
 def _opens_the_subject(last: Clause, clause: Clause, tokens: Sequence[Token]) -> bool:
@@ -284,65 +342,3 @@ def _opens_the_case(last: Clause, clause: Clause) -> bool:
     terse = last.form in ("fragment", "participle") and not last.head and not last.cues & {"and", ",", "else", "not"}
     joined = bool(clause.cues & {"and", "or"}) and clause.cues <= {"and", "or", ","}
     return terse and joined and last.may_ask and clause.kind == "condition" and clause.closer != ","
-
-
-def _settle(found: list[Clause], tokens: Sequence[Token]) -> None:
-    """What can only be told from the clauses that come after."""
-    for clause in found:
-        if clause.head and clause.head.kind == "background":
-            clause.kind, clause.head = "background", None
-        words = _words(tokens, clause)
-        if clause.head and words[:2] in _FORMATS:
-            clause.kind, clause.head, clause.verb = "instruction", None, "render"
-        if clause.kind == "possible" and len(words) == 2 and words[1] in ("it", "them"):
-            clause.kind = "instruction"  # Anything can be made a verb: "SEV1 it".
-        bare = not any(tokens[at].terms and tokens[at].sort == "word" for at in clause.span)
-        if clause.kind == "possible" and bare and not clause.verb:
-            clause.kind = "background"
-    _settle_leads(found, tokens)
-    if not any(clause.kind == "instruction" for clause in found):
-        # A request asks for something, however tersely.
-        for clause in [clause for clause in found if clause.kind == "possible" and clause.closer != ":"][:1]:
-            clause.kind = "instruction"
-
-
-def _is_asked_case(clause: Clause, rest: list[Clause], words: list[str], earlier: list[Clause]) -> bool:
-    """Whether it opens one case of a choice, as in "Found one? Refer it. No duplicates, pay it."."""
-    if not rest or rest[0].kind != "instruction" or rest[0].cues & {"same", "else"} or len(words) > 4:
-        return False
-    if clause.closer == "?":
-        return clause.form in ("fragment", "participle", "statement") and not clause.cues & {"asks", "wish", ",", "and"}
-    follows_a_case = any(other.kind == "condition" for other in earlier[-3:])
-    return clause.kind == "excluded" and clause.form == "fragment" and clause.closer == "," and follows_a_case
-
-
-def _settle_leads(found: list[Clause], tokens: Sequence[Token]) -> None:
-    """Headings, and phrases that lead into an instruction."""
-    for at, clause in enumerate(found):
-        rest, words = found[at + 1 : at + 4], _words(tokens, clause)
-        beside = [other for other in rest if other.sentence == clause.sentence]
-        leads_on = bool(beside) and beside[0].kind == "instruction" and clause.closer == ","
-        if clause.form == "fragment" and words[1:2] in (["each"], ["every"]) and words[0] in PREPOSITIONS:
-            # "For each open ticket" asks for the tickets, unless they were spoken of before.
-            things = {stem(term) for token in tokens[: clause.first] for term in token.terms}
-            noun = next((a for a, b in itertools.pairwise([*words[2:], "of"]) if b in FUNCTION_WORDS), "")
-            clause.kind, clause.verb = (
-                ("background", "") if stem(noun) in things or noun in FUNCTION_WORDS else ("possible", "retrieve")
-            )
-        elif _is_asked_case(clause, rest, words, found[:at]):
-            clause.kind, clause.first = "condition", clause.start if "not" in clause.cues else clause.first
-        elif clause.may_ask and clause.form == "fragment" and not clause.head and leads_on:
-            # "For production, page the on-call instead" sets a condition; "For this order, ..." does not.
-            contrasts = "instead" in _words(tokens, beside[0]) or has_comparison(words)
-            if (
-                words[0] in ("for", "on", "with", "above", "over", "under", "below")
-                and contrasts
-                and words[1:2] not in (["each"], ["every"])
-            ):
-                clause.kind, clause.first = "condition", clause.first + (words[0] == "for" and len(words) > 1)
-            elif words[0] in PREPOSITIONS or words[0] in _DETAILS or is_gerund(words[0]):
-                clause.kind = "background"
-        elif clause.may_ask and clause.closer in (":", "-") and sum(other.may_ask for other in rest) > 1:
-            clause.kind = "background" if len(words) == 1 else "possible"
-        elif clause.kind == "possible" and at and found[at - 1].form == "courtesy" and len(words) < 3:
-            clause.kind = "background"

@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from planner_core.reading.english import AUXILIARIES, NEGATIONS, listed
+from planner_core.reading.english import AUXILIARIES, NEGATIONS, is_participle, listed
 from planner_core.reading.tokens import NUMERIC, Token, sort_of
 
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
+UNKNOWN_WAY = "?"
+"""The operator of "drier than 35%", which may be either."""
+
 _BEFORE_VALUE = {
     ">": """> over above exceeds exceed exceeded exceeding beyond past passed more_than greater_than higher_than
-        larger_than bigger_than longer_than older_than later_than slower_than heavier_than in_excess_of tops
-        further_than farther_than dearer_than costlier_than north_of breaches""",
-    ">=": ">= ≥ at_least reaches reached hits at_or_above a_minimum_of greater_than_or_equal_to",
+        larger_than bigger_than longer_than older_than later_than slower_than heavier_than in_excess_of tops top
+        better_than further_than farther_than dearer_than costlier_than north_of breaches beats beaten surpasses
+        surpassed outstrips taller_than wider_than deeper_than hotter_than warmer_than louder_than stronger_than""",
+    ">=": ">= ≥ at_least reaches reached hits at_or_above a_minimum_of greater_than_or_equal_to upwards_of hit reach",
     "<": """< under below less_than fewer_than lower_than smaller_than shorter_than younger_than newer_than earlier_than
-        cheaper_than lighter_than faster_than short_of sooner_than quicker_than closer_than beneath south_of""",
-    "<=": "<= ≤ at_most up_to within at_or_below a_maximum_of less_than_or_equal_to",
+        cheaper_than lighter_than faster_than short_of sooner_than quicker_than closer_than beneath south_of
+        colder_than cooler_than narrower_than nearer_than weaker_than shy_of""",
+    "<=": "<= ≤ at_most up_to up_to_and_including within at_or_below a_maximum_of less_than_or_equal_to",
     "==": "== = exactly equals equal_to",
     "!=": "!= other_than anything_but",
     "between": "between",
 }
 _AFTER_VALUE = {
-    ">=": "or_more or_above or_higher or_over or_greater or_longer or_older or_better and_above and_over and_up +",
-    "<=": "or_less or_fewer or_below or_lower or_under or_shorter and_below and_under",
+    ">=": "or_above or_over or_better and_above and_over and_up or_up +",
+    "<=": "or_below or_under and_below and_under",
 }
 _COMPARISONS = {
     tuple(phrase.split()): operator
@@ -34,6 +40,9 @@ _COMPARISONS = {
     for phrase in listed(phrases)
 }
 _DEGREES = {phrase[0]: operator for phrase, operator in _COMPARISONS.items() if phrase[1:] == ("than",)}
+_COMPARISONS |= {("or", degree): f"{operator}=" for degree, operator in _DEGREES.items() if operator in ("<", ">")}
+_PERIODS = listed("hour day week month year")
+_OPENERS = {phrase[0] for phrase in _COMPARISONS}
 _LONGEST = max(map(len, _COMPARISONS))
 
 
@@ -51,7 +60,8 @@ class Test:
 
 
 def has_comparison(words: Sequence[str]) -> bool:
-    return any(_comparison(words, at) for at in range(len(words))) and any(map(_is_number, words))
+    is_counted = is_range(words[:3]) and len(words) > 3
+    return is_counted or (any(_comparison(words, at) for at in range(len(words))) and any(map(_is_number, words)))
 
 
 def is_range(words: Sequence[str]) -> bool:
@@ -66,8 +76,9 @@ def limits(tokens: Sequence[Token], span: range) -> list[range]:
     for at in span:
         if comparison := _comparison(words, at - span.start):
             stop = at + comparison[1]
-            if tokens[at].word in ("or", "and") and at > span.start and tokens[at - 1].sort in NUMERIC:
-                found.append(range(at - 1, stop))
+            counted = [place for place in range(max(span.start, at - 2), at) if tokens[place].sort in NUMERIC]
+            if tokens[at].word in ("or", "and") and counted:
+                found.append(range(counted[-1], stop))
             elif stop < span.stop and tokens[stop].sort in NUMERIC:
                 found.append(range(at, stop + 1))
     return found
@@ -93,6 +104,8 @@ def tests(tokens: Sequence[Token], span: range) -> list[list[Test]]:
             # "It paid more per click than the target."
             rest = tuple(other for other in test.subject if other != parted[-1])
             test = replace(test, subject=rest, operator=_DEGREES[words[parted[-1]]])
+        elif word == "than" and not test.operator:
+            test = replace(test, operator=UNKNOWN_WAY)
         elif (
             word in ("and", "or", "but") or (word == "with" and test.numbers and has_comparison(words[at:]))
         ) and _parts_tests(test, tokens[at + 1 : span.stop], word):
@@ -107,7 +120,21 @@ def tests(tokens: Sequence[Token], span: range) -> list[list[Test]]:
             test = replace(test, subject=(*test.subject, at), against=(*test.against, at) if test.operator else ())
         at += length
     either[-1].append(test)
-    return either
+    return [[_without_absence(test, words) for test in group] for group in either]
+
+
+def _without_absence(test: Test, words: Sequence[str]) -> Test:
+    """In "has not paid in over 90 days" the "not" names what is counted, and does not turn the comparison round."""
+    denials = (at for at in range(test.numbers[0]) if words[at] in NEGATIONS) if test.numbers else ()
+    denial, leads = max(denials, default=-1), (at for at in test.subject if words[at] in ("in", "for"))
+    lead = max((at for at in leads if denial < at < test.numbers[0]), default=-1) if denial >= 0 else -1
+    spans_time = lead > denial + 1 and "".join(words[test.numbers[0] + 1 :][:1]).rstrip("s") in _PERIODS
+    if not (test.negated and spans_time and words[denial] != "no" and test.operator in ("", ">", ">=")):
+        return test
+    # "Has not been open for more than 5 days" does turn it round.
+    return (
+        test if words[denial + 1] == "been" and not is_participle(words[denial + 2]) else replace(test, negated=False)
+    )
 
 
 def _parts_tests(test: Test, rest: Sequence[Token], word: str) -> bool:
@@ -116,6 +143,8 @@ def _parts_tests(test: Test, rest: Sequence[Token], word: str) -> bool:
         return False
     if word != "or" or test.numbers:
         return bool(rest)
+    # In "a cat or a rabbit and it is old", the choice ends at "and".
+    rest = list(itertools.takewhile(lambda token: token.word not in ("and", "but"), rest))
     ahead = [token.word for token in rest[:6]]
     is_clause = len(rest) > 3 or any(token.sort in NUMERIC for token in rest)
     return is_clause or bool(AUXILIARIES.intersection(ahead))
@@ -131,9 +160,29 @@ def _is_number(word: str) -> bool:
 
 
 def _comparison(words: Sequence[str], at: int) -> tuple[str, int] | None:
-    if words[at] == "passed" and not any(map(_is_number, words[at + 1 : at + 3])):
+    if words[at] not in _OPENERS:
+        return None
+    if words[at] in ("passed", "top") and not any(map(_is_number, words[at + 1 : at + 3])):
         return None  # "It passed inspection" is a verdict.
+    if list(words[at : at + 3]) == ["up", "to", "date"]:
+        return None
+    if words[at] in ("or", "and") and ("than" in words[at + 2 : at + 3] or _opens_a_limit(words, at)):
+        return None
     for length in range(min(_LONGEST, len(words) - at), 0, -1):
         if operator := _COMPARISONS.get(tuple(words[at : at + length])):
             return operator, length
     return None
+
+
+def _opens_a_limit(words: Sequence[str], at: int) -> bool:
+    """Whether it is the "or" of "late or over 5 kg", and not that of "5 kg or over"."""
+    return any(map(_is_number, words[at + 2 : at + 3])) and _comparison(words, at + 1) is not None
+
+
+def contrasts(words: Sequence[str]) -> bool:
+    """Whether they only point to the other side of the last limit: "it is more", "it is under that"."""
+    if not words or any(map(_is_number, words)) or NEGATIONS.intersection(words):
+        return False
+    if words[-1] in ("that", "this"):
+        return words[-2:-1] in (["than"], ["over"], ["under"], ["above"], ["below"], ["beyond"])
+    return words[-1] in (*_DEGREES, "over", "under", "above", "below") and len(words) < 5

@@ -10,7 +10,7 @@ _NONE = listed("empty full")
 _ROOM = listed("room space spaces capacity vacancy vacancies full free available availability left")
 _DEBT = listed("owe owes owing behind arrears outstanding unpaid")
 _USED_UP = listed("sold run ran booked")
-SAID_OF_ANY = _ROOM | _DEBT | _USED_UP | listed("money paid payment payments fully")
+SAID_OF_ANY = _ROOM | _DEBT | _USED_UP | listed("money paid payment payments fully empty clear cleared account")
 """Words that tell which kind of count is meant, and not whose."""
 
 
@@ -31,4 +31,8 @@ def says_none(words: Set[str]) -> bool:
 
 
 def _is_settled(words: Set[str]) -> bool:
-    return "settled" in words or ("paid" in words and bool(words & {"up", "full", "fully"}))
+    return "settled" in words or ("paid" in words and bool(words & {"up", "full", "fully"})) or _is_clear(words)
+
+
+def _is_clear(words: Set[str]) -> bool:
+    return bool(words & {"clear", "cleared", "square"} and words & {"account", "balance", "bill", "all"})

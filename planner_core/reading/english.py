@@ -9,6 +9,8 @@ from functools import lru_cache
 
 import snowballstemmer
 
+from planner_core.reading.dictionary import dictionary_forms
+
 Words = tuple[str, ...]
 
 
@@ -27,11 +29,12 @@ PREPOSITIONS = listed(
     inside into near of off on onto out over per through to toward towards under until up upon via with within
     without"""
 )
-PARTICLES = listed("back off on out up down over away in")
+PARTICLES = listed("back off on out up down over away in through forward")
 AUXILIARIES = listed(
     """am is are was were has have had does did will would can could may might must shall should isn't aren't wasn't
     weren't hasn't haven't hadn't doesn't didn't won't can't cannot couldn't shouldn't mustn't isnt arent wasnt hasnt
-    havent doesnt didnt wont cant it's he's she's that's there's they're we're you're i'm i've we've they've theyre"""
+    havent doesnt didnt wont cant it's he's she's that's there's they're we're you're i'm i've we've they've theyre
+    we'll they'll he'll she'll it'll you'll you've"""
 )
 NEGATIONS = listed("not no never neither nor cannot dont none nothing nobody non") | {
     word for word in AUXILIARIES if word.endswith(("n't", "nt"))
@@ -54,10 +57,13 @@ ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "sixth
 RELATIVE_DAYS = listed("today tonight tomorrow yesterday monday tuesday wednesday thursday friday saturday sunday")
 FAILURES = listed(
     """fail failure decline reject deny refuse invalid unsuccessful bounce unavailable ineligible unhealthy bad false
-    incomplete suspicious abnormal overdue problem expired lapsed missing unpaid unverified inactive disable"""
+    incomplete suspicious abnormal overdue problem expired lapsed missing unpaid unverified inactive disable
+    lapse expire error wrong fault faulty broken mismatch discrepancy dead dormant defective unfit unsafe revoke void
+    lose knock flunk dodgy negative outdated stale fraudulent offline unsigned absent"""
 )
 SUCCESSES = listed(
-    "pass succeed successful success ok okay fine good clear valid approve accept through work clean true live active"
+    """pass succeed successful success ok okay fine good clear valid approve accept through work clean true live active
+    tie tally reconcile satisfactory alright legit genuine positive yes"""
 )
 
 # Verbs that ask for the same kind of act. A verb may stand in several.
@@ -65,65 +71,89 @@ ACTS = {
     "read": listed(
         """get fetch retrieve pull grab look look_up lookup find find_out check see show list query search read view
         obtain pull_up load display provide know gather collect measure inspect review count identify access
-        locate browse bring_up call_up poll"""
+        locate browse bring_up call_up poll dig_out dig_up read_up open_up bring_back trace track"""
     ),
-    "compute": listed("calculate compute estimate determine work_out solve evaluate assess analyze analyse predict"),
-    "verify": listed("validate verify check confirm test screen vet audit run"),
+    "compute": listed(
+        """calculate compute estimate determine work_out solve evaluate assess analyze analyse predict quote price"""
+    ),
+    "verify": listed(
+        """validate verify check confirm test screen vet audit run compare reconcile scan double-check put_through
+        run_through"""
+    ),
     "create": listed(
-        """create make add generate build open raise file log produce draft prepare set_up register declare issue render
-        start new insert submit compose write draw_up spin_up provision cut develop design put kick_off"""
+        """create make add generate build open raise file log produce draft prepare set_up register declare issue
+        render start new insert submit compose write draw_up spin_up provision cut develop design put kick_off
+        lodge enter run_off print mint spin knock_up put_in put_through key_in initiate"""
     ),
-    "book": listed("book schedule reserve arrange organize organise plan set_up slot pencil_in fit_in line_up"),
-    "update": listed("update change edit modify set amend adjust alter correct revise rename mark switch"),
+    "book": listed(
+        """book schedule reserve arrange organize organise plan set_up slot pencil_in fit_in line_up rebook book_in"""
+    ),
+    "update": listed("""update change edit modify set amend adjust alter correct revise mark switch reprice swap"""),
     "resize": listed("scale resize bump increase decrease shrink grow raise lower reduce scale_up scale_down"),
-    "delete": listed("delete remove erase wipe purge drop clear destroy discard reset take_out take_off flush"),
-    "tell": listed(
-        """send email mail text txt message notify tell inform ping post alert announce share dm let write warn remind
-        page contact sms reply forward publish wake_up wake chase nudge
-        apologise apologize thank"""
+    "delete": listed(
+        """delete remove erase wipe purge drop clear destroy discard reset take_out take_off flush take_down scrub
+        strike_off scrap write_off"""
     ),
-    "note": listed("note record log jot jot_down comment document write_down annotate"),
+    "tell": listed(
+        """send email mail text txt message notify tell inform ping post alert announce share dm let write warn
+        remind page contact sms reply forward publish wake_up wake chase nudge apologise apologize thank mention
+        shout loop loop_in advise brief whatsapp slack e-mail fill_in"""
+    ),
+    "note": listed("note record log jot jot_down comment document write_down annotate diarise diarize minute append"),
     "enable": listed(
         """enable activate turn_on switch_on reactivate restore resume unlock unblock reinstate grant unfreeze reopen
-        lift reconnect launch"""
+        lift reconnect launch unhide unpause unsuspend re-enable restart bring_back start_up start open_up"""
     ),
     "disable": listed(
         """disable deactivate turn_off switch_off shut_off shut_down suspend block kill cut cut_off revoke withdraw
-        terminate stop lock ban bar blacklist remove take_off take_out end disconnect"""
+        terminate stop lock ban bar blacklist remove take_off take_out end disconnect hide take_down shut close
+        ground lock_down"""
     ),
-    "pause": listed("hold pause freeze suspend park halt quarantine snooze"),
-    "cancel": listed("cancel void abort call_off scrap annul terminate bin kill axe scratch rescind strike nix"),
+    "pause": listed("hold pause freeze suspend park halt quarantine snooze isolate stop put_off"),
+    "cancel": listed(
+        """cancel void abort call_off scrap annul terminate bin kill axe scratch rescind strike nix quash scrub ditch
+        drop withdraw"""
+    ),
     "undo": listed("undo revert roll_back rollback back_out reverse"),
     "close": listed("close resolve close_out solve finish complete wrap_up shut finalise finalize"),
-    "move": listed("move transfer reassign hand hand_over pass escalate route assign go give forward redirect bump"),
+    "move": listed(
+        """move transfer reassign hand hand_over pass escalate route assign go give forward redirect bump reroute
+        divert relocate shift switch"""
+    ),
     "dispatch": listed("ship dispatch send_out deliver fulfil fulfill"),
     "charge": listed("charge bill collect debit capture invoice"),
-    "repay": listed("refund reimburse repay pay_back put_back give_back return reverse"),
-    "pay": listed("pay settle remit pay_out disburse wire"),
-    "approve": listed("approve accept authorize authorise sign_off okay ok greenlight sanction clear"),
-    "reject": listed("reject decline deny refuse turn_down bounce knock_back"),
+    "repay": listed(
+        """refund reimburse repay pay_back put_back give_back return reverse hand_back credit_back compensate release"""
+    ),
+    "pay": listed("pay settle remit pay_out disburse wire compensate reimburse"),
+    "approve": listed(
+        """approve accept authorize authorise sign_off okay ok greenlight sanction clear wave_through pass
+        green-light rubber-stamp put_through validate"""
+    ),
+    "reject": listed("reject decline deny refuse turn_down bounce knock_back bin veto throw_out send_back turn_away"),
     "split": listed("split divide break_up separate"),
     "join": listed("join merge combine match match_up line_up"),
     "group": listed("group total sum aggregate break_down tally"),
     "save": listed("export save write dump store upload"),
-    "buy": listed("buy purchase order procure acquire reorder"),
+    "buy": listed("buy purchase order procure acquire reorder replenish restock"),
     "assign": listed("assign allocate give hand reassign delegate"),
     "award": listed("award credit grant give top_up reward issue throw_in"),
-    "extend": listed("extend prolong renew lengthen"),
-    "postpone": listed("postpone reschedule defer delay push push_back move"),
+    "extend": listed("extend prolong renew lengthen roll_on roll_over"),
+    "postpone": listed("postpone reschedule defer delay push push_back move rebook bring_forward"),
     "enrol": listed("enrol enroll register sign_up subscribe add invite onboard"),
     "promote": listed("promote advance upgrade bump progress move_up"),
     "request": listed("request ask apply_for seek order"),
     "mark": listed("flag tag label mark"),
     "copy": listed("copy duplicate clone back_up backup snapshot"),
-    "archive": listed("archive retire decommission shelve"),
+    "archive": listed("archive retire decommission shelve file_away"),
     "replace": listed("replace swap exchange rotate reissue"),
     "lower": listed("downgrade demote"),
-    "waive": listed("waive forgive write_off comp excuse deduct"),
+    "waive": listed("waive forgive write_off comp excuse deduct let_off"),
     "discount": listed("discount knock_off reduce mark_down deduct"),
     "refer": listed("refer escalate hand_off pass_on kick_up"),
     "mend": listed("fix repair mend service"),
-    "advertise": listed("advertise advertize publish relist market"),
+    "advertise": listed("advertise advertize publish relist market put_up"),
+    "return": listed("return send_back hand_back give_back bounce take_back"),
     "restart": listed("restart reboot bounce recycle"),
 }
 OPPOSITE_ACTS = [
@@ -150,7 +180,9 @@ _ANTONYMS = [
     for pair in listed(
         """active/expired active/lapsed valid/expired open/closed online/offline internal/external present/absent
         high/low early/late enabled/disabled public/private free/busy paid/overdue healthy/down up/down online/down
-        domestic/international full/partial first/last manual/automatic temporary/permanent"""
+        domestic/international full/partial first/last manual/automatic temporary/permanent
+        visible/hidden show/hide locked/open complete/missing current/expired occupied/vacant occupied/empty
+        active/dormant active/suspended active/frozen active/closed safe/dangerous new/existing new/returning"""
     )
 ]
 _SYNONYMS = [
@@ -195,14 +227,47 @@ _SYNONYMS = [
         "team crew squad",
         "taxi cab",
         "resident occupant tenant",
-        "left remaining available free spare vacant unspent unused unsold",
+        "left remaining available free spare vacant unspent unused unsold hand stock",
         "badge pass keycard",
         "password passphrase credential",
         "ticket case issue",
         "urgent rush expedited",
         "annual yearly",
         "leave holiday vacation pto",
+        "owner landlord proprietor",
+        "lost missing",
+        "dangerous hazardous",
+        "garage workshop",
+        "queue waitlist waiting",
+        "advert ad advertisement listing",
+        "lawyer legal solicitor counsel",
+        "insured insurance cover",
+        "consent consented agreed opted permission",
+        "limit cap ceiling threshold maximum allowance",
+        "goal target quota",
+        "donation gift",
+        "sender shipper",
+        "receiver recipient consignee addressee",
+        "agreement contract paperwork",
+        "repair fix maintenance",
+        "student pupil learner",
     )
+]
+_NOUN_ENDINGS = [
+    ("ification", ["ify"]),
+    ("ication", ["ish", "y", "icate"]),
+    ("llation", ["l", "ll"]),
+    ("ation", ["ate", "e", ""]),
+    ("ission", ["it"]),
+    ("sion", ["d", "de", "se"]),
+    ("ption", ["be", "pt"]),
+    ("ion", ["", "e"]),
+    ("ment", ["", "l"]),
+    ("rral", ["r"]),
+    ("al", ["", "e"]),
+    ("ance", ["", "e"]),
+    ("ure", ["e"]),
+    ("ing", ["", "e"]),
 ]
 _LACKING = listed("lack lacks lacking")
 _PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|[^\W\d_]+|\d+")
@@ -211,9 +276,7 @@ _PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|[^\
 @lru_cache(maxsize=50_000)
 def lemmas(word: str) -> dict[str, str]:
     """The dictionary form of `word` for each part of speech that it can be: NOUN, VERB, ADJ or ADV."""
-    from lemminflect import getAllLemmas
-
-    found = {part: forms[0] for part, forms in getAllLemmas(word).items()}
+    found = dictionary_forms(word.lower())
     if acts(word) and word != "new":
         return found | {"VERB": word}
     # The dictionary lacks verbs as new as "texting".
@@ -226,6 +289,12 @@ def is_verb(word: str) -> bool:
     return lemmas(word).get("VERB") == word and word not in FUNCTION_WORDS
 
 
+def is_noun(word: str) -> bool:
+    """Whether it can be one. A word that the dictionary lacks mostly is."""
+    return "NOUN" in lemmas(word) or not lemmas(word)
+
+
+@lru_cache(maxsize=50_000)
 def is_participle(word: str) -> bool:
     return lemmas(word).get("VERB", word) != word and not word.endswith(("s", "ing")) and word not in FUNCTION_WORDS
 
@@ -240,13 +309,6 @@ def is_gerund(word: str) -> bool:
 
 def verb_of(word: str) -> str:
     return lemmas(word).get("VERB", word)
-
-
-def participle(verb: str) -> str:
-    from lemminflect import getAllInflections
-
-    forms = getAllInflections(verb, "VERB")
-    return str((forms.get("VBN") or forms.get("VBD") or [verb.removesuffix("e") + "ed"])[0])
 
 
 @lru_cache(maxsize=50_000)
@@ -274,6 +336,13 @@ def is_made_from(noun: str, participle: str) -> bool:
     return (
         participle.endswith("ed") and noun.endswith(("al", "ion", "ment")) and len(root) > 4 and noun.startswith(root)
     )
+
+
+@lru_cache(maxsize=10_000)
+def verb_behind(noun: str) -> str:
+    """The verb that a noun is made from: "suspend" for "suspension". Nothing for a noun that is not."""
+    made = (noun.removesuffix(ending) + end for ending, ends in _NOUN_ENDINGS if noun.endswith(ending) for end in ends)
+    return next((verb for verb in made if len(verb) > 2 and verb != noun and is_verb(verb)), "")
 
 
 def opposed(one: str, other: str) -> bool:
@@ -316,3 +385,9 @@ def terms(text: str) -> tuple[str, ...]:
     return tuple(
         dict.fromkeys(w for w in (*split_words(text), *brands) if w not in FUNCTION_WORDS and len(w) > 1 and w[0] > "9")
     )
+
+
+def switches(verb: str) -> int:
+    """1 for a verb that turns something on, -1 for one that turns it off, and 0 for any other."""
+    on = bool(acts(verb) & {"enable", "advertise"}) or verb in ("show", "open", "allow", "list")
+    return on - (bool(acts(verb) & {"disable", "pause", "delete", "cancel"}) or verb in ("pull", "secure"))

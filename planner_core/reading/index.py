@@ -12,23 +12,35 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from planner_core.catalog import Catalog
+from planner_core.reading.cases import States
 from planner_core.reading.clauses import Clause
 from planner_core.reading.encoder import Vectors
-from planner_core.reading.english import FUNCTION_WORDS, PARTICLES, Words, acts, lemmas, opposed, senses, stem, terms
+from planner_core.reading.english import (
+    FUNCTION_WORDS,
+    PARTICLES,
+    Words,
+    acts,
+    lemmas,
+    opposed,
+    senses,
+    stem,
+    terms,
+)
 from planner_core.reading.idioms import LIGHT_VERBS, MEDIA, TELLING, act_of, may_look, only_looks, tells, without_speech
 from planner_core.reading.meanings import Meanings
-from planner_core.reading.profiles import Profile, Wording
+from planner_core.reading.profiles import Profile, Wording, id_prefixes
 from planner_core.reading.reader import Reading, read
+from planner_core.reading.retrieval import Retriever
 from planner_core.reading.tokens import Token, prefix_of
 
 Taught = Mapping[str, Sequence[str]]
 """More phrases for some capabilities, by id, beside the catalog's own examples."""
 
-_COMPARED = 16
+_COMPARED = 12
 _MAKING = {"create", "join", "group", "split", "save", "compute", "verify"}
 """What a capability that only reads may do beyond looking something up."""
+_ONLY_CHANGING = {"repay", "cancel", "delete", "pay", "approve", "reject", "disable", "undo"}
 _MOST_TERMS = 30
-_MOST_CLAUSES = 60
 
 
 @dataclass(frozen=True)
@@ -69,22 +81,18 @@ class Match:
 class Index:
     def __init__(self, catalog: Catalog, meanings: Meanings, progress: Callable[[str], None] = lambda _: None) -> None:
         self.meanings = meanings
-        self.profiles = {capability.id: Profile(capability) for capability in catalog.capabilities}
+        prefixes = id_prefixes(catalog.capabilities)
+        self.profiles = {capability.id: Profile(capability, prefixes) for capability in catalog.capabilities}
         self._rows = [(profile, profile.wording) for profile in self.profiles.values()]
         self._rows += [(p, Wording.of_phrase(text)) for p in self.profiles.values() for text in p.capability.examples]
         titles, texts = [wording.title for _, wording in self._rows], [wording.text for _, wording in self._rows]
         words = [word for profile, wording in self._rows for word in (*profile.vocabulary, *wording.about)]
         fulls = [wording.full for _, wording in self._rows]
         meanings.keep([*titles, *texts, *fulls, *words], progress)
-        self._titles, self._fulls = meanings.vectors(titles), meanings.vectors(fulls)
+        self.retriever = Retriever(self._rows, meanings)
         self._words = sorted(set(words))
-        self._postings: dict[str, dict[int, float]] = defaultdict(dict)
-        for row, (profile, wording) in enumerate(self._rows):
-            for weight, known in ((0.4, profile.field_terms), (0.8, wording.about), (1, wording.name + wording.verbs)):
-                for term in known:
-                    self._postings[stem(term)][row] = weight
-                    for sense in senses(term):
-                        self._postings[f"~{sense}"][row] = weight * 0.7
+        named = ((*profile.field_terms, *wording.about, *wording.verbs) for profile, wording in self._rows)
+        self._counts = Counter(root for own in named for root in {*map(stem, own)})
         self._rarity = lru_cache(maxsize=50_000)(self._rarity_of)
         self.respelled = lru_cache(maxsize=10_000)(self._respelled)
 
@@ -122,6 +130,22 @@ class Index:
     def senders(self) -> list[Profile]:
         return [profile for profile in self.profiles.values() if profile.message and not profile.takes_notes][:10]
 
+    def knows(self, word: str) -> bool:
+        """Whether some capability speaks of it, or of a synonym."""
+        return stem(word) in self._stems or not self._senses.isdisjoint(senses(word))
+
+    @cached_property
+    def _deeds(self) -> frozenset[str]:
+        return frozenset(stem(word) for _, wording in self._rows for word in wording.name)
+
+    @cached_property
+    def _senses(self) -> frozenset[str]:
+        return frozenset(sense for word in self._words for sense in senses(word))
+
+    @cached_property
+    def _stems(self) -> frozenset[str]:
+        return frozenset(map(stem, self._words))
+
     def kind_at(self, reading: Reading, at: int) -> Words:
         """What the id at a token is the id of."""
         return self.kinds.get(prefix_of(reading.tokens[at].text), ())
@@ -131,17 +155,18 @@ class Index:
         return sum(self._rarity(word) for word in set(profile.vocabulary).intersection(words))
 
     def shortlist(self, goal: str, limit: int) -> list[str]:
-        """The ids of the capabilities that a request may need, likeliest first. Its clauses take turns to name one."""
-        reading = read(goal)
-        parts = [clause for clause in reading.clauses if clause.form != "courtesy" and clause.kind != "excluded"]
-        queries = [self.query(reading, clause) for clause in parts[:_MOST_CLAUSES]]
-        queries.append(Query("", reading.terms(range(len(reading.tokens)))[:_MOST_TERMS], (), goal, goal))
-        ranked = [
-            (rank / 20 - match.score, match.profile.id)
-            for matches in self.search(queries, limit=limit)
-            for rank, match in enumerate(matches)
-        ]
-        return list(dict.fromkeys(id for _, id in sorted(ranked)))[:limit]
+        """The ids of the capabilities that a request may need, likeliest first."""
+        return self.retriever.ranked(read(goal))[:limit]
+
+    def read(self, goal: str, flags: Iterable[str] = ()) -> Reading:
+        """A request as it reads for this catalog. `flags` names the true-or-false values of its context."""
+        return read(goal, self._states.plus(map(terms, flags)))
+
+    @cached_property
+    def _states(self) -> States:
+        slots = [slot for profile in self.suppliers for slot in profile.outputs]
+        flags = {slot.name for slot in slots if slot.shape.type == "boolean"}
+        return States(frozenset(flags | {terms(str(choice)) for slot in slots for choice in slot.shape.enum}))
 
     def query(self, reading: Reading, clause: Clause) -> Query:
         tokens = list(reading.tokens[clause.first : clause.stop][:80])
@@ -152,7 +177,7 @@ class Index:
         written = " ".join(self.respelled(word) for word in clause.verb.split())
         # "Charge it back" is the catalog's `chargeback`.
         joined = (written + token.word for token in tokens[1:6] if token.word in PARTICLES and written)
-        verb = next((word for word in joined if stem(word) in self._postings), "") or act_of(written, tokens)
+        verb = next((word for word in joined if stem(word) in self._deeds), "") or act_of(written, tokens)
         tokens = list(without_speech(verb, tokens))
         spent = {stem(word) for word in (*written.split(), verb)} | {"half", "partial"}
         spent |= {*map(stem, TELLING)} if tells(verb) else set()
@@ -212,7 +237,7 @@ class Index:
             [query.text, query.plain, wording.title, wording.text, wording.full]
         )
         asked = (*query.terms, *query.kinds, *filter(None, [query.verb]))
-        things = tuple(word for word in wording.name if word not in wording.verbs and stem(word) in self._postings)
+        things = tuple(word for word in wording.name if word not in wording.verbs and stem(word) in self._counts)
         things = tuple(word for word in things or wording.name if len(word) < 15)
         everything = (*wording.about, *profile.field_terms)
         acting = profile.act_terms if wording is profile.wording else wording.about
@@ -230,6 +255,9 @@ class Index:
             "whole meaning": float(meanings.vectors([query.whole or query.text])[0] @ full),
             "called by its id": float(
                 profile.id in query.text.replace("'", " ").replace("`", " ").split() and len(wording.name) > 1
+            ),
+            "id spelled out": float(
+                len(wording.name) > 1 and all(meanings.nearest(w, asked) == 1 for w in wording.name)
             ),
             "name found around": self._share(things, query.around),
             "inputs named": self._share(profile.input_terms, query.around),
@@ -266,19 +294,9 @@ class Index:
     def _search(
         self, query: Query, topic: Vectors, limit: int, lessons: list[tuple[Profile, Wording]], learned: Vectors
     ) -> list[Match]:
-        if not self._rows:
-            return []
-        rough = np.zeros(len(self._rows))
         asked = [*query.terms, *query.kinds, *filter(None, [query.verb])]
-        for term in asked:
-            found: dict[int, float] = {}
-            for key in (*(f"~{sense}" for sense in sorted(senses(term))), stem(term)):
-                found |= self._postings.get(key, {})
-            rough[list(found)] += np.array(list(found.values())) * self._rarity(term)
-        rough /= 2 * max(rough.max(), 1)
         text, plain, whole = self.meanings.vectors([query.text, query.plain, query.whole or query.text])
-        rough += self._fulls @ (text + whole + 2 * topic) / 4 + self._titles @ plain / 2
-        rows = [self._rows[row] for row in np.argsort(-rough, kind="stable")[: max(limit, _COMPARED)]]
+        rows = self.retriever.nearest((text + whole + 2 * topic + 2 * plain) / 6, asked, max(limit, _COMPARED))
         if lessons:
             shared = np.array([len(set(asked) & set(wording.about)) for _, wording in lessons]) / max(len(asked), 1)
             rows += [lessons[at] for at in np.argsort(-(learned @ plain + shared), kind="stable")[:4]]
@@ -308,7 +326,7 @@ class Index:
 
     def _rarity_of(self, word: str) -> float:
         # The padding keeps a catalog of a few capabilities from making every word of its own look common.
-        return math.log((len(self._rows) + 40) / (len(self._postings.get(stem(word), ())) + 2))
+        return math.log((len(self._rows) + 40) / (self._counts[stem(word)] + 2))
 
     def _terms(self, token: Token) -> Words:
         if token.sort == "channel":
@@ -316,12 +334,12 @@ class Index:
         if token.is_value and token.value in self.profiles:
             return terms(token.text)
         if token.sort == "path":
-            return tuple(term for term in terms(token.text)[:1] if stem(term) in self._postings)
+            return tuple(term for term in terms(token.text)[:1] if stem(term) in self._counts)
         return self.kinds.get(prefix_of(token.text)) or tuple(map(self.respelled, token.terms))
 
     def _respelled(self, word: str) -> str:
         """The catalog's word for one that looks like a slip of the keys."""
-        if len(word) < 5 or stem(word) in self._postings or word in FUNCTION_WORDS or lemmas(word):
+        if len(word) < 5 or stem(word) in self._counts or word in FUNCTION_WORDS or lemmas(word):
             return word
         near = [other for other in self._words if other[0] == word[0] and abs(len(other) - len(word)) < 2]
         return next(iter(get_close_matches(word, near, n=1, cutoff=0.85)), word)
@@ -332,6 +350,10 @@ def _is_possible(query: Query, profile: Profile, signs: Mapping[str, float]) -> 
     effect, verb = profile.capability.effect, query.verb
     if profile.medium and MEDIA.get(verb, profile.medium) != profile.medium:
         return False
+    if effect == "read" and verb == "ask" and not {"for", "whether", "what"}.intersection(query.text.split()):
+        return False  # "Ask a manager" is not done by looking one up.
+    if effect == "unknown" and not profile.changes and acts(verb) and acts(verb) <= _ONLY_CHANGING:
+        return signs["same verb"] == 1
     if effect == "unknown" or signs["same verb"] == 1:
         return True
     if tells(verb) and profile.message and profile.takes_notes:
@@ -339,6 +361,9 @@ def _is_possible(query: Query, profile: Profile, signs: Mapping[str, float]) -> 
     if tells(verb) and not profile.message and not profile.acts & {"tell", "note"}:
         return signs["verb named"] == 1 or (effect != "read" and signs["same verb"] >= 0.7)
     if effect == "read":
+        if verb in ("put", "give") and "through" not in query.text.split():
+            return signs["verb named"] == 1 or bool(profile.acts & _MAKING)
         alike = signs["same verb"] >= 0.7 and "charge" not in acts(verb)
+        alike = alike or signs["verb named"] == 1 or (verb in LIGHT_VERBS and signs["name found most"] >= 0.75)
         return may_look(verb) or alike or (bool(profile.acts & _MAKING) and "tell" not in acts(verb))
     return not signs["opposed"] and (not only_looks(verb) or signs["same verb"] >= 0.7 or signs["verb named"] == 1)

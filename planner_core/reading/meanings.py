@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import TypeVar
 from zipfile import BadZipFile
 
 import numpy as np
@@ -19,7 +21,8 @@ from planner_core.reading.english import Words, opposed, senses, stem
 _KEPT = 100_000
 _UNRELATED = 0.3
 """The cosine of two words that have nothing to do with one another."""
-_SYNONYM, _SHORTENED = 0.75, 0.65
+_NEAREST, _SYNONYM, _SHORTENED = 0.9, 0.75, 0.65
+_Cosine = TypeVar("_Cosine", float, Vectors)
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,14 @@ class _Group:
 
 
 class Meanings:
-    def __init__(self, encoder: Encoder | None = None, cache: Path | None = None, *, synonyms: bool = True) -> None:
+    def __init__(self, encoder: Encoder | None = None, folder: Path | None = None, *, synonyms: bool = True) -> None:
         """The scorers are also fitted without `synonyms`, so that they do not lean on that table."""
         self.synonyms = synonyms
         self.encoder = encoder
-        self._file = cache / "index" / f"{encoder.key}.npz" if encoder and cache else None
+        self._file = folder / "index" / f"{encoder.key}.npz" if encoder and folder else None
         self._kept = self._load()
         self._seen: dict[str, Vectors] = {}
-        self._group = lru_cache(maxsize=2_000)(self._grouped)
+        self._group = lru_cache(maxsize=20_000)(self._grouped)
         self.nearest = lru_cache(maxsize=100_000)(self._nearest)
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
@@ -96,11 +99,11 @@ class Meanings:
         seen = self._seen.get(word)
         cosines: list[float] = group.vectors.dot(self.vectors([word])[0] if seen is None else seen).tolist()
         cosine = max(cosines)
-        if (likeness := (cosine - _UNRELATED) / (0.95 - _UNRELATED)) <= known:
+        if (likeness := _scaled(cosine)) <= known:
             return known
         at = cosines.index(cosine)
         # An encoder puts opposites very close together.
-        return self.nearest(word, among[:at] + among[at + 1 :]) if opposed(word, among[at]) else min(likeness, 0.9)
+        return self.nearest(word, among[:at] + among[at + 1 :]) if opposed(word, among[at]) else min(likeness, _NEAREST)
 
     def _grouped(self, words: Words) -> _Group:
         stems = frozenset(map(stem, words))
@@ -126,6 +129,34 @@ class Meanings:
             with NamedTemporaryFile(dir=self._file.parent, delete=False) as file:
                 np.savez(file, keys=np.array(keys), vectors=np.array([self._kept[key] for key in keys], np.float16))
             Path(file.name).replace(self._file)
+
+
+class Likenesses:
+    """How like any word each of some fixed words is, as `Meanings.nearest` has it, for all of them at once."""
+
+    def __init__(self, meanings: Meanings, words: Words) -> None:
+        self._meanings, self._words, self._vectors = meanings, words, meanings.vectors(words)
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for at, word in enumerate(words):
+            for key in (stem(word), *(f"<{part}" for part in _openings(stem(word))), *(f"~{s}" for s in senses(word))):
+                self._places[key].append(at)
+        self.to = cache(self._to)
+
+    def _to(self, word: str) -> Vectors:
+        root, places = stem(word), self._places
+        found: Vectors = np.zeros(len(self._words), np.float32)
+        if self._meanings.encoder and self._words:
+            found = _scaled(self._vectors @ self._meanings.vectors([word])[0]).clip(0, _NEAREST)
+            found[[at for at in np.flatnonzero(found > 0.05).tolist() if opposed(word, self._words[at])]] = 0
+        synonyms = (f"~{sense}" for sense in senses(word) if self._meanings.synonyms)
+        for keys, least in (((f"<{root}", *_openings(root)), _SHORTENED), (synonyms, _SYNONYM), ((root,), 1)):
+            for at in (at for key in keys for at in places.get(key, ())):
+                found[at] = max(found[at], least)
+        return found
+
+
+def _scaled(cosine: _Cosine) -> _Cosine:
+    return (cosine - _UNRELATED) / (0.95 - _UNRELATED)
 
 
 def _key(text: str) -> int:

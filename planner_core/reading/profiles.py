@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from planner_core.catalog import Capability
@@ -12,19 +14,27 @@ from planner_core.reading.english import (
     SUCCESSES,
     Words,
     acts,
+    is_participle,
     is_verb,
     lemmas,
     listed,
     split_words,
     stem,
     terms,
+    verb_behind,
     verb_of,
 )
 from planner_core.reading.slots import Slot, slots
 from planner_core.reading.tokens import tokenize
 
-_MEDIA = {"email": listed("email mail"), "phone": listed("sms whatsapp"), "channel": listed("channel chat slack")}
-_MAKES_A_DEED = listed("open create issue place apply make raise file submit start run grant process")
+_MEDIA = {
+    "email": listed("email emails mail"),
+    "phone": listed("sms whatsapp texts"),
+    "channel": listed("channel chat slack discord"),
+}
+_MAKES_A_DEED = listed("open create issue place apply make raise file submit start run grant process request post")
+_NOTES = listed("note comment remark memo")
+_MESSAGES = listed("message letter notification fax")
 _MEDIUM_VERBS = {"email": "email", "phone": "text", "channel": "post"}
 
 
@@ -49,6 +59,8 @@ class Wording:
 @dataclass(frozen=True, eq=False)
 class Profile:
     capability: Capability
+    prefixes: Mapping[Words, str] = field(default_factory=dict)
+    """What ids start with, by the name of the inputs that show that, anywhere in the catalog."""
 
     @property
     def id(self) -> str:
@@ -57,9 +69,21 @@ class Profile:
     @cached_property
     def wording(self) -> Wording:
         words, description = split_words(self.id), self.capability.description[:400]
-        verb = next((word for word in words if acts(word)), words[0] if words and is_verb(words[0]) else "")
+        verb = self._own_verb(words, split_words(description))
+        # A terse description may open with a noun: "Work order header."
+        is_noun_phrase = (
+            "." in self.id
+            and self.capability.effect == "read"
+            and not acts(verb_of((*split_words(description), "")[0]))
+        )
         described = (
-            ("get",) if description.startswith("Return") and verb != "return" else _verbs(split_words(description))
+            ()
+            if is_noun_phrase
+            else (
+                ("get",)
+                if description.startswith("Return") and not self._returns(verb)
+                else _verbs(split_words(description))
+            )
         )
         verbs = tuple(dict.fromkeys(filter(None, (_MEDIUM_VERBS.get(self.medium), verb, *described))))
         # What follows "does not" is what it must not be chosen for.
@@ -67,16 +91,35 @@ class Profile:
         name = terms(self.id)
         title = " ".join(dict.fromkeys(word for word in words if not word.isdigit()))
         takes, gives = (
-            ", ".join(" ".join(split_words(field.name)) for field in fields[:6])
+            ", ".join(" ".join(split_words(one.name)) for one in fields[:6])
             for fields in (self.capability.inputs, self.capability.outputs)
         )
         text = f"{title}: {claimed}"
         full = f"{text} ({takes}; {gives})" if takes or gives else text
         return Wording(verbs, name, tuple(dict.fromkeys(name + terms(claimed))), title, text, full)
 
+    def _own_verb(self, id: Words, description: Words) -> str:
+        """The verb of its id, which may come last or be made a noun: `refund_charge`, `claims.pay`, `loan_renewal`."""
+        first = next((word for word in id if acts(word)), id[0] if id and is_verb(id[0]) else "")
+        if self.capability.effect == "unknown" or not id:
+            return first
+        opening = [*map(verb_of, description[:1])]
+        if same := next((word for word in id if [word] == opening), ""):
+            return same
+        # What the description uses as a noun is no verb in the id.
+        nouns = {stem(word) for word in description[1:] if not is_participle(word)}
+        if "." in self.id and is_verb(last := (split_words(self.id.rpartition(".")[2]) or ("",))[0]):
+            return last
+        verbs = [word for word in (id[0], id[-1], *id) if is_verb(word) and stem(word) not in nouns]
+        return next((word for word in verbs if acts(word)), "") or verb_behind(id[-1]) or next(iter(verbs), "")
+
+    def _returns(self, verb: str) -> bool:
+        """Whether "Returns ..." gives a thing back, and does not only give a value."""
+        return verb == "return" or self.capability.effect in ("write", "irreversible")
+
     @cached_property
     def inputs(self) -> tuple[Slot, ...]:
-        own = [Slot(field, (field.name,), field.required) for field in self.capability.inputs]
+        own = [self._prefixed(Slot(one, (one.name,), one.required)) for one in self.capability.inputs]
         unknown = [slot for slot in own if slot.required and slot.shape.type == "string" and not slot.shape.enum]
         unknown = [slot for slot in unknown if slot.sort != "prose" and not slot.prefix]
         if self.medium and unknown and all(slot.sort != self.medium for slot in own if slot.required):
@@ -85,7 +128,13 @@ class Profile:
 
     @cached_property
     def outputs(self) -> tuple[Slot, ...]:
-        return tuple(slots(self.capability.outputs))[:60]
+        return tuple(map(self._prefixed, itertools.islice(slots(self.capability.outputs), 60)))
+
+    def _prefixed(self, slot: Slot) -> Slot:
+        """`nextOrderId` holds what `orderId` does."""
+        words = split_words(slot.label)
+        known = self.prefixes.get(words) or self.prefixes.get(words[-2:])
+        return replace(slot, implied_prefix=known) if known and slot.shape.type == "string" else slot
 
     @cached_property
     def input_terms(self) -> Words:
@@ -111,7 +160,7 @@ class Profile:
         """The stem of the noun that says what it does, where its verb says little: `open_dispute` disputes."""
         name = self.wording.name
         light = self.capability.effect in ("write", "irreversible") and len(name) > 1 and name[0] in _MAKES_A_DEED
-        return stem(name[-1]) if light else ""
+        return stem(verb_behind(name[-1]) or name[-1]) if light else ""
 
     @cached_property
     def act_terms(self) -> Words:
@@ -125,7 +174,7 @@ class Profile:
     def field_terms(self) -> Words:
         """The names of its fields, and the choices of its inputs."""
         fields = (*self.capability.inputs[:40], *self.capability.outputs[:40])
-        choices = (str(choice) for field in self.capability.inputs[:40] for choice in field.enum[:30])
+        choices = (str(choice) for one in self.capability.inputs[:40] for choice in one.enum[:30])
         return tuple(dict.fromkeys(term for text in (*(f.name for f in fields), *choices) for term in terms(text)))
 
     @cached_property
@@ -153,6 +202,7 @@ class Profile:
     def asks_approval(self) -> bool:
         return bool(
             {"approval", "authorisation", "authorization", "signoff", "consent"}.intersection(self.wording.name)
+            and "approve" not in self.acts
         )
 
     @cached_property
@@ -169,7 +219,7 @@ class Profile:
     def takes_notes(self) -> bool:
         """Whether its message is kept on a record, and sent to nobody."""
         addressed = any(slot.sort in ("email", "phone", "channel") for slot in self.inputs)
-        return not addressed and bool("note" in self.acts or {"note", "comment"}.intersection(self.wording.name))
+        return not addressed and bool("note" in self.acts or _NOTES.intersection(self.wording.name))
 
     def takes_choice(self, name: str) -> bool:
         return any(slot.label == name and slot.shape.enum for slot in self.inputs)
@@ -182,22 +232,34 @@ class Profile:
     def message(self) -> Slot | None:
         """The input that holds its text, if it sends or records a message."""
         texts = [slot for slot in self.inputs if slot.sort == "prose" and slot.required and "reason" not in slot.name]
-        tells = self.medium or self.acts & {"tell", "note"} or {"note", "comment", "message"} & set(self.wording.name)
+        tells = self.medium or self.acts & {"tell", "note"} or {*_NOTES, *_MESSAGES} & set(self.wording.name)
         return texts[0] if tells and texts and self.capability.effect != "read" else None
 
     @cached_property
     def medium(self) -> str:
         """The sort of address that it sends a text to, if it does."""
-        own = [Slot(field, (field.name,), field.required) for field in self.capability.inputs if field.required]
+        own = [Slot(one, (one.name,), required=True) for one in self.capability.inputs if one.required]
         if self.capability.effect in ("read", "unknown") or not any(slot.sort == "prose" for slot in own):
             return ""
         words = split_words(f"{self.id} {self.capability.description[:60].replace('text message', 'sms')}")
         return next((sort for word in words for sort, signs in _MEDIA.items() if word in signs), "")
 
 
+def id_prefixes(capabilities: Iterable[Capability]) -> dict[Words, str]:
+    """For each name of an input, what the catalog's examples of it start with, where they agree."""
+    seen: dict[Words, set[str]] = {}
+    for slot in (slot for capability in capabilities for slot in slots(capability.inputs)):
+        if len(words := split_words(slot.label)) > 1 and slot.prefix:
+            seen.setdefault(words, set()).add(slot.prefix)
+    return {words: min(prefixes) for words, prefixes in seen.items() if len(prefixes) == 1}
+
+
 def _verbs(words: Words) -> Words:
     """The verb that opens a sentence, with each particle that it takes: "Turns a flag on or off" has two."""
     words = words[1:] if words and words[0].endswith("ly") and not is_verb(words[0]) else words
+    if words[:1] == ("has",):
+        return tuple(verb_of(word) for word in words[1:6] if is_participle(word))[:1]  # "Has a vehicle towed."
     if not words or not is_verb(verb := verb_of(words[0])):
         return ()
-    return tuple(f"{verb} {word}" for word in words[1:9] if word in PARTICLES and acts(f"{verb} {word}")) or (verb,)
+    phrasal = tuple(f"{verb} {word}" for word in words[1:9] if word in PARTICLES and acts(f"{verb} {word}"))
+    return (*(phrasal or (verb,)), *(_verbs(words[2:]) if words[1:2] == ("or",) else ()))

@@ -1,21 +1,27 @@
-"""The reading of one request. It depends on the text alone, and on no catalog."""
+"""The reading of one request. Of a catalog it needs at most the states that can be tested."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+from planner_core.reading.cases import States, case_in, occasion, settle_cases
 from planner_core.reading.clauses import Clause, clauses
 from planner_core.reading.conditions import limits
+from planner_core.reading.idioms import PRO_VERBS, only_looks, without_speech
 from planner_core.reading.mentions import Mention, mentions
 from planner_core.reading.scope import govern, order, repeat
+from planner_core.reading.settling import settle
 from planner_core.reading.tokens import Token, tokenize
 
 MOST_TASKS = 40
 """Clauses past this many are not searched for, and count as uncovered."""
 
-_PRO_VERBS = ("sort", "handle", "do", "help", "deal", "advise")
+_CASE = re.compile(r"\b(for|on|of) (a|an|any|anything|every)\b")
+_NO_STATES = States()
+_IDLE = {"now", "accordingly", "rule"}
 _ASKING = {"need", "needs", "should", "must", "can", "could"}
 _JOINERS = ("and", "but", "then", "or")
 _POINTED = ("code", "email", "channel", "money", "percent", "quoted")
@@ -29,10 +35,16 @@ class Reading:
     """As written."""
     tasks: tuple[Clause, ...]
     """The clauses that ask for something, or may, in the order to be done."""
+    states: States = _NO_STATES
 
     @cached_property
     def mentions(self) -> list[Mention]:
         return mentions(self.text, self.tokens, self.clauses)
+
+    @property
+    def occasion(self) -> Clause | None:
+        """When the flow is to be run, as in "When a customer complains, ...". No step checks it."""
+        return next((clause for clause in self.clauses if "occasion" in clause.cues), None)
 
     @cached_property
     def clause_at(self) -> list[Clause | None]:
@@ -50,11 +62,21 @@ class Reading:
         made = Clause("condition", "fragment", "", home.sentence if home else 0, span.start, span.start, span.stop)
         return self._conditions.setdefault(span, made)
 
-    def limits_in(self, clause: Clause) -> list[Clause]:
-        """Each comparison inside an instruction, such as "orders over $500", as a condition."""
-        found = []
-        for span in limits(self.tokens, clause.span)[:5]:
+    def addressing(self, clause: Clause) -> range:
+        """The tokens of a clause without those that a message is to say."""
+        return clause.span[: len(without_speech("tell", self.tokens[clause.first : clause.stop]))]
+
+    def limits_in(self, clause: Clause, *, message: bool = False) -> list[Clause]:
+        """Each comparison or state inside an instruction, such as "orders over $500", as a condition.
+
+        In a `message` one is more likely what is to be said, unless it follows "for any".
+        """
+        state = case_in(clause, self.tokens, self.states)
+        found = [self.condition(state)] if state else []
+        for span in limits(self.tokens, self.addressing(clause) if message else clause.span)[:5]:
             first, stop = span.start, span.stop
+            if message and not _CASE.search(" ".join(self.words(range(clause.first, first)))):
+                continue
             while (
                 first > clause.first + (clause.form == "command")
                 and span.start - first < 4
@@ -73,7 +95,11 @@ class Reading:
         """Whether a plan with no step for it has left something out. `unused` holds its values that no step takes."""
         if not clause.may_ask or (clause.closer == ":" and clause.kind == "possible"):
             return False
-        if clause.verb in _PRO_VERBS and not unused and not self.terms(clause.span[1:]):
+        if (
+            (clause.verb in PRO_VERBS or only_looks(clause.verb))
+            and not unused
+            and _IDLE.issuperset(self.terms(clause.span[1:]))
+        ):
             # "Please sort that out" stands for the other instructions, if there are any.
             return not any(task.kind == "instruction" for task in self.tasks if task is not clause)
         if clause.each and clause.form == "fragment":
@@ -82,7 +108,10 @@ class Reading:
             return True
         if clause.form == "present" and _ASKING.intersection(self.words(clause.span)):
             return True  # "It needs a chargeback" asks for one.
-        return clause.form == "fragment" and any(self.tokens[at].sort in _POINTED for at in unused)
+        # "Damp at PRP-1" only sets the scene for what follows.
+        sets_scene = clause is self.tasks[0] and any(task.kind == "instruction" for task in self.tasks[1:])
+        pointed = [self.tokens[at].sort for at in unused if self.tokens[at].sort in _POINTED]
+        return clause.form == "fragment" and bool(pointed) and not (sets_scene and pointed == ["code"])
 
     def shown(self, clause: Clause) -> range:
         """Its tokens as a person would quote it: with its "if" or "do not", and without its "and then"."""
@@ -102,7 +131,13 @@ class Reading:
         return [self.tokens[at].word for at in span]
 
     def terms(self, span: range | tuple[int, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(term for at in span for term in self.tokens[at].terms))
+        if span not in self._terms:
+            self._terms[span] = tuple(dict.fromkeys(term for at in span for term in self.tokens[at].terms))
+        return self._terms[span]
+
+    @cached_property
+    def _terms(self) -> dict[range | tuple[int, ...], tuple[str, ...]]:
+        return {}
 
     def values_in(self, span: range) -> set[int]:
         """The tokens that are values by their very form."""
@@ -118,9 +153,13 @@ class Reading:
         return {clause.head: clause.stop for clause in self.clauses if clause.head}
 
 
-def read(text: str) -> Reading:
+def read(text: str, states: States = _NO_STATES) -> Reading:
     tokens = tokenize(text)
     found = clauses(tokens)
+    settle(found, tokens)
+    settle_cases(found, tokens, states)
+    if opening := occasion(found, tokens, states):
+        opening.kind, opening.cues = "background", {"occasion"}
     govern(found, tokens)
     repeat(found, tokens)
-    return Reading(text, tokens, tuple(found), tuple(order(found, tokens)))
+    return Reading(text, tokens, tuple(found), tuple(order(found, tokens)), states)

@@ -23,7 +23,9 @@ _DELAY = re.compile(
     rf"((on|next|this) )?({'|'.join(sorted(RELATIVE_DAYS - {'today', 'yesterday'}))})\b(?!'s)|next (week|month)\b(?!'s)"
     r"|(in|after) (an?|\d+|two|three) (minute|hour|day|week|month)s?\b|at (the )?(end of|midnight|\d[\d:]* ?[ap]m)"
 )
-_VAGUE = listed("anything anyone anybody time now today moment again more else all automatically ever one")
+_VAGUE = listed(
+    "anything anyone anybody time now today moment again more else all automatically ever one stage point either"
+)
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from planner_core.reading.clauses import Clause
+from planner_core.reading.conditions import contrasts, has_comparison, tests
 from planner_core.reading.english import AUXILIARIES, FUNCTION_WORDS, NEGATIONS, SUBJECTS, listed
 from planner_core.reading.tokens import Token
 
 Provisos = tuple[tuple[Clause, bool], ...]
 
-_ECHO = SUBJECTS | AUXILIARIES | NEGATIONS | listed("so do don't that the case true happens applies")
+_QUALIFIES = listed("qualifies qualify does do doesn't don't not")
+_ECHO = (
+    SUBJECTS
+    | AUXILIARIES
+    | NEGATIONS
+    | listed("so do don't that the case true happens applies yet still already been indeed")
+)
 
 
 def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
@@ -26,6 +33,8 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             active = block
             if branches and before is branches[-1][0] and "unless" in before.cues and _means_those(clause, tokens):
                 clause.cues.add("same")
+        if before and "unless" in before.cues and clause.cues >= {";", "then"}:
+            clause.cues.add("same")  # "Tow it unless it has a badge; then ask us."
         if "always" in clause.cues:
             active = block = ()
         if "else" in clause.cues:
@@ -40,7 +49,12 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             continue
         words = [token.word for token in tokens[clause.first : clause.stop]]
         proviso = (clause, "unless" not in clause.cues)
-        if branches and _ECHO.issuperset(words):
+        limit = next((c for c in reversed(clauses[:at]) if c.kind == "condition"), None)
+        if limit and contrasts(words) and _is_one_limit(limit, tokens):
+            proviso, clause.kind = (limit, False), "background"
+        elif _QUALIFIES.issuperset(words[1:]) and words[1:] and (rule := _rule_before(clauses[:at], tokens)):
+            proviso, clause.kind = (rule, not _denies(words)), "background"
+        elif branches and _ECHO.issuperset(words):
             # "If they are" repeats the last condition.
             first = [tokens[at].word for at in branches[-1][0].span]
             proviso = (branches[-1][0], _denies(words) == _denies(first))
@@ -61,6 +75,21 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             rival = "else" in clause.cues or _same_subject(clause, branches, tokens)
             active = (*active, proviso) if nested else (*block, proviso)
             branches = [*branches, proviso] if rival else [proviso]
+
+
+def _rule_before(earlier: Sequence[Clause], tokens: Sequence[Token]) -> Clause | None:
+    """The limit that "if it qualifies" points at, where only a remark has set it."""
+    if any(clause.kind == "condition" or clause.form == "question" for clause in earlier):
+        return None
+    rule = next(
+        (c for c in reversed(earlier) if not c.may_ask and has_comparison([tokens[at].word for at in c.span])), None
+    )
+    return rule and Clause("condition", "statement", "", rule.sentence, rule.first, rule.first, rule.stop)
+
+
+def _is_one_limit(condition: Clause, tokens: Sequence[Token]) -> bool:
+    every = [test for group in tests(tokens, condition.span) for test in group]
+    return len(every) == 1 and every[0].operator in ("<", "<=", ">", ">=")
 
 
 def _means_those(clause: Clause, tokens: Sequence[Token]) -> bool:
@@ -85,6 +114,10 @@ def _asked_whether(earlier: Sequence[Clause], tokens: Sequence[Token], *, holds:
     if not earlier:
         return ()
     asked = next((clause for clause in reversed(earlier[-4:]) if clause.form in ("question", "statement")), earlier[-1])
+    asked = next(
+        (c for c in earlier[-2:] if c.kind != "instruction" and has_comparison([tokens[at].word for at in c.span])),
+        asked,
+    )
     asked = earlier[-1] if {"if", "whether"} & {tokens[at].word for at in earlier[-1].span} else asked
     first = next((at + 1 for at in asked.span[:-1] if tokens[at].word in ("if", "whether")), asked.first)
     return ((Clause("condition", "statement", "", asked.sentence, first, first, asked.stop), holds),)
@@ -97,7 +130,12 @@ def _trailed(clauses: Sequence[Clause], at: int, tokens: Sequence[Token]) -> lis
     before = [c for c in same if c.first < condition.first and (c.may_ask or c.kind == "excluded")]
     after = [c for c in same if c.first > condition.first and (c.may_ask or c.kind == "excluded")]
     leads = bool(after) and not after[0].cues & {"else", "same", "and", "but", ";", "always"}
-    if not before and not after and condition.closer != ":" and "only" in condition.cues:
+    said = [c for c in same if c.stop <= condition.start and c.form in ("statement", "fragment", "hearsay")][-1:]
+    if not before and not leads and said and said[0].kind == "background" and condition.kind == "condition":
+        # What is said to hold under a condition is a rule: "late checkout is $40 unless she is a member".
+        said[0].kind = "instruction"
+        return said
+    if not before and not leads and condition.closer != ":" and "only" in condition.cues:
         return [clause for clause in clauses[:at] if clause.may_ask][-1:]
     excepts = "unless" in condition.cues and not condition.cues & {"and", "then", ";", ":"} and condition.closer != ","
     if before and excepts:
@@ -105,7 +143,9 @@ def _trailed(clauses: Sequence[Clause], at: int, tokens: Sequence[Token]) -> lis
             after[0].cues.add("same")
     elif not before or (leads and condition.cues & {"and", "but", "then", "else", ";", ":", "-", "—", ",", "so"}):
         return []
-    if {"but", "only"} <= condition.cues:
+    # A comma before the condition sets it apart from the last instruction, too: "A, and B, if C".
+    paired = "," in condition.cues and len(before) == 2 and "then" not in before[1].cues and not before[0].provisos
+    if {"but", "only"} <= condition.cues or paired:
         return before
     # "A and B if C" governs both; in "A, B, and C if D" the commas set the last one apart.
     governed = [before.pop()]

@@ -14,12 +14,12 @@ from planner_core.reading.english import (
     split_words,
     terms,
 )
-from planner_core.reading.tokens import prefix_of, tokenize
+from planner_core.reading.tokens import pattern_of, prefix_of, tokenize
 
 Path = tuple[str | int, ...]
 
 _NAMED_SORTS = {
-    "email": r"\be ?mail( address| addr| to)?$|^(cc|bcc)$",
+    "email": r"\be ?mail( address| addr| to)?$|^(cc|bcc|copy)\b",
     "url": r"\b(url|uri|link|permalink)$",
     "phone": r"\b(phone|mobile|telephone|cell|tel|msisdn)( number| no| num)?$",
     "date": r"\b(date|birthdate|deadline|dob)\b",
@@ -27,19 +27,19 @@ _NAMED_SORTS = {
     "path": r"\b(path|file|filename|directory)\b",
     "code": r"\b(id|ids|code|key|tag|sku|ref|reference|token)$",
     "prose": r"\b(body|text|message|note|notes|comment|content"
-    r"|reason|summary|description|details|justification|explanation)$",
+    r"|reason|summary|description|details|justification|explanation|grounds|wording|remarks?|memo|msg|narrative)$",
 }
 _DESCRIBED_SORTS = {
     "url": r"^(\w+ ){0,2}(url|link)\b",
-    "phone": r"\b(phone|mobile|cell|telephone) (number|of)\b",
-    "channel": r"#[a-z]|the #|\bchannel name",
+    "phone": r"\b(phone|mobile|cell|telephone) (number|of|to)\b|^\S+ (mobile|phone)$",
+    "channel": r"#[a-z]|the #|\bchannel name|^(\S+ ){0,3}(channel|chat)\b",
     "email": r"\be-?mail address|^(\S+ ){0,2}e-?mail( of\b|$|,| whose)"
     r"|^(recipient'?s? )?address (to|that)\b|^recipient address|\w@\w",
     "date": r"^(\w+ ){0,2}date\b|yyyy",
     "time": r"hh:mm",
     "path": r"^(the )?(file )?path\b",
-    "code": r"\b(id|identifier|number|reference)\b|e\.g\.,? [a-z]+[-_]\w*\d",
-    "prose": r"\b(message|note) text",
+    "code": r"\b(id|identifier|number|reference)\b|e\.g\.,? [a-z]+[-_]?\w*\d",
+    "prose": r"\b(message|note) text|^(the )?(text|body|wording|words|content)\b|\btext$|^what (to|the \w+ says)",
 }
 ADDRESSES = ("email", "url", "phone", "channel")
 _ID_WORDS = listed("id ids identifier number no num ref reference code key new current record unique")
@@ -62,6 +62,7 @@ class Slot:
     required: bool = False
     implied_sort: str = ""
     """Its sort as its capability implies it, for where the field does not say."""
+    implied_prefix: str = ""
 
     @cached_property
     def label(self) -> str:
@@ -89,7 +90,14 @@ class Slot:
     @cached_property
     def prefix(self) -> str:
         """What its ids start with, where an example shows that."""
-        return next((found for token in tokenize(self._parts[1]) if (found := prefix_of(token.text))), "")
+        return next(
+            (found for token in tokenize(self._parts[1]) if (found := prefix_of(token.text))), self.implied_prefix
+        )
+
+    @cached_property
+    def pattern(self) -> str:
+        """The look of the id that its description gives as an example."""
+        return next((pattern_of(token.text) for token in tokenize(self._parts[1]) if token.is_value), "")
 
     @cached_property
     def sort(self) -> str:
@@ -104,7 +112,12 @@ class Slot:
         by_description = (sort for sort, pattern in _DESCRIBED_SORTS.items() if re.search(pattern, description))
         by_last_word = {"number": "code", "no": "code", "channel": "channel"}.get(name.rpartition(" ")[2], "")
         # A value of the context has no description, and there `salesChannel` is as likely as `slackChannel`.
-        found = next(by_name, "") or next(by_description, "") or (by_last_word if description else "")
+        named, described = next(by_name, ""), next(by_description, "")
+        # A `file` that is "the URL of a file" is a URL.
+        found = described if named in ("path", "code") and described in ADDRESSES else named or described
+        found = found or (by_last_word if description else "")
+        if not found and re.search(r"\b(street|postal|home|site|delivery) address", f"{name} {description}"):
+            return "street"
         return found if found in (*ADDRESSES, "prose") else self.implied_sort or found
 
     @cached_property

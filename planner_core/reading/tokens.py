@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, cast
 
 from planner_core.reading.english import terms
@@ -36,7 +36,21 @@ _FILE = r"\w[\w-]{0,80}(?:/[\w-]{1,80}){0,12}\.[a-z][a-z0-9]{1,4}\b(?![.@]\w)"
 _CURRENCY = r"(?= (?i:dollars?|euros?|pounds|bucks|usd|eur|gbp)\b)"
 _SIGN = r"(?:(?<![\w-])-)?"
 # "A" is a number in "at least a year", and "one" is none in "this one".
-_ARTICLE = r"(?:(?<=least )|(?<=than )|(?<=over )|(?<=under )|(?<=within ))an?(?= (?:hour|day|week|month|year)\b)"
+_ARTICLE = (
+    r"(?:(?:(?<=least )|(?<=than )|(?<=over )|(?<=under )|(?<=within )|(?<=for )|(?<=by ))an?"
+    r"|another|an extra|a further)"
+    r"(?= (?:hour|day|week|fortnight|month|year|night)\b)"
+)
+_PHONE = (
+    r"\+\d[\d ()-]{5,18}\d|(?:\(\d{3}\) ?|\d{3}[-. ])\d{3}[-. ]\d{4}\b|[2-9]\d\d-0\d{3}\b"
+    r"|\(?0\d{1,4}\)?[ -]?\d{3,4}[ -]?\d{3,4}\b(?![-.]\d)"
+)
+# A channel may be named in words: "the Front Office channel". In "the sales channel is web" it is a field.
+_NAMED_CHANNEL = (
+    r"(?<=[Tt]he )(?:[A-Z][\w&-]*(?: (?:& )?[A-Z][\w&-]*){0,2}?"
+    r"|(?!same|team|right|chat|slack)[a-z][\w-]*)"
+    r"(?= (?:(?:Slack|Teams|chat) )?(?:channel|chat)\b(?! (?:is|was|isn't|=)))"
+)
 _RANK = r"\d{1,4}(?:st|nd|rd|th)\b(?! of)"
 _PRONOUN = r"(?i:(?<=this )one|(?<=that )one|one(?! \w)|one (?:of|is|was|for|too|free|in|that))\b"
 _PATTERNS: dict[Sort, str] = {
@@ -45,18 +59,19 @@ _PATTERNS: dict[Sort, str] = {
     "quoted": r""""[^"\n]{1,600}"|“[^”\n]{1,600}”|`[^`\n]{1,600}`|""" + _IN_QUOTES,
     "url": r"(?:https?://|www\.)[^\s,;]*[\w/]",
     "email": r"\w[\w.+-]{0,80}@\w+(?:[.-]\w+)*",
-    "channel": r"(?<!\w)[#@][^\W\d][\w-]*",
+    "channel": r"(?<!\w)[#@][^\W\d][\w-]*|" + _NAMED_CHANNEL,
     "date": r"\d{4}-\d\d-\d\d(?:T[\d:]+Z?)?|\d\d?/\d\d?/\d{4}|" + _WRITTEN_DATE,
     "time": r"\d\d?(?::\d\d){1,2}(?: ?(?i:[ap]m)\b)?|\d\d? ?(?i:[ap]m)\b",
-    "phone": r"\+\d[\d ()-]{5,18}\d|(?:\(\d{3}\) ?|\d{3}-)\d{3}-\d{4}\b",
+    "phone": _PHONE,
     "path": r"(?<![\w/])(?:[A-Z]:|~|\.)?[/\\][\w./\\-]*\w|" + _FILE,
     "money": rf"[$€£]\s?{_DIGITS}(?:[kmM]\b| (?:thousand|million|billion)\b)?|(?:{_AMOUNT}|{_SPELLED}){_CURRENCY}",
-    "percent": rf"{_SIGN}(?:{_DIGITS}|{_SPELLED}) ?(?:%|per ?cent\b)",
-    "number": rf"{_ARTICLE}|(?<=than ){_RANK}|{_SIGN}{_AMOUNT}(?=(?:{_UNITS})\b|-[a-z]{{3}}|(?![\w]|[-./]\w))"
+    "percent": rf"{_SIGN}(?:{_DIGITS}|{_SPELLED}) ?(?:%|per ?cent\b)"
+    r"|(?:(?<=than )|(?<=least )|(?<=over )|(?<=under ))half\b(?! (?:an?|of|the)\b)",
+    "number": rf"{_ARTICLE}|(?<=than ){_RANK}|{_SIGN}{_AMOUNT}(?=(?:{_UNITS})\b|-(?!way\b)[a-z]{{3}}|(?![\w]|[-./]\w))"
     rf"|(?!{_PRONOUN}){_SPELLED}(?![-_]\w)",
     "code": r"#?(?=(?:\w|[./-](?=\w)){0,60}?[\d_])\w+(?:[./-]\w+)*|[A-Z]{2,}(?:-[A-Z]+)+\b",
     "word": r"(?:[A-Za-z]\.){2,}|(?:Mrs?|Ms|Dr|St|Inc|Ltd|vs|etc)\.|\w+(?:['’&-]\w+)*",
-    "mark": r"->|=>|[<>!=]=|--|\n|\S",
+    "mark": r"(?<=\d)['’]s\b|->|=>|[<>!=]=|--|\n|\S",
 }
 _TOKEN = re.compile("|".join(f"(?P<{sort}>{pattern})" for sort, pattern in _PATTERNS.items()))
 
@@ -119,23 +134,32 @@ def tokenize(text: str) -> tuple[Token, ...]:
     return tuple(tokens)
 
 
+@lru_cache(maxsize=10_000)
 def sort_of(text: str) -> Sort:
     """What a whole text is, if it is one value."""
     found = _TOKEN.fullmatch(text[:200])
     return cast(Sort, found.lastgroup) if found else "word"
 
 
+@lru_cache(maxsize=10_000)
 def prefix_of(text: str) -> str:
     """The letters that mark a kind of id: `ord` for `ORD-881`."""
-    found = re.fullmatch(r"([A-Za-z]{1,6})(?:[-_][\w-]+|\d+)", text)
+    found = re.fullmatch(r"([A-Za-z]{1,6}(?=[-_])|[A-Za-z]{2,6})(?:[-_][\w-]+|\d+)", text)
     return found[1].lower() if found and sort_of(text) == "code" else ""
+
+
+def pattern_of(text: str) -> str:
+    """The look of an id: `A9` for `B204`, and `9` for `101`."""
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "A", text))
 
 
 def _number(text: str) -> int | Decimal:
     if digits := re.search(rf"(-?{_DIGITS}) ?([a-z]*)", text):
         return number(Decimal(digits[1].replace(",", "")) * _SCALES.get(digits[2], 1))
-    if text in ("a", "an"):
+    if text.partition(" ")[0] in ("a", "an", "another"):
         return 1
+    if text == "half":
+        return 50
     from text_to_num import text2num
 
     return int(text2num(re.sub(r" ?(%|per ?cent)$", "", text), "en"))

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from planner_core.language import Expression, Literal, Step, Template, walk
 from planner_core.plan import Plan
 from planner_core.reading.clauses import Clause
-from planner_core.reading.english import acts, split_words, terms
-from planner_core.reading.idioms import LIGHT_VERBS, only_looks, tells
+from planner_core.reading.english import acts, is_noun, split_words, terms
+from planner_core.reading.idioms import is_vague, may_look, only_looks, tells
 from planner_core.reading.reader import MOST_TASKS, Reading
 from planner_core.reading.restrictions import Action, is_about_another
 from planner_core.reading.tokens import NUMERIC
@@ -48,6 +48,10 @@ class Trace:
         for clause, step in pairs:
             likeness = self._likeness[clause, step.id]
             if clause not in found and step.id not in taken and likeness >= _LEAST + self._doubt(clause, step):
+                found[clause] = [step]
+                taken.add(step.id)
+        for clause, step in pairs:
+            if clause not in found and step.id not in taken and self._is_left_for(clause, step):
                 found[clause] = [step]
                 taken.add(step.id)
         for clause, step in pairs:
@@ -172,8 +176,10 @@ class Trace:
         verb = self._queries[clause].verb
         subject = [slot.label for slot in self.index.profiles[step.capability].inputs[:1]]
         rest = replace(step, guard=None, bindings=tuple(pair for pair in step.bindings if pair[0] not in subject))
-        vague = not verb or verb in LIGHT_VERBS or bool(acts(verb) & {"update", "move"})
-        return vague and any(self.holds([rest], at) for at in self.reading.values_in(clause.span))
+        chosen = tuple(word for _, value in rest.bindings for word in terms(_text(value)) if word.isalpha())
+        named = self.index.meanings.best(chosen, self._queries[clause].terms) >= 0.75
+        values = self.reading.values_in(clause.span)
+        return (is_vague(verb) or not acts(verb)) and (named or any(self.holds([rest], at) for at in values))
 
     def _rank(self, clause: Clause, step: Step) -> float:
         tasks = self.reading.tasks
@@ -203,6 +209,30 @@ class Trace:
     def _slack(self) -> float:
         """Word overlap alone scores a reworded instruction lower."""
         return 0.08 if self.index.meanings.encoder else 0.16
+
+    def _is_left_for(self, clause: Clause, step: Step) -> bool:
+        """Whether a step that nothing else asks for is what an instruction with no step means, in other words.
+
+        It is, unless the instruction names another act, a thing that the step knows nothing of, or a likelier step.
+        """
+        query, profile, meanings = self._queries[clause], self.index.profiles[step.capability], self.index.meanings
+        match, feeds = self.index.compare(query, profile), any(step.id in other.reads for other in self._steps)
+        if not match.possible or not self.reading.must_be_covered(clause, self.reading.values_in(clause.span)):
+            return False
+        if not profile.changes:
+            return may_look(query.verb) and (not feeds or self._likeness[clause, step.id] >= 0.1)
+        if profile.message:
+            return any(self.holds([step], at) for at in self.reading.values_in(clause.span)) and is_vague(query.verb)
+        known = profile.vocabulary + self.action(step).words
+        nouns = [word for word in query.object if is_noun(word) and meanings.nearest(word, known) < 0.4]
+        if nouns and not all(map(self.index.knows, nouns)) and not self._takes_from(clause, step):
+            return False
+        if not (is_vague(query.verb) or self._takes_from(clause, step) or match.signs["act said"] >= 0.25):
+            return False
+        rivals = (
+            m for m in self.index.search([query], 3)[0] if m.possible and m.profile.changes and not m.profile.message
+        )
+        return not any(m.profile.thing == profile.thing and m.score > match.score + 0.08 for m in rivals)
 
     def _is_more_of(self, clause: Clause, step: Step, main: Step) -> bool:
         """A second step for one clause: the same call for another value, or one that the clause names as well."""

@@ -20,6 +20,7 @@ _SIZES = {
         "h hr hour": 3_600_000,
         "day": 86_400_000,
         "week": 604_800_000,
+        "fortnight": 1_209_600_000,
     },
     "calendar": {"month": 1, "yr year": 12},
     "money": {"cent pence": 1, "dollar euro pound usd eur gbp": 100},
@@ -35,6 +36,7 @@ _UNITS = {
     for plural in ("", "s")
 }
 _CURRENCIES = (r"\$|dollar|\busd\b", r"€|\beuro?s?\b", r"£|pounds|\bgbp\b")
+_BEFORE_UNIT = ("-", "+", "more", "extra", "further", "additional", "whole", "full")
 Unit = tuple[str, int]
 
 
@@ -43,7 +45,9 @@ def unit_at(reading: Reading, at: int) -> Unit | None:
     token = reading.tokens[at]
     if token.sort in ("money", "percent"):
         return _UNITS["dollar" if token.sort == "money" else "percent"]
-    after = [word for word in reading.words(range(at + 1, min(at + 3, len(reading.tokens)))) if word != "-"]
+    after = [
+        word for word in reading.words(range(at + 1, min(at + 3, len(reading.tokens)))) if word not in _BEFORE_UNIT
+    ]
     return _UNITS.get("sec" if after[:1] == ["s"] else "".join(after[:1]).partition("-")[0])
 
 

@@ -1,11 +1,13 @@
 from decimal import Decimal
 
+import lemminflect
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planner_core.reading import read
 from planner_core.reading.conditions import tests as comparisons
+from planner_core.reading.dictionary import dictionary_forms
 from planner_core.reading.tokens import tokenize
 
 
@@ -142,3 +144,8 @@ def test_any_text_is_read_into_clauses_that_do_not_overlap(text):
     places = [place for clause in reading.clauses for place in reading.place(reading.shown(clause))]
     assert places == sorted(places)
     assert all(mention.span for mention in reading.mentions)
+
+
+@pytest.mark.parametrize("word", ["held", "axes", "better", "can", "is", "refunds", "left", "zorble"])
+def test_word_forms_are_those_that_lemminflect_gives(word):
+    assert dictionary_forms(word) == {part: forms[0] for part, forms in lemminflect.getAllLemmas(word).items()}

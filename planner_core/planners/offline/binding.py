@@ -24,6 +24,7 @@ _DEEPEST = 3
 _MOST_INPUTS = 24
 _MOST_EARLIER = 8
 _MOST_LOOK_UPS = 4
+_SURE_OF_A_WORD = 0.35
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,9 @@ class Binder:
         self.scene = scene
         self.bind = cache(self._bind)
         self._spelled = cache(lambda clause: Spelled(scene, clause))
-        self._choices = cache(lambda clause, slot: list(choice_offers(scene, clause, slot)))
+        self._choices = cache(lambda clause, profile, slot: list(choice_offers(scene, clause, profile, slot)))
         self._suppliers = cache(self._suppliers_of)
+        self._features: dict[tuple[Clause, Slot, Slot | None, Profile | None], Features] = {}
 
     def offers(self, setting: Setting, profile: Profile, slot: Slot) -> tuple[list[Source], list[Table]]:
         """Every value that `slot` could take, and tables that hold their features in the same order."""
@@ -81,7 +83,10 @@ class Binder:
         for slot in sorted(profile.inputs, key=lambda slot: not slot.required)[:_MOST_INPUTS]:
             offers, tables = self.offers(setting, profile, slot)
             scores = [score for table in tables if table.size for score in self.scene.scorers.binding(table).tolist()]
-            priors = (prior(self.scene, setting.clause, profile, slot, offer) for offer in offers)
+            priors = (
+                prior(self.scene, setting.clause, profile, slot, offer) + _as_rows(setting, slot, offer)
+                for offer in offers
+            )
             scores = [score + added for score, added in zip(scores, priors, strict=True)]
             left[slot] = sorted(zip(scores, offers, strict=True), key=lambda pair: -pair[0])[:8]
         bound: dict[str, Source] = {}
@@ -102,6 +107,9 @@ class Binder:
         """A call to `helper` that could be added, if all that it needs can be had and it is not there already."""
         call = self.bind(replace(setting, serving=served), helper)
         at_hand = (other for other in setting.calls if not (other.guard and other.clause.is_apart(setting.clause)))
+        # A look-up that nobody asked for is not made on a loose word of the request.
+        if any(source.span and source.chance < _SURE_OF_A_WORD for source in call.bound.values()):
+            return None
         return (
             None if call.missing or any(other.profile is helper and _within(call, other) for other in at_hand) else call
         )
@@ -109,13 +117,15 @@ class Binder:
     def _others(self, setting: Setting, profile: Profile, slot: Slot) -> Iterator[tuple[Source, Features]]:
         scene, clause = self.scene, setting.clause
         if slot.shape.enum:
-            yield from self._choices(clause, slot)
+            yield from self._choices(clause, profile, slot)
         elif slot.shape.type == "boolean":
             yield from truth_offers(scene, clause, slot)
         used = {source.value for source in sources(setting.calls)}
         for source, origin in self._named(setting, profile, slot):
             if fitted := named.fitted_to(scene, source, slot, profile):
-                own = named.features(scene, clause, fitted, slot, profile)
+                key = (clause, slot, source.slot, source.call.profile if source.call else None)
+                own = self._features.get(key) or named.features(scene, clause, fitted, slot, profile)
+                self._features[key] = own
                 yield fitted, {**own, **origin, "used before": source.value in used}
 
     def _named(self, setting: Setting, profile: Profile, slot: Slot) -> Iterator[tuple[Source, Features]]:
@@ -158,6 +168,8 @@ class Binder:
         said, meanings = self.scene.reading.terms(clause.span), self.scene.meanings
         ranked = []
         for helper in self.scene.helpers:
+            if profile.capability.effect == "unknown" and helper not in self.scene.within_reach:
+                continue
             outputs = [output for output in helper.outputs if self._supplies(output, helper, slot)]
             if not outputs or helper is profile:
                 continue
@@ -174,6 +186,11 @@ class Binder:
             return False
         if slot.sort in ADDRESSES or helper.capability.effect != "read":
             return output.sort == slot.sort and slot.sort in ADDRESSES
+        lists_things = not helper.thing and not any(own.shape.type == "array" for own in helper.inputs)
+        if slot.shape.type == output.shape.type == "array" and not slot.shape.items and lists_things:
+            return True
+        if slot.prefix and output.prefix:
+            return slot.prefix == output.prefix
         theirs = output.about + (() if output.thing else helper.product)
         return self.scene.meanings.best(slot.thing or slot.name, theirs) >= 0.7
 
@@ -182,6 +199,15 @@ def is_per_item(source: Source, loop: Source | None) -> bool:
     """Whether a value differs from one item of the loop to the next."""
     of_item = source.slot is not None and source.call is None and any(ref.source == "item" for ref in source.refs)
     return loop is not None and (of_item or (source.call is not None and source.call.loop is not None))
+
+
+def _as_rows(setting: Setting, slot: Slot, source: Source) -> float:
+    """A list that a later look-up has reshaped is wanted in its new shape."""
+    if slot.shape.type != "array" or not source.call:
+        return 0
+    later = (call for call in setting.calls if call.only_reads and not call.clause.is_apart(setting.clause))
+    reshapers = (call for call in later if any(output.shape.type == "array" for output in call.profile.outputs))
+    return -4 * any(given.value == source.value for call in reshapers for given in call.bound.values())
 
 
 def _within(call: Call, other: Call) -> bool:

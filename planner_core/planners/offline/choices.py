@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -19,16 +20,23 @@ from planner_core.reading.english import (
     Words,
     acts,
     is_made_from,
+    lemmas,
+    listed,
     split_words,
     stem,
+    switches,
+    terms,
     verb_of,
 )
 from planner_core.reading.meanings import Meanings
+from planner_core.reading.profiles import Profile
 from planner_core.reading.slots import Slot
 from planner_core.values import Scalar
 
 _ALIKE = 0.7
 _MOST_CHOICES = 60
+_GENERAL = listed("last this next week month year time check full late")
+"""Parts of choices that are too common in requests to name one."""
 _SPANS = {"morning": "am", "afternoon": "pm"} | {
     f"{said}{span}{rest}": f"{meant}{span}"
     for span in ("week", "month", "quarter", "year")
@@ -77,7 +85,22 @@ def _named_by(meanings: Meanings, choices: tuple[Scalar, ...], texts: Words) -> 
         words = tuple(word for word in words if word not in PREPOSITIONS)
         if (sureness := _likeness(meanings, said, words)) >= _ALIKE:
             found.append((choice, len(words), sureness * 0.95))
+        elif len(words) == 1 and said[0].startswith(f"{words[0]}-") and "ADJ" in lemmas(words[0]):
+            found.append((choice, 1, 0.9))  # "High-risk."
+        elif _is_short_for(said[0], choice, choices):
+            found.append((choice, 1, _ALIKE))
     return found
+
+
+def _is_short_for(word: str, choice: Scalar, choices: tuple[Scalar, ...]) -> bool:
+    """Whether a word is a part of this choice and of no other: "towels" of FRESH_TOWELS, "physio" of PHYSIOTHERAPY."""
+
+    def is_part(other: Scalar) -> bool:
+        own = split_words(str(other))
+        return any(stem(part) == stem(word) or (not lemmas(word) and part.startswith(word)) for part in own)
+
+    plain = len(word) > 3 and word not in FUNCTION_WORDS and stem(word) not in _GENERAL
+    return plain and is_part(choice) and sum(map(is_part, choices)) == 1
 
 
 def _likeness(meanings: Meanings, said: Sequence[str], words: Words) -> float:
@@ -94,7 +117,7 @@ def _likeness(meanings: Meanings, said: Sequence[str], words: Words) -> float:
     )
 
 
-def choice_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[Source, Features]]:
+def choice_offers(scene: Scene, clause: Clause, profile: Profile, slot: Slot) -> Iterator[tuple[Source, Features]]:
     reading = scene.reading
     reach = range(max(0, clause.first - 80), min(len(reading.tokens), clause.stop + 40))
     homes = reading.clause_at
@@ -107,6 +130,12 @@ def choice_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[So
             and ((home.kind == "condition" and not slot.required) or (at == home.first and home.form == "command"))
         ):
             continue
+        if (
+            not slot.required
+            and len(source.span) == 1
+            and scene.meanings.best(reading.terms(source.span), profile.wording.name) == 1
+        ):
+            continue  # "Place an order" does not set its status to "placed".
         if slot.role > 0 and reading.words(range(max(0, at - 1), at)) == ["off"]:
             continue  # "Move her off premium" names the choice that she is not to have.
         around = reading.terms(range(max(0, at - 3), min(len(reading.tokens), source.span.stop + 2)))
@@ -118,15 +147,42 @@ def choice_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[So
             "role": slot.role * ((lead_of(reading, at) == "to") - (lead_of(reading, at) == "from")),
         }
         yield source, features
+    yield from _implied_choice(scene, clause, slot)
+
+
+def _implied_choice(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[Source, Features]]:
+    """A required choice that no word names, but that one is much nearer to than to the others: "teeth" to DENTAL."""
+    reading = scene.reading
+    places = [at for at in clause.span[clause.form == "command" :] if reading.tokens[at].terms]
+    if slot.required and not named_choices(scene, slot, places) and (found := nearest_choice(scene, slot, places)):
+        yield (
+            found,
+            {**placing(reading, clause, found.span.start), "an implied choice": 1, "choice named": found.chance},
+        )
+
+
+def nearest_choice(scene: Scene, slot: Slot, places: Sequence[int]) -> Source | None:
+    """The choice that one of these tokens is most like, if no other comes close."""
+    tokens, meanings = scene.reading.tokens, scene.meanings
+    alike = [
+        max(((meanings.best(tokens[at].terms, terms(str(choice))), at) for at in places), default=(0, 0))
+        for choice in slot.shape.enum[:_MOST_CHOICES]
+    ]
+    (best, at), (second, _), *_ = [*sorted(alike, reverse=True), (0, 0)]
+    if best < 0.35 or best - second < 0.2:
+        return None
+    return Source(Literal(slot.shape.enum[alike.index((best, at))]), range(at, at + 1), chance=min(best, 0.6))
 
 
 def truth_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[Source, Features]]:
     """True or false, where the verb switches something or the clause names the input."""
     reading, verb = scene.reading, scene.queries[clause].verb if clause in scene.queries else clause.verb
-    way = acts(verb) & {"enable", "disable"}
-    if len(way) == 1 and {"enable", "enabled", "active", "on", "state", "value"}.intersection(split_words(slot.label)):
+    # "Roaming off for LN-1", "advert down".
+    particles = {reading.tokens[at].word for at in (clause.stop - 1, *clause.span[1:2])}
+    way = switches(verb) or bool(particles & {"on", "open"}) - bool(particles & {"down", "off", "shut"})
+    if way and (meant := _switched_by(slot)):
         yield (
-            Source(Literal("enable" in way)),
+            Source(Literal(way == meant)),
             {"a choice": 1, "choice named": 1, "in the clause": 1, "in the sentence": 1},
         )
         return
@@ -137,3 +193,12 @@ def truth_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[Sou
         before = set(reading.words(range(max(span.start, at - 4), at)))
         denied = bool(before & (NEGATIONS | {"without", "excluding", "exclude", "non"}))
         yield Source(Literal(not denied)), {**placing(reading, clause, at), "a truth": 1, "choice named": named}
+
+
+def _switched_by(slot: Slot) -> int:
+    """Whether true turns something on (1) or off (-1), where the input is a switch."""
+    label, described = split_words(slot.label), re.search(r"true (?:to|=) (\w+)", slot.shape.description.lower())
+    if {"enable", "enabled", "active", "on", "state", "value", "visible"}.intersection(label):
+        return 1
+    verbs = (*(described.groups() if described else ()), *map(verb_of, label))
+    return next(filter(None, map(switches, verbs)), 0) if slot.required else 0

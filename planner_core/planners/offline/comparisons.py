@@ -8,41 +8,40 @@ from functools import cached_property
 
 from planner_core.language import Binary, Expression, Function, ListOf, Literal, Unary
 from planner_core.planners.offline.calls import Call, Guard, spelled_by
-from planner_core.planners.offline.choices import named_choices
+from planner_core.planners.offline.choices import named_choices, nearest_choice
 from planner_core.planners.offline.scene import Scene
+from planner_core.planners.offline.scorer import Features, Table, chances
 from planner_core.planners.offline.subjects import Subject, said_at
 from planner_core.reading.conditions import OPPOSITES, Test
 from planner_core.reading.counts import SAID_OF_ANY, counts, says_none, speaks_of
 from planner_core.reading.english import (
-    FAILURES,
     FUNCTION_WORDS,
-    SUCCESSES,
     Words,
-    denying,
     lemmas,
     listed,
-    split_words,
-    stem,
-    verb_of,
 )
+from planner_core.reading.flags import direction
 from planner_core.reading.units import measured, unit_at, unit_of
 
 _NUMBERS = ("number", "integer")
 _NAMED = 0.6
 _FAR = -0.25
 """The nearness of a value that lies three look-ups away."""
+_NAMED_OUTRIGHT = {
+    "outright": 1,
+    "no words": 0,
+    "named": 1,
+    "whole name": 0.5,
+    "explained": 1,
+    "only its owner named": 0,
+}
 _COPULAS = listed("is are was were isn't aren't it's they're he's she's equals not")
 _SOME = listed(
     """any anything some someone anyone somebody anybody overdue late in there there's available has have left free
     remaining outstanding still"""
 )
 _WANTED = listed("requested needed required wanted ordered")
-_TURNS = listed("not no never without outside false unless")
-"""Words that make a description say the opposite of its other words."""
 _ANY_VALUE = listed("count number figure value level")
-_GOOD = SUCCESSES | listed(
-    "eligible available healthy paid match agree force current cover verify confirm complete sign"
-)
 
 
 def opposite(test: Expression) -> Expression:
@@ -59,9 +58,22 @@ def opposite(test: Expression) -> Expression:
 @dataclass(frozen=True)
 class Comparison:
     guard: Guard
-    score: float
+    features: Features
     used: frozenset[int] = frozenset()
     """The tokens that named what the value is compared with."""
+
+
+def likeliest(scene: Scene, found: Sequence[Comparison]) -> Comparison | None:
+    """The reading of a test that is likelier than all the others and than none, together."""
+    odds = chances(scene.scorers.grounding(Table.of([comparison.features for comparison in found])))
+    best = max(range(len(found)), key=odds.__getitem__)
+    if odds[best] >= 0.5:
+        return found[best]
+    # The examples have few tests as terse as "over 500" and "it is sold out", which only one value can answer.
+    plain = [one for one in found if one.features.get("outright") and one.features["nearness"] > _FAR]
+    ranks = [one.features["nearness"] + one.features.get("hinted", 0) for one in plain]
+    ahead = [one for one, rank in zip(plain, ranks, strict=True) if rank > max(ranks) - 0.1]
+    return ahead[0] if len(ahead) == 1 else None
 
 
 @dataclass
@@ -72,26 +84,44 @@ class Comparer:
     governed: Call
 
     def comparisons(self) -> list[Comparison]:
-        """Every way to read the test, best first. None of them takes its negation into account."""
-        found = ((self._read(subject), subject) for subject in self.subjects)
-        scored = [Comparison(c.guard, c.score + s.nearness + self._meant[s], c.used) for c, s in found if c]
-        return sorted(scored, key=lambda comparison: -comparison.score)
+        """Every way to read the test that types, units and direction allow, leaving its negation aside."""
+        found = [(comparison, subject) for subject in self.subjects if (comparison := self._read(subject))]
+        if not found:
+            return []
+        places = (*self.test.subject, *self.test.numbers)
+        text = self.scene.reading.quote(range(min(places), max(places) + 1))
+        asked, *described = self.scene.meanings.vectors([text, *(subject.text for _, subject in found)])
+        rows = [
+            {**comparison.features, **subject.standing, "meant": float(asked @ vector)}
+            for (comparison, subject), vector in zip(found, described, strict=True)
+        ]
+        return [replace(c, features=row) for (c, _), row in zip(found, with_leads(rows), strict=True)]
 
-    def choice(self, subject: Subject, *, alone: bool = True) -> Comparison | None:
-        """Unless `alone`, the other words may be about another value."""
-        test = self.test
-        found = named_choices(self.scene, subject.slot, sorted((*test.subject, *test.numbers)))
+    def choice(self, subject: Subject) -> Comparison | None:
+        test, places = self.test, sorted((*self.test.subject, *self.test.numbers))
+        found = named_choices(self.scene, subject.slot, places)
+        if not found and not test.numbers:
+            unnamed = [at for at in places if subject.named(self.scene.reading.tokens[at].terms) < 1]
+            found = list(filter(None, [nearest_choice(self.scene, subject.slot, unnamed)]))
         used = frozenset(at for choice in found for at in choice.span)
         if not found or not used.issuperset(test.numbers) or test.operator not in ("", "==", "!="):
             return None
-        rest = said_at(self.scene, [at for at in test.subject if at not in used])
-        explained, sureness = subject.explains(rest), min(choice.chance for choice in found)
-        # "High" is a choice of many fields, so the other words must not speak of something else.
-        common = "ADJ" in lemmas(self.scene.reading.tokens[min(used)].word) or sureness < 1
-        if alone and rest and explained < (0.3 if common or len(rest) > 2 else 0) and self._meant[subject] < 0.4:
+        tokens = self.scene.reading.tokens
+        # "High-risk" names the value along with its choice.
+        halves = (tokens[at].word.partition("-")[2] for at in sorted(used) if len(used) == 1)
+        own = tuple(half for half in halves if half and not any(half in str(c.value).lower() for c in found))
+        features = {
+            **self._fit(own + said_at(self.scene, [at for at in test.subject if at not in used]), subject),
+            "a choice": 1,
+            "choice named": min(choice.chance for choice in found),
+            # "High" is a choice of many fields, so the other words must not speak of something else.
+            "a common choice": "ADJ" in lemmas(self.scene.reading.tokens[min(used)].word),
+        }
+        is_loose = features["a common choice"] or features["choice named"] < 0.7
+        if is_loose and features.get("words astray") and features["explained"] < 0.3 and features["named"] < _NAMED:
             return None
         holds = _among(subject.source.value, [choice.value for choice in found], test.operator)
-        return Comparison(Guard(holds, (subject.source,)), 1 + sureness / 2 + explained + subject.named(rest) / 2, used)
+        return Comparison(Guard(holds, (subject.source,)), features, used)
 
     def _read(self, subject: Subject) -> Comparison | None:
         shape, test = subject.slot.shape, self.test
@@ -119,88 +149,64 @@ class Comparer:
     def _words(self) -> set[str]:
         return {self.scene.reading.tokens[at].word for at in self.test.subject}
 
-    @cached_property
-    def _meant(self) -> dict[Subject, float]:
-        """How near the meaning of the whole test is to each value's description, for those of a fitting type."""
-        places = (*self.test.subject, *self.test.numbers)
-        fitting = [s for s in self.subjects if (s.slot.shape.type in _NUMBERS) or not self.test.numbers]
-        fitting = [s for s in fitting if s.slot.shape.enum or s.slot.shape.type != "string" or not s.source.call]
-        text = self.scene.reading.quote(range(min(places), max(places) + 1)) if places else ""
-        asked, *described = self.scene.meanings.vectors([text, *(subject.text for subject in fitting)])
-        near = {subject: float(asked @ vector) for subject, vector in zip(fitting, described, strict=True)}
-        return {subject: near.get(subject, 0.0) for subject in self.subjects}
-
-    def _fit(self, said: Words, subject: Subject) -> float | None:
-        """How well `said` speaks of the value, or None if it speaks of something else."""
+    def _fit(self, said: Words, subject: Subject) -> Features:
+        """How well `said` speaks of the value."""
         if _ANY_VALUE.issuperset(said) and subject.named(said) < 1:
             # "It" or "the count" is whatever the instruction, or the step that gave the value, was about.
             call, reading = subject.source.call, self.scene.reading
             hints = reading.terms(self.governed.clause.span) + self.governed.profile.wording.name
+            hints += tuple(w for slot in self.governed.profile.inputs if slot.sort == "money" for w in slot.about)
             hints += reading.terms(call.clause.span) if call and not call.implied else ()
-            return 0.5 * self.scene.meanings.overlap(subject.slot.about[:4], hints)
-        explained, named, meant = subject.explains(said), subject.named(said), self._meant[subject]
-        fits = (
-            (named >= _NAMED and explained >= (0.3 if named == 1 else 0.4))
-            or explained > 0.9
-            or (meant >= 0.42 and explained >= 0.3)
-            or (bool(self.test.numbers) and explained >= 0.2 and self._stands_out(subject))
-        )
-        return explained + named + subject.whole_name(said) / 2 if fits else None
-
-    def _stands_out(self, subject: Subject) -> bool:
-        """Whether the test means much more nearly this value than any other, and it is one of the thing at hand."""
-        rivals = (self._meant[other] for other in self.subjects if other.text != subject.text)
-        return subject.nearness > -0.1 and self._meant[subject] >= max(0.35, max(rivals, default=0) + 0.15)
+            return {"no words": 1, "hinted": self.scene.meanings.overlap(subject.slot.about[:4], hints)}
+        return {
+            "explained": subject.explains(said),
+            "named": subject.named(said),
+            "whole name": subject.whole_name(said),
+            "words astray": min(sum(subject.explains((word,)) < 0.3 for word in said), 3) / 2,
+            "only its owner named": subject.named(said) < 0.4 and subject.explains(said) > 0.7,
+        }
 
     def _amount(self, subject: Subject, value: Expression) -> Comparison | None:
         test, reading, slot = self.test, self.scene.reading, subject.slot
         amounts = [measured(reading, at, slot) for at in test.numbers]
         if None in amounts or len(amounts) != 1 + (test.operator == "between"):
             return None
-        unit, wanted = unit_at(reading, test.numbers[-1]), unit_of(slot)
+        unit, wanted, after = unit_at(reading, test.numbers[-1]), unit_of(slot), test.numbers[-1] + 1
         same_unit = bool(unit and (wanted or slot.sort == {"share": "percent"}.get(unit[0], unit[0])))
-        said = said_at(self.scene, [at for at in test.subject if not (same_unit and at == test.numbers[-1] + 1)])
+        said = said_at(self.scene, [at for at in test.subject if not (same_unit and at == after)])
+        counts_it = subject.named(said_at(self.scene, [after][: after in test.subject]))
         if unit and not same_unit:
-            counts_it = subject.named(
-                said_at(self.scene, [test.numbers[-1] + 1][: test.numbers[-1] + 1 in test.subject])
-            )
-            if (
-                slot.shape.type == "array"
-                or slot.sort != "number"
-                or (unit[0] != "money" and counts_it < _NAMED and unit[0] != "share")
-            ):
+            is_plain = slot.shape.type != "array" and slot.sort == "number"
+            if not is_plain or (unit[0] not in ("money", "share") and counts_it < _NAMED):
                 return None
-        # Few values count in hours or percent, so such a unit nearly names the value.
-        by_unit = (
-            same_unit and unit is not None and unit[0] != "money" and (len(said) < 3 or subject.explains(said) > 0.25)
-        )
-        fit = self._fit(said, subject)
-        # In "under 20 meg" the last step's only number is meant, whatever the unit is called.
-        others = [s for s in self.subjects if s.source.call is subject.source.call and s.slot.shape.type in _NUMBERS]
-        only_one = subject.source.call and subject.nearness >= 0.5 and len(others) == 1
-        only_unit = only_one and test.subject == test.against and len(said) == 1 and not lemmas(said[0])
-        if (
-            fit is None
-            and not only_unit
-            and not (by_unit and max(subject.explains(said), self._meant[subject] - 0.1) >= 0.15)
+        features = {
+            **self._fit(said, subject),
+            "an amount": 1,
+            "same unit": same_unit,
+            "same rare unit": bool(same_unit and unit and unit[0] != "money"),
+            "very unit": unit is not None and unit == wanted,
+            "unit unmatched": bool(unit) and not same_unit,
+            "unit unsaid": bool(wanted) and not unit,
+            "counts it": counts_it,
+            "counts what is left": bool(self._words & {"left", "remaining"}) and counts(slot.about, "left"),
+            "an age": "age" in slot.name and not unit,
+            "a length": slot.shape.type == "array",
+        }
+        if features.get("no words") and (features["very unit"] or slot.sort == "money"):
+            features |= _NAMED_OUTRIGHT  # A bare "over 500" is about money, and few values count in days.
+        elif features["counts what is left"]:
+            features |= _NAMED_OUTRIGHT
+        elif _is_unspoken_of(features) and not (
+            subject.again or subject.standing["asked for"] or not subject.source.call
         ):
             return None
-        # "She is over 65" does not speak of just any number that could be looked up about her.
-        hinted = unit or "age" in slot.name or (self._words & _SOME and counts(slot.about, "left"))
-        if subject.nearness <= 0 and subject.named(said) < 0.3 and (not hinted or subject.nearness < _FAR):
-            return None
-        score = (subject.explains(said) if fit is None else fit) + (0.5 if same_unit else -0.3 * bool(wanted))
-        score += 0.2 * (unit is not None and unit == wanted and unit[0] == "time")
-        score += 1.0 * bool(self._words & {"left", "remaining"} and counts(subject.slot.about, "left"))
-        # "The applicant is under 18" can only speak of one of the applicant's numbers.
-        score += 0.3 * ("age" in slot.name and not unit and bool(said) and subject.named(said) < _NAMED)
         low, *high = map(Literal, amounts)
         # "The count is 3" asks for exactly 3, and "we have 3" for at least that.
         exactly = not amounts[0] or reading.tokens[test.numbers[0] - 1].word in _COPULAS
         holds = Binary(test.operator or ("==" if exactly else ">="), value, low)
         if high:
             holds = Binary("and", Binary(">=", value, low), Binary("<=", value, high[0]))
-        return Comparison(Guard(holds, (subject.source,)), score - 0.3 * (slot.shape.type == "array"))
+        return Comparison(Guard(holds, (subject.source,)), features)
 
     def _against(self, subject: Subject, value: Expression) -> Comparison | None:
         """A comparison with another value: "above the configured threshold"."""
@@ -208,17 +214,27 @@ class Comparer:
         said = said_at(self.scene, [at for at in test.subject if at not in test.against])
         other_said = said_at(self.scene, test.against)
         others = [
-            (other.named(other_said) + other.whole_name(other_said) + other.nearness, other.source)
+            (other.named(other_said) + other.whole_name(other_said) + other.nearness, other)
             for other in self.subjects
             if other.slot.shape.type in _NUMBERS
-            and other is not subject
             and self.scene.meanings.best(other_said, other.slot.about[: len(other.slot.name) + 1]) >= 0.7
-            if len({unit_of(other.slot), unit_of(subject.slot)} - {None}) < 2
         ]
-        if not others or test.operator == "between" or (fit := self._fit(said, subject)) is None:
+        fit, other = max(others, key=lambda pair: pair[0], default=(0, subject))
+        if (
+            other is subject
+            or test.operator == "between"
+            or len({unit_of(other.slot), unit_of(subject.slot)} - {None}) > 1
+        ):
             return None
-        other_fit, other = max(others, key=lambda pair: pair[0])
-        return Comparison(Guard(Binary(test.operator, value, other.value), (subject.source, other)), fit + other_fit)
+        features = {
+            **self._fit(said, subject),
+            "against a value": fit / 2,
+            "against a like value": self.scene.meanings.best(subject.own, other.own),
+            "against a sibling": other.source.call is subject.source.call,
+        }
+        return Comparison(
+            Guard(Binary(test.operator, value, other.source.value), (subject.source, other.source)), features
+        )
 
     def _enough(self, subject: Subject, value: Expression) -> Comparison | None:
         """Enough for the one amount that the instruction takes, or else that the context asks for."""
@@ -227,76 +243,55 @@ class Comparer:
         amounts = amounts or [
             s.source for s in self.subjects if s.slot.shape.type in _NUMBERS and _WANTED.intersection(s.slot.name)
         ]
-        said = said_at(self.scene, self.test.subject)
-        fit = self._fit(said, subject) or (0.5 if len(said) < 2 and counts(subject.slot.about, "left") else None)
-        if len(amounts) != 1 or fit is None or amounts[0].value == value:
+        if len(amounts) != 1 or amounts[0].value == value:
             return None
         holds = Binary("<" if "insufficient" in self._words else ">=", value, amounts[0].value)
-        return Comparison(Guard(holds, (subject.source, amounts[0])), fit + counts(subject.slot.about, "left"))
+        features = {**self._fit(said_at(self.scene, self.test.subject), subject), "a count": 1}
+        features["its kind of count"] = counts(subject.slot.about, "left")
+        return Comparison(Guard(holds, (subject.source, amounts[0])), features)
 
     def _any(self, subject: Subject, value: Expression) -> Comparison | None:
         """Whether a count is above zero, as in "it is in stock", "it is full" and "they owe us money"."""
         words, said = self._words, said_at(self.scene, self.test.subject)
-        if "all" in words:
+        if "all" in words and not says_none(words):
             return None  # "All are in" is about the whole, and one count does not tell that.
-        none = says_none(words)
-        if speaks_of(words, subject.slot.about):
-            rest = tuple(word for word in said if word not in SAID_OF_ANY)
-            fit = 1 + subject.explains(rest) if not rest or subject.explains(rest) >= 0.4 else None
+        none, its_kind = says_none(words), speaks_of(words, subject.slot.about)
+        if its_kind:
+            said = tuple(word for word in said if word not in SAID_OF_ANY)
         else:
             # "There are many" and "it is high" judge the count, and do not ask whether there is one.
-            judges = any(subject.named((word,)) < _NAMED and lemmas(word).keys() >= {"ADJ"} for word in said)
-            asks = (words & _SOME or none or self.test.negated) and not judges and (none or "out" not in words)
-            fit = self._fit(said, subject) if asks and subject.named(said) >= _NAMED else None
-        if fit is None:
-            return None
-        return Comparison(
-            Guard(Binary("==" if none else "!=" if self.test.negated else ">", value, Literal(0)), (subject.source,)),
-            fit - 0.7,
-        )
+            judges = any(
+                subject.named((word,)) < _NAMED and "ADJ" in lemmas(word) for word in said if word not in SAID_OF_ANY
+            )
+            if judges or not said or not (none or ((words & _SOME or self.test.negated) and "out" not in words)):
+                return None
+        holds = Binary("==" if none else "!=" if self.test.negated else ">", value, Literal(0))
+        features = {**self._fit(said, subject), "a count": 1, "its kind of count": its_kind}
+        if its_kind and features.get("explained", 1) >= 0.4:
+            features |= _NAMED_OUTRIGHT
+        return Comparison(Guard(holds, (subject.source,)), features)
 
     def _truth(self, subject: Subject) -> Comparison | None:
-        name, tokens = subject.slot.name, self.scene.reading.tokens
+        tokens = self.scene.reading.tokens
         words = [tokens[at].word for at in self.test.subject]
-        stems = {*map(stem, name)}
-        others = [word for word in words if stem(word) not in stems]
-        denials = denying(words, (*name, *split_words(subject.slot.label)))
-        described = (
-            set(others).intersection(subject.slot.about)
-            if not _TURNS.intersection(split_words(subject.slot.shape.description))
-            else set()
-        )
-        verdicts = [
-            word for word in others if word not in {*denials, *described} and _forms(word) & (FAILURES | SUCCESSES)
-        ]
-        said = said_at(self.scene, [at for at in self.test.subject if tokens[at].word not in verdicts + denials])
-        is_bad = any(_forms(word) & FAILURES for word in name)
-        judges = is_bad or any(_forms(word) & _GOOD for word in subject.slot.about) or len(others) < len(words)
         if self.test.operator and subject.named(said_at(self.scene, self.test.against)) < 1:
             return None
-        if verdicts and judges:
-            # "It fails" says which way, and the other words need only say of what.
-            fit = (
-                1 + subject.explains(said)
-                if not said or subject.explains(said) >= 0.4 or self._meant[subject] >= 0.4
-                else None
-            )
-            fails = any(_forms(word) & FAILURES for word in verdicts) != is_bad
-        else:
-            # An encoder cannot tell a word from its opposite, so mere likeness of meaning is not enough here.
-            plain = not _TURNS.intersection(split_words(subject.slot.shape.description))
-            named = self.scene.meanings.best(said, subject.slot.about if plain else name)
-            sure = denials or (named >= 0.65 and subject.explains(said) >= 0.4)
-            fit = (
-                subject.explains(said) + subject.named(said) + subject.whole_name(said) / 2 + bool(denials)
-                if sure
-                else None
-            )
-            fails = False
-        if fit is None or (verdicts and not judges):
+        if not (way := direction(self.scene.meanings, words, subject.slot)):
             return None
-        holds = Unary("not", subject.source.value) if fails != bool(denials) else subject.source.value
-        return Comparison(Guard(holds, (subject.source,)), fit)
+        said = said_at(
+            self.scene, [at for at in self.test.subject if tokens[at].word not in way.verdicts + way.denials]
+        )
+        features = {
+            **self._fit(said, subject),
+            "a truth": 1,
+            "by a verdict": bool(way.verdicts),
+            "by a denial": bool(way.denials),
+            "verdict of the last step": bool(way.verdicts) and subject.nearness >= 0.5,
+        }
+        if way.denials:
+            features |= {**_NAMED_OUTRIGHT, "outright": 0, "explained": features.get("explained", 1)}
+        holds = subject.source.value if way.holds else Unary("not", subject.source.value)
+        return Comparison(Guard(holds, (subject.source,)), features)
 
     def _text(self, subject: Subject) -> Comparison | None:
         """In "the exit type is involuntary", the words that do not name the value are what it must equal."""
@@ -323,7 +318,7 @@ class Comparer:
             if isinstance(sample, str) and len(sample) < 30
             else meanings.best(self.scene.reading.terms(tuple(rest[-1:])), subject.slot.name)
         )
-        if not rest or len(rest) > 3 or not (named >= 0.5 or subject.again or kin >= 0.45):
+        if not rest or len(rest) > 3 or not (named >= 0.5 or subject.again or kin >= (0.25 if sample else 0.45)):
             return None
         if subject.slot.sort and any(tokens[at].sort == "word" for at in rest):
             return None
@@ -335,7 +330,36 @@ class Comparer:
             return None
         values = [Literal(_cased_like(sample, text)) for text in texts]
         guard = Guard(_among(subject.source.value, values, test.operator), (subject.source,))
-        return Comparison(guard, 0.4 + named + kin, frozenset(rest))
+        features = {
+            "a text": 1,
+            "whole name": named,
+            "named": named,
+            "explained": max(named, kin),
+            "like its value": kin,
+        }
+        return Comparison(guard, features, frozenset(rest))
+
+
+def _is_unspoken_of(features: Features) -> bool:
+    """Whether no word or unit points to the value: "she is over 65" is not about just any number of hers."""
+    is_unnamed = features.get("no words") or features.get("only its owner named")
+    return bool(is_unnamed) and not (features["same unit"] or features["an age"] > features["unit unsaid"])
+
+
+def with_leads(rows: Sequence[Features]) -> list[Features]:
+    """The features of each reading, with how it stands among the others."""
+    return [{**row, **_leads(row, rows)} for row in rows]
+
+
+def _leads(row: Features, rows: Sequence[Features]) -> Features:
+    others = [other for other in rows if other is not row]
+    leads = {
+        f"{sign}, lead": max(
+            -0.5, min(0.5, row.get(sign, 0) - max((other.get(sign, 0) for other in others), default=0))
+        )
+        for sign in ("meant", "named", "explained", "nearness")
+    }
+    return {**leads, "alone at hand": row["nearness"] > 0 and all(other["nearness"] <= 0 for other in others)}
 
 
 def _among(value: Expression, choices: Sequence[Expression], operator: str) -> Expression:
@@ -349,7 +373,3 @@ def _cased_like(sample: object, text: str) -> str:
     if not isinstance(sample, str) or not text.isalpha():
         return text
     return text.upper() if sample.isupper() else text.lower() if sample.islower() and text.istitle() else text
-
-
-def _forms(word: str) -> set[str]:
-    return {word, verb_of(word)}

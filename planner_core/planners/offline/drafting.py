@@ -83,6 +83,8 @@ def _rationale(writer: Writer, *, whole: bool) -> str:
     calls = writer.calls
     does = "Does what the request asks" if whole else "Does only part of what the request asks"
     first = does + (", and each step starts as soon as it can." if len(calls) > 1 else ".")
+    if occasion := (reading := writer.scene.reading).occasion:
+        first += f" “{reading.quote(reading.shown(occasion))}” is taken as the occasion to run it: no step checks that."
     added = dict.fromkeys(_titled(call.profile) for call in calls if call.implied)
     if writer.sketch.unplaced:
         return f"{first} A condition that no step can test is left as an input, to be answered for each run."
@@ -118,10 +120,10 @@ def _unsure(scene: Scene, sketch: Sketch, clause: Clause, missed: Sequence[range
 
 def _is_sure(scene: Scene, clause: Clause, decision: Decision) -> bool:
     """A change whose verb is not the capability's is always asked about: the catalog may simply lack the act."""
-    profile, verb = decision.calls[0].profile, scene.queries[clause].verb
+    profile, verb = decision.calls[-1].profile, scene.queries[clause].verb
     if not decision.ranked or not verb or profile.message or profile.capability.effect in ("read", "unknown"):
         return decision.chance >= _SURE
-    signs = next(match.signs for match in scene.matches[clause] if match.profile is profile)
+    signs = scene.index.compare(scene.queries[clause], profile).signs
     said = signs["act said"] if verb in LIGHT_VERBS else signs["verb described"]
     return decision.chance >= _SURE and max(signs["same verb"], said) >= 0.7
 

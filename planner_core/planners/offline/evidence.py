@@ -11,7 +11,7 @@ from planner_core.planners.offline.calls import Call, Source, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features
 from planner_core.reading import Clause
-from planner_core.reading.english import Words, acts, listed
+from planner_core.reading.english import Words, acts, is_gerund, listed
 from planner_core.reading.idioms import LIGHT_VERBS, tells
 from planner_core.reading.index import Match
 from planner_core.reading.reader import MOST_TASKS
@@ -33,6 +33,12 @@ def of_clause(scene: Scene, clause: Clause) -> Features:
         vectors = scene.meanings.vectors([query.whole or query.text, theirs.whole or theirs.text])
         return (float(vectors[0] @ vectors[1]) + scene.meanings.overlap(query.around, theirs.around)) / 2
 
+    def valued(task: Clause) -> bool:
+        return any(
+            token.is_value or token.text[0].isupper() for token in scene.reading.tokens[task.first + 1 : task.stop]
+        )
+
+    spelled_out = bool(after and not after.cues & {"then", "also", "and"} and likeness(after) > 0.25)
     return {
         f"form {clause.form}": 1,
         "sure to ask": clause.kind == "instruction",
@@ -54,6 +60,10 @@ def of_clause(scene: Scene, clause: Clause) -> Features:
         "spells out the task before": likeness(before) * (not clause.cues & {"then", "also", "and"}),
         "vague": bool(_VAGUE.intersection(scene.reading.words(clause.span))),
         "has twins": bool(query.whole) and not clause.head,
+        "by a gerund": is_gerund(scene.reading.tokens[clause.first].word),
+        "has no value": not valued(clause),
+        "task after has the values": not valued(clause) and bool(after and valued(after)) and spelled_out,
+        "task after asks for it": spelled_out and bool(after and "asks" in after.cues) and "asks" not in clause.cues,
         "joined by and": "and" in clause.cues,
         "opens a sentence": bool(clause.cues & {".", "?", "!", "\n"}),
     }

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from planner_core.language import Literal
-from planner_core.planners.offline.calls import Call, sources, spelled_by
+from planner_core.planners.offline.calls import Call, Calls, sources, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch
 from planner_core.reading import Clause
+from planner_core.reading.conditions import has_comparison
+from planner_core.reading.idioms import is_vague
 from planner_core.reading.restrictions import unkept
 
 
@@ -17,6 +21,7 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
     bans = {condition for clause in reading.clauses if clause.kind == "excluded" for condition, _ in clause.provisos}
     idle = (c for c in reading.clauses if c.kind == "condition" and c not in sketch.guards and c not in bans)
     spans = [reading.shown(condition) for condition in (*sketch.unplaced, *idle)]
+    spans += _untested(scene, sketch)
     for clause in reading.tasks:
         decision = sketch.decisions.get(clause)
         if not decision or not decision.calls:
@@ -25,18 +30,57 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
                 spans.append(reading.shown(clause))
             continue
         spans += unkept(reading, scene.index, clause, scene.action(decision.calls[0]))
+        spans += _passed_over(scene, sketch, clause, decision.calls)
         spans += _second_action(scene, sketch, clause, decision.calls[0])
         if all(call.profile.capability.effect != "unknown" for call in decision.calls):
             # An address or a sum that no step takes is likely to be a part of the instruction that was not understood.
             sorts = ("email", "channel", "phone") + ("money", "percent") * (not decision.calls[0].profile.message)
             held = {source.value for source in sources(sketch.calls)}
             limits = {at for limit in reading.limits_in(clause) for at in limit.span}
-            lost = (at for at in clause.span if reading.tokens[at].sort in sorts and at not in used | limits)
+            lost = [at for at in clause.span if reading.tokens[at].sort in sorts and at not in used | limits]
+            if any(slot.sort == "channel" for call in decision.calls for slot in call.profile.inputs):
+                # "The incident channel" may describe one that the context gives.
+                lost = [at for at in lost if reading.tokens[at].sort != "channel" or reading.tokens[at].text[0] in "#@"]
             spans += [range(at, at + 1) for at in lost if Literal(reading.tokens[at].value) not in held]
         if clause.each and not used.intersection(clause.each) and not any(call.loop for call in sketch.calls):
             given = (source.slot for call in decision.calls for source in call.bound.values())
             spans += [] if any(slot and slot.shape.type == "array" for slot in given) else [clause.each]
     return sorted(set(spans), key=lambda span: (span.start, span.stop))
+
+
+def _untested(scene: Scene, sketch: Sketch) -> Iterator[range]:
+    """A clause that sets a limit or names a flag of the context, where no guard or input takes account of that."""
+    reading, read = scene.reading, {source.value for source in sources(sketch.calls)}
+    if not any(call.profile.capability.effect in ("write", "irreversible") for call in sketch.calls):
+        return
+    flags = [s.slot.name for s in scene.context if s.slot and s.slot.shape.type == "boolean" and s.value not in read]
+    tested = {at for condition in sketch.guards for at in condition.span} | spelled_by(sketch.calls)
+    for clause in reading.clauses:
+        if clause.form == "courtesy" or "because" in clause.cues or clause in sketch.guards:
+            continue
+        said = reading.terms(tuple(at for at in reading.addressing(clause) if at not in tested))
+        is_rule = clause.kind == "excluded" or (clause.kind == "background" and clause.form != "statement")
+        has_limit = (
+            is_rule
+            and not clause.provisos
+            and tested.isdisjoint(clause.span)
+            and has_comparison(reading.words(clause.span))
+        )
+        if has_limit or (
+            clause.kind != "excluded" and any(scene.meanings.overlap(flag, said) >= 0.85 for flag in flags)
+        ):
+            yield reading.shown(clause)
+
+
+def _passed_over(scene: Scene, sketch: Sketch, clause: Clause, calls: Calls) -> list[range]:
+    """The whole of "quarantine it with a major report", where its verb names a change that the plan does not make."""
+    verb, planned = scene.queries[clause].verb, {call.profile for call in sketch.calls}
+    if is_vague(verb) or clause.head or any(call.profile.message or not call.profile.changes for call in calls):
+        return []
+    fits = (match.signs["same verb"] for match in scene.matches[clause] if match.profile is calls[-1].profile)
+    others = (m.profile for m in scene.matches[clause][:8] if m.profile not in planned and m.signs["same verb"] == 1)
+    is_another = any(other.changes and other.thing and other.thing == calls[-1].profile.thing for other in others)
+    return [scene.reading.shown(clause)] if is_another and max(fits, default=1) < 0.7 else []
 
 
 def _second_action(scene: Scene, sketch: Sketch, clause: Clause, call: Call) -> list[range]:

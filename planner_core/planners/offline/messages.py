@@ -10,6 +10,7 @@ from planner_core.language import Expression, Literal, Ref, Template
 from planner_core.planners.offline.calls import Call
 from planner_core.planners.offline.scene import Scene
 from planner_core.reading import Clause
+from planner_core.reading.dictionary import participle
 from planner_core.reading.english import (
     AUXILIARIES,
     DETERMINERS,
@@ -17,14 +18,16 @@ from planner_core.reading.english import (
     PARTICLES,
     PREPOSITIONS,
     SUBJECTS,
+    is_gerund,
     is_participle,
     is_plural,
-    lemmas,
+    is_verb,
     listed,
-    participle,
     verb_of,
 )
 from planner_core.reading.idioms import LIGHT_VERBS
+from planner_core.reading.tokens import NUMERIC
+from planner_core.render.sentences import title
 
 _SAYS = listed("that saying say says explaining explain stating noting confirming")
 _VAGUE = re.compile(r"(it|this|that)('s| is| has|s)?( been| all)? (done|there|sorted|complete|finished|handled)$")
@@ -33,6 +36,10 @@ _ASIDES = re.compile(
 )
 _REPORTING = listed("confirm confirmation done know update about apology apologise apologize sorry receipt")
 _APOLOGY = listed("apology apologies apologise apologize apologising apologizing")
+_ENDS_A_THING = PREPOSITIONS | PARTICLES | listed("and or so that which where")
+_LEANING = AUXILIARIES | listed("it that either both")
+"""A condition that opens with one of these does not stand as a sentence by itself."""
+_NO_SUBJECT = listed("that is are was were has have had does did")
 _PERSONS = listed("them him her customer buyer client")
 _YOU = {"their": "your", "his": "your", "her": "your", "they": "you", "them": "you", "they're": "you're"}
 
@@ -105,9 +112,15 @@ def _statement(scene: Scene, clause: Clause) -> range:
         rest = words[at + 1 :]
         opens = rest[0] in SUBJECTS | DETERMINERS | AUXILIARIES
         has_verb = any(word in AUXILIARIES or is_participle(word) for word in rest)
-        if (words[at] in _SAYS or (words[at] in ("know", "them", "him") and opens)) and has_verb and rest[0] != "that":
+        if (
+            (words[at] in _SAYS or (words[at] in ("know", "them", "him") and opens))
+            and has_verb
+            and rest[0] not in _NO_SUBJECT
+        ):
             return range(clause.first + at + 1, clause.stop)
-    return range(0)
+    # "Text the crew: the gate code has changed."
+    following = (other for other in scene.reading.clauses if clause.closer == ":" and other.start == clause.stop + 1)
+    return next((other.span for other in following if other.form == "statement"), range(0))
 
 
 def _done(scene: Scene, action: Call) -> str:
@@ -118,6 +131,7 @@ def _done(scene: Scene, action: Call) -> str:
     cut = next((at for at, token in enumerate(tokens) if token.word in PREPOSITIONS - {"of"} | PARTICLES), len(tokens))
     thing, rest = tokens[:cut], tokens[cut:]
     plain = thing and not any(token.word in FUNCTION_WORDS - {"of", "the", "this"} for token in thing[1:])
+    plain = plain and not any(is_gerund(token.word) or token.sort in NUMERIC for token in thing)
     plain = plain and ((thing[0].word in DETERMINERS and len(thing) > 1) or thing[0].word not in FUNCTION_WORDS)
     if (
         clause.form != "command"
@@ -137,27 +151,46 @@ def _done(scene: Scene, action: Call) -> str:
 
 
 def _done_by_name(action: Call) -> str:
-    wording = action.profile.wording
-    verb, *things = wording.title.split() or [""]
-    if things and verb_of(verb) == verb and "VERB" in lemmas(verb) and not {*things} & FUNCTION_WORDS and verb != "set":
-        return f"the {' '.join(things)} has been {'put on hold' if verb == 'hold' else participle(verb)}"
-    return f"this has been done: {wording.title}"
+    """From its description: "Takes a van off the road" gives "the van has been taken off the road"."""
+    first, *rest = re.split(r"[,;.(]", action.profile.capability.description)[0].split() or [""]
+    verb, opens = verb_of(first.lower()), bool(rest) and rest[0] in PARTICLES
+    if verb == "have" and (done := next(filter(is_participle, rest), "")):
+        verb, rest = verb_of(done), rest[: rest.index(done)]
+    thing = list(itertools.takewhile(lambda word: word not in _ENDS_A_THING, rest[opens:]))
+    after = rest[opens + len(thing) :]
+    particle = rest[:1] if opens else after[:3] if after[:1] in (["off"], ["out"], ["on"], ["back"]) else []
+    particle = particle if len(particle) == len(after) or opens else []
+    named = [word for word in thing if word not in ("a", "an", "the", "one")]
+    if not is_verb(verb) or not named:
+        return f"the step “{title(action.profile.capability)}” has been carried out"
+    has = "have" if is_plural(named[-1]) else "has"
+    return " ".join(["the", *named, has, "been", participle(verb), *particle])
 
 
 def _attached(message: Call) -> list[str]:
     files = (s.slot for s in message.bound.values() if s.slot and s.slot.sort == "url" and s.call)
-    return [
-        f"Here is the {' '.join(word for word in slot.name if word not in ('url', 'link')) or 'file'}" for slot in files
-    ]
+    named = (re.search(r"\b(?:of|to) the ([\w -]+?)(?: file)?$", slot.shape.description.rstrip(".")) for slot in files)
+    return [f"Here is the {found[1] if found else 'file'}" for found in named]
 
 
 def _reasons(scene: Scene, clause: Clause) -> list[str]:
-    """The conditions under which alone it is sent, which are true when it is."""
-    held = (condition for condition, holds in clause.provisos if holds and condition.form == "statement")
-    spans = (
-        condition.span for condition in held if scene.reading.tokens[condition.first].word not in ("it", "it's", "that")
-    )
-    return [scene.reading.quote(span) for span in spans]
+    """The conditions under which alone it is sent, which are true when it is, or else the occasion of the flow."""
+    reading = scene.reading
+    held = [condition for condition, holds in clause.provisos if holds and condition.form == "statement"]
+    spans = [condition.span for condition in held or filter(None, [reading.occasion])]
+    return [
+        reading.quote(span)
+        for span in spans
+        if reading.tokens[span.start].word not in _LEANING and len(reading.terms(span)) > 1
+    ]
+
+
+def request_for(scene: Scene, held: Sequence[Call]) -> Expression | None:
+    """What an approval is asked for. `held` holds the changes that wait for it."""
+    reading = scene.reading
+    acts = dict.fromkeys(reading.quote(call.clause.span) for call in held if call.clause.form == "command")
+    asked = " and ".join(act[0].lower() + act[1:] for act in acts)
+    return Literal(_sentence(f"approval is needed to {asked}")) if asked else None
 
 
 def _subject(scene: Scene, action: Call, sorts: tuple[str, ...]) -> Expression | None:

@@ -19,6 +19,7 @@ from planner_core.reading.units import unit_of
 ITEM = "item"
 """The name of a loop's item until the plan is written out."""
 
+_FEW_OPTIONS = 5
 _POINTERS = listed("it them this that these those its their result results output same above")
 _SPEAKER = listed("requester requestor sender user my own")
 
@@ -69,6 +70,10 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
     strict = profile.capability.effect != "unknown"
     if strict and given.type == "string" and not wanted.enum and not _is_same_thing(scene, source, slot, profile):
         return None
+    # The optional inputs of an imported API are many, and mostly not meant.
+    is_crowded = sum(not other.required for other in profile.inputs) > _FEW_OPTIONS
+    if (strict or is_crowded) and not slot.required and not _is_called_for(scene, source, slot, strict=strict):
+        return None
     if wanted.admits(given.type):
         return source if _holds(wanted, given) else None
     if wanted.type == "string" and given.type != "boolean" and not strict:
@@ -76,6 +81,20 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
     if wanted.type == "array" and (_holds(wanted.items, given) if wanted.items else not strict):
         return replace(source, value=ListOf((source.value,)))
     return None
+
+
+def _is_called_for(scene: Scene, source: Source, slot: Slot, *, strict: bool) -> bool:
+    """Whether a named value may fill an input that can be left out. The arrears are not the new rent."""
+    assert source.slot
+    given = source.slot
+    if not strict and source.call:
+        # Only a thing's own id is passed on unasked: `charge` takes the `id` of a charge.
+        is_its_id = given.path == ("id",) and scene.meanings.best(slot.name[:1], source.call.profile.wording.name) == 1
+        return is_its_id or (given.name == slot.name and scene.meanings.overlap(slot.name, scene.terms[:150]) == 1)
+    if slot.sort in ADDRESSES or slot.shape.enum or scene.meanings.best(given.name, slot.name) >= 0.7:
+        return True
+    outside = (at for at, home in enumerate(scene.reading.clause_at) if home and home.kind != "condition")
+    return scene.meanings.overlap(given.name, scene.reading.terms(tuple(outside))) > 0.6
 
 
 def _holds(wanted: Shape, given: Shape) -> bool:
@@ -98,10 +117,12 @@ def _is_same_thing(scene: Scene, source: Source, slot: Slot, profile: Profile) -
         return sort == "prose" and not source.call
     if slot.sort in ADDRESSES:
         return sort == slot.sort or (
-            not sort and meanings.best(given.name, ("team", "alias", "group", *slot.name)) == 1
+            not sort and meanings.best(given.name, ("team", "alias", "group", *slot.thing)) == 1
         )
     if (prefix and prefix == slot.prefix) or given.label == slot.label:
         return True
+    if sort in ADDRESSES and source.call and slot.sort != sort:
+        return False
     if slot.sort == "code" and (sort in ADDRESSES or sort in ("date", "time", "prose") or given.shape.enum):
         return False
     if given.label in scene.index.id_labels and meanings.best(given.thing, slot.about) < 0.7:
@@ -127,8 +148,8 @@ def features(scene: Scene, clause: Clause, source: Source, slot: Slot, profile: 
     sort, prefix = scene.form(source)
     marks = marks_of(scene, given, slot)
     cues = marks + tuple(word for word in given.about[:8] if word not in given.name and word not in slot.about)
-    anchor = max(span, key=lambda at: meanings.best(reading.tokens[at].terms, marks or given.name))
-    anchored = meanings.best(reading.tokens[anchor].terms, marks or given.name)
+    like = scene.like(marks or given.name)[span.start : span.stop]
+    anchor, anchored = span[int(like.argmax())], float(like.max())
     lead = lead_of(reading, anchor) or lead_of(reading, anchor - 1)
     done = tuple(verb_of(word) for word in words[1:] if is_participle(word))
     return {

@@ -7,14 +7,18 @@ from collections.abc import Iterable
 
 from planner_core.language import Literal, show_name
 from planner_core.planners.offline.calls import Call
-from planner_core.reading.english import acts
+from planner_core.reading.english import acts, terms
 
 
 def names_for(call: Call) -> list[str]:
     """Best first. An action is named for its verb, `refund`, and for its object where the verb says little: `order`."""
     wording = call.profile.wording
     words = [word for word in wording.name if len(word) < 14][-3:] or ["step"]
-    if len(wording.name) > 3:
+    if "." in call.profile.id and len(words) > 1:
+        # `qa.lot.release` ends in its verb.
+        own = terms(call.profile.id.rpartition(".")[2]) or tuple(words[-1:])
+        words = [*own, *(word for word in words[::-1] if word not in own)][: max(2, len(own))]
+    elif len(wording.name) > 3:
         return [words[-1], "_".join(words)]
     verb, *things = words
     says_little = acts(verb) & {"read", "create", "compute"} or verb in ("send", "post", "set", "request", "run")

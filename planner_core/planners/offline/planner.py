@@ -11,7 +11,7 @@ from planner_core.analysis.coverage import Coverage, cover
 from planner_core.catalog import Catalog
 from planner_core.plan import Plan
 from planner_core.planners.planner import Brief, Decline, Precedent, Proposal
-from planner_core.reading import Indexes, read
+from planner_core.reading import Indexes
 from planner_core.reading.tracing import Trace
 from planner_core.settings import Settings
 from planner_core.values import to_value
@@ -42,7 +42,13 @@ class OfflinePlanner:
         index, goal = self.indexes.of(brief.catalog, brief.progress), brief.request.goal
         values = {name: to_value(value) for name, value in brief.request.context.items()}
         scorers = fitted(encoder=index.meanings.encoder is not None)
-        scene = Scene(read(goal), index, scorers, values, self._taught(goal, brief.precedents, index))
+        scene = Scene(
+            index.read(goal, [name for name, value in values.items() if isinstance(value, bool)]),
+            index,
+            scorers,
+            values,
+            self._taught(goal, brief.precedents, index),
+        )
         return draft(scene, brief, [self.indexes.note] if self.indexes.note else [])
 
     def cover(self, goal: str, plan: Plan, catalog: Catalog, precedents: Sequence[Precedent] = ()) -> Coverage:
@@ -62,4 +68,4 @@ class OfflinePlanner:
 
 
 def _wordings(precedent: Precedent, index: Index) -> list[tuple[str, str]]:
-    return Trace(read(precedent.goal), precedent.plan, index).wordings()
+    return Trace(index.read(precedent.goal), precedent.plan, index).wordings()

@@ -9,30 +9,76 @@ from planner_core.planners.offline.named import marks_of
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.spelled import lead_of
 from planner_core.reading import Clause
-from planner_core.reading.english import DETERMINERS, Words, is_verb, listed
-from planner_core.reading.idioms import TELLING, without_speech
+from planner_core.reading.english import AUXILIARIES, DETERMINERS, Words, is_verb, listed, terms
+from planner_core.reading.idioms import MEDIA, TELLING
 from planner_core.reading.profiles import Profile
 from planner_core.reading.slots import ADDRESSES, Slot
 from planner_core.reading.tokens import NUMERIC, prefix_of
 
 _STRONG = 4.0
-_ADDRESSING = listed("email text tell notify inform ping message warn remind alert let")
+_COPYING = listed("cc bcc copying copied cc'd cc'ing ccing")
+_OWED = listed("get gets need needs")
+_SENDING = listed("send email forward share attach mail go")
+_ADDRESSING = listed("email text tell notify inform ping message warn remind alert let ask keep nudge chase loop_in")
 """Verbs whose object is the person addressed."""
 
 
 def prior(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: Source) -> float:
     """What to add to the fitted score of `source` as the value of `slot`."""
+    if part := _as_part_of_a_path(scene, profile, slot, source):
+        return 2 * _STRONG * part
     if profile.capability.effect == "unknown":
         return 0
     if slot.sort == "url" and profile.message:
         return _STRONG * _as_attachment(scene, clause, source)
+    if slot.sort == "email" and profile.message:
+        is_copied = _is_copied(scene, clause, source)
+        if is_copied or not slot.required:
+            return 2 * _STRONG * (1 if is_copied and not slot.required else -1)
     if slot.sort in ADDRESSES:
         return _STRONG * (_as_spelled_address if source.span else _as_address)(scene, clause, profile, slot, source)
     if slot.shape.type in ("number", "integer"):
         return _STRONG * _as_amount(scene, clause, slot, source)
     if slot.sort == "code" and slot.required:
         return _STRONG * _as_id(scene, slot, source)
+    if slot.sort == "street":
+        return _STRONG * 0.8 * bool(source.span)
     return 0
+
+
+def _as_part_of_a_path(scene: Scene, profile: Profile, slot: Slot, source: Source) -> int:
+    """The two names of "acme/web" go to the two required names of a capability, in their order."""
+    tokens, span = scene.reading.tokens, source.span
+    if len(span) != 1 or tokens[span.start].sort != "word":
+        return 0
+    before, after = (
+        scene.reading.text[tokens[span.start].start - 1 :][:1],
+        scene.reading.text[tokens[span.start].end :][:1],
+    )
+    if "/" not in (before, after):
+        return 0
+    names = [s for s in profile.inputs if s.required and s.shape.type == "string" and not s.shape.enum and not s.sort]
+    return 0 if len(names) < 2 or slot not in names else 1 if names.index(slot) == (before == "/") else -1
+
+
+def _is_copied(scene: Scene, clause: Clause, source: Source) -> bool:
+    """Whether the address is the one after "cc" or "copying in"."""
+    reading = scene.reading
+    words = reading.words(reading.whole(clause))
+    if source.span:
+        before = reading.words(range(max(0, source.span.start - 4), source.span.start))
+        after = reading.words(range(source.span.stop, min(source.span.stop + 2, len(reading.tokens))))
+        return bool(
+            _COPYING.intersection(before)
+            or after in (["in", "copy"], ["on", "cc"], ["in", "cc"], ["copied"], ["copied", "in"])
+        ) or ("copy" in before and "a" not in before)
+    at = next((at for at, word in enumerate(words) if word in _COPYING or word == "copy"), None)
+    if at is None or not source.slot:
+        return False
+    whose = source.slot.name[:-1] or source.slot.name
+    copied = terms(" ".join(words[at + 1 : at + 4]))
+    is_me = "me" in words[max(0, at - 1) : at + 3] and not source.call
+    return (is_me or scene.meanings.best(copied, whose) >= 0.75) and words[at - 1 : at] != ["a"]
 
 
 def _as_id(scene: Scene, slot: Slot, source: Source) -> float:
@@ -60,14 +106,27 @@ def _as_attachment(scene: Scene, clause: Clause, source: Source) -> float:
     """A file goes with a message if the clause names it or points at it."""
     if not source.call or not source.slot:
         return 0
+    if source.call.profile.message:
+        return -3  # The link to a post is no file.
     reading = scene.reading
     words = reading.words((clause.head or clause).span)
     said = reading.terms(_addressing(scene, clause))
     own = tuple(word for word in source.slot.name if word not in ("url", "link"))
     named = scene.meanings.best(source.call.profile.product + own, said)
     pointed = words[1:2] == ["it"] or words[1:3] in (["them", "to"], ["that", "to"]) or clause.form == "participle"
+    pointed = pointed or words[:2] in (["it", "goes"], ["get", "that"]) or source.call.clause is clause
     pointed = pointed or words[2:3] == ["it"] or bool({"link", "copy", "attached", "pdf"}.intersection(words))
-    return 1.2 if named >= 0.75 or (pointed and not source.call.implied) else -1
+    # A file that was just made is what "send the paperwork" sends.
+    sends = scene.queries[clause].verb in _SENDING and (words[1:2] == ["that"] or {"the", "a"}.intersection(words[1:4]))
+    sends = sends and not TELLING.intersection(words) and len(_addressing(scene, clause)) + 1 >= len(clause.span)
+    if source.call.implied:
+        return 1.2 if named >= 0.75 else -3
+    return 1.2 if named >= 0.75 or pointed or (sends and _has_object(scene, clause)) else -1
+
+
+def _has_object(scene: Scene, clause: Clause) -> bool:
+    """Whether a message's clause names a thing beside its addressee."""
+    return bool(set(scene.reading.terms(_addressing(scene, clause))) - {*_addressee(scene, clause), *MEDIA})
 
 
 def _as_spelled_address(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: Source) -> float:
@@ -91,7 +150,8 @@ def _as_address(scene: Scene, clause: Clause, profile: Profile, slot: Slot, sour
     whose = marks or (giver.profile.product if giver else ())
     for at in _addressing(scene, clause) if profile.message else clause.span:
         if reading.tokens[at].word == "whoever" and giver:
-            return receives
+            described = scene.meanings.best(reading.terms(range(at, min(at + 3, clause.stop))), given.about)
+            return receives * (0.7 + 0.5 * described)
         if scene.meanings.best(reading.tokens[at].terms, whose) >= 0.75:
             after_to = "to" in (lead_of(reading, at), lead_of(reading, at - 1))
             if profile.message or sum(other.sort == slot.sort for other in profile.inputs) > 1:
@@ -106,16 +166,31 @@ def _as_address(scene: Scene, clause: Clause, profile: Profile, slot: Slot, sour
         return -2  # "Email the warehouse" is not to go to the customer for want of another address.
     if giver and marks:
         # "Them" is the person whom a record is about, and a record lists that address first.
-        first = next(output for output in (*giver.profile.outputs, given) if output.sort == given.sort)
-        return 0.25 if giver.only_reads and first is given and profile.message else -0.75
+        first = next(
+            output for output in (*giver.profile.outputs, given) if output.sort in ("email", "phone", given.sort)
+        )
+        is_first = first is given or marks_of(scene, first, slot) == marks
+        before = reading.terms(range(clause.first))[-40:]
+        if not addressee and profile.message and scene.meanings.best(marks, before) >= 0.75:
+            return 0.5  # They were spoken of before.
+        return 0.25 if giver.only_reads and is_first and profile.message else -0.75
     return 0
 
 
 def _addressee(scene: Scene, clause: Clause) -> Words:
     """The terms for whom a message goes to, where that is said in words and not by a pronoun."""
     tokens, span = scene.reading.tokens, _addressing(scene, clause)
+    named = any(
+        tokens[at].word == "to" and not is_verb(tokens[at + 1].word) and tokens[at + 1].word != "be" for at in span[:-1]
+    )
+    if clause.form in ("duty", "present") and not named:
+        # "The landlord should get an email."
+        subject = itertools.takewhile(lambda at: tokens[at].word not in AUXILIARIES | _OWED, span[:4])
+        return tuple(term for term in scene.reading.terms(tuple(subject)) if term not in {*TELLING, *MEDIA})[:1]
     leads = [at for at in span[:-1] if tokens[at].word == "to" and not is_verb(tokens[at + 1].word)]
     direct = clause.form == "command" and clause.verb in _ADDRESSING
+    # "Send the tenant a copy."
+    direct = direct or (clause.verb == "send" and bool({"a", "an"}.intersection(scene.reading.words(span[2:4]))))
     rest = range(leads[0] + 1 if leads else span.start if direct else span.stop, span.stop)
     places = (
         itertools.takewhile(lambda at: tokens[at].terms, rest[tokens[rest[0]].word in DETERMINERS :]) if rest else ()
@@ -129,5 +204,4 @@ def _addressee(scene: Scene, clause: Clause) -> Words:
 
 def _addressing(scene: Scene, clause: Clause) -> range:
     """The tokens of a message's clause that say what is sent to whom, and not what it says."""
-    length = len(without_speech("tell", scene.reading.tokens[clause.first : clause.stop]))
-    return range(clause.first + (clause.form == "command"), clause.first + length)
+    return scene.reading.addressing(clause)[clause.form == "command" :]

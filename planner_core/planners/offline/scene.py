@@ -7,14 +7,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from planner_core.language import Field, Literal, Ref, shape_of
 from planner_core.planners.offline.calls import Call, Source
-from planner_core.planners.offline.scorer import Scorers
+from planner_core.planners.offline.scorer import Column, Scorers
 from planner_core.reading import Clause, Reading
 from planner_core.reading.english import Words, acts, terms
 from planner_core.reading.idioms import LIGHT_VERBS, tells
 from planner_core.reading.index import Index, Match, Query, Taught
-from planner_core.reading.meanings import Meanings
+from planner_core.reading.meanings import Likenesses, Meanings
 from planner_core.reading.profiles import Profile
 from planner_core.reading.reader import MOST_TASKS
 from planner_core.reading.restrictions import Action
@@ -54,13 +56,32 @@ class Scene:
         )
         remarks = (c for c in self.reading.clauses if c.kind == "background" and c.form != "courtesy")
         background = ". ".join(self.reading.quote(clause.span) for clause in remarks)
-        limit = _SMALL_CATALOG if len(self.index.profiles) <= _SMALL_CATALOG else 16
+        limit = _SMALL_CATALOG if len(self.index.profiles) <= _SMALL_CATALOG else 12
         found = self.index.search(list(self.queries.values()), limit, self.taught, background[:400])
         return dict(zip(self.queries, found, strict=True))
 
     @cached_property
     def terms(self) -> Words:
         return self.reading.terms(range(len(self.reading.tokens)))
+
+    def like(self, words: Words) -> Column:
+        """For each token, how like the likest of `words` it is."""
+        if (found := self._likes.get(words)) is None:
+            likenesses, places = self._likenesses
+            best = np.max([likenesses.to(word) for word in words] or [np.zeros(len(self.terms))], axis=0)
+            found = self._likes[words] = np.append(best, 0)[places].max(axis=1)
+        return found
+
+    @cached_property
+    def _likes(self) -> dict[Words, Column]:
+        return {}
+
+    @cached_property
+    def _likenesses(self) -> tuple[Likenesses, Column]:
+        """With the places of each token's first terms, padded with -1."""
+        places = {term: at for at, term in enumerate(self.terms)}
+        rows = [[*(places[term] for term in token.terms), -1, -1, -1][:3] for token in self.reading.tokens]
+        return Likenesses(self.meanings, self.terms), np.array(rows, int).reshape(-1, 3)
 
     @cached_property
     def assumed(self) -> dict[str, Field]:
@@ -100,15 +121,24 @@ class Scene:
         return found[:_MOST_HELPERS]
 
     @cached_property
+    def _given(self) -> set[str]:
+        """The prefixes of the ids that the request and its context give, and the names in the context."""
+        prefixes = {prefix_of(token.text) for token in self.reading.tokens} | {self.form(s)[1] for s in self.context}
+        return prefixes - {""} | {source.slot.label for source in self.context if source.slot}
+
+    @cached_property
     def within_reach(self) -> frozenset[Profile]:
         """The helpers that take a kind of id that the request or its context gives."""
-        prefixes = {prefix_of(token.text) for token in self.reading.tokens} | {self.form(s)[1] for s in self.context}
-        labels = {source.slot.label for source in self.context if source.slot}
-        return frozenset(
-            helper
-            for helper in self.helpers
-            if any(slot.required and (slot.prefix in prefixes - {""} or slot.label in labels) for slot in helper.inputs)
-        )
+        return frozenset(helper for helper in self.helpers if _takes(helper, self._given))
+
+    def reaches(self, profile: Profile) -> bool:
+        """Whether it takes a kind of id that is given, or that one look-up gives."""
+        return _takes(profile, self._reachable)
+
+    @cached_property
+    def _reachable(self) -> set[str]:
+        outputs = [slot for helper in self.within_reach for slot in helper.outputs if slot.sort == "code"]
+        return self._given | {key for slot in outputs for key in (slot.prefix, slot.label)} - {""}
 
     def acts(self, clause: Clause) -> frozenset[str]:
         return acts(self.queries[clause].verb)
@@ -144,3 +174,7 @@ class Scene:
         if isinstance(value, str) and (sort := sort_of(value)) in ("email", "url", "phone", "channel", "code", "date"):
             return sort, prefix_of(value)
         return (source.slot.sort, source.slot.prefix) if source.slot else ("", "")
+
+
+def _takes(profile: Profile, given: set[str]) -> bool:
+    return any(slot.required and not given.isdisjoint((slot.prefix, slot.label)) for slot in profile.inputs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -26,7 +27,8 @@ class Table:
     @classmethod
     def of(cls, rows: Sequence[Features]) -> Table:
         names = dict.fromkeys(name for row in rows for name in row)
-        return cls(len(rows), {name: np.array([row.get(name, 0) for row in rows], np.float32) for name in names})
+        matrix = np.array([[*map(row.get, names, itertools.repeat(0))] for row in rows], np.float32)
+        return cls(len(rows), dict(zip(names, matrix.T, strict=True)))
 
     def plus(self, columns: Mapping[str, Column | float]) -> Table:
         return Table(self.size, {**self.columns, **columns})
@@ -60,6 +62,8 @@ class Scorers:
     """Which capability a clause asks for."""
     binding: Scorer
     """Where an input's value comes from."""
+    grounding: Scorer
+    """Which value a condition tests."""
 
 
 def weights_file(*, encoder: bool) -> Path:
@@ -70,7 +74,7 @@ def weights_file(*, encoder: bool) -> Path:
 @cache
 def fitted(*, encoder: bool) -> Scorers:
     weights = json.loads(weights_file(encoder=encoder).read_text(encoding="utf-8"))
-    return Scorers(Scorer(weights["choice"]), Scorer(weights["binding"]))
+    return Scorers(**{name: Scorer(own) for name, own in weights.items()})
 
 
 def chances(scores: Sequence[float] | Column) -> list[float]:

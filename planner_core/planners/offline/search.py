@@ -11,8 +11,10 @@ from planner_core.language import Literal, Ref
 from planner_core.planners.offline import named
 from planner_core.planners.offline.binding import Binder, Setting, is_per_item
 from planner_core.planners.offline.calls import Call, Calls, Guard, Source, joined, spelled_by
-from planner_core.planners.offline.guards import combined, guard_for, negated
+from planner_core.planners.offline.comparisons import likeliest
+from planner_core.planners.offline.guards import Chooser, Grounder, combined, negated
 from planner_core.planners.offline.options import Option, likelihoods, options
+from planner_core.planners.offline.pipelines import staged
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.twins import repeated_for, sent_on, twins
 from planner_core.reading import Clause
@@ -27,6 +29,7 @@ _WIRED = 0.4
 """What it is worth that a call uses the output of an earlier one, which speaks for both."""
 _IRREVERSIBLE = 0.5
 """What cannot be undone is planned only if it is likelier than all else together. Otherwise it is asked about."""
+_LEAST = 1e-6
 _MOST_GUARDS = 12
 _LONG = 12
 """Past this many clauses only the best reading is followed."""
@@ -60,9 +63,9 @@ def condition_input(condition: Clause) -> Ref:
 
 
 class Search:
-    def __init__(self, scene: Scene, picks: Mapping[Clause, str | None]) -> None:
+    def __init__(self, scene: Scene, picks: Mapping[Clause, str | None], choose: Chooser = likeliest) -> None:
         """`picks` holds a person's answers: the capability that a clause means, or None for none."""
-        self.scene, self.binder, self.picks = scene, Binder(scene), picks
+        self.scene, self.binder, self.picks, self._choose = scene, Binder(scene), picks, choose
 
     def sketches(self) -> list[Sketch]:
         """The likeliest readings of the whole request, best first."""
@@ -95,7 +98,9 @@ class Search:
         something = sum(odds)
         for chance, option in weighed[:2]:
             is_a_guess = chance < _IRREVERSIBLE and option.call.profile.capability.effect == "irreversible"
-            if self._is_forbidden(option.call) or chance <= 0 or (is_a_guess and not option.call.profile.message):
+            # That someone wants a thing done is no order to do it, where the request has orders of its own.
+            is_a_guess = is_a_guess or (clause.form == "hearsay" and clause.kind == "possible")
+            if self._is_forbidden(option.call) or chance < _LEAST or (is_a_guess and not option.call.profile.message):
                 continue
             if self._restates(option, sketch):
                 grown = self.decided(sketch, setting, Decision("restated", self._same(option, sketch), chance, ranked))
@@ -112,7 +117,9 @@ class Search:
         yield replace(self.decided(sketch, setting, nothing), score=sketch.score + math.log(max(1 - something, 1e-9)))
 
     def _with_twins(self, setting: Setting, call: Call) -> Calls:
-        return (*twins(self.scene, call), *sent_on(self.binder, setting, call))
+        *before, last = staged(self.binder, setting, call)
+        onward = sent_on(self.binder, replace(setting, calls=joined(setting.calls, before)), last)
+        return (*before, *twins(self.scene, last), *onward)
 
     def decided(self, sketch: Sketch, setting: Setting, decision: Decision) -> Sketch:
         """The sketch with one more clause settled, and the calls for it guarded."""
@@ -134,7 +141,8 @@ class Search:
                 known = joined(sketch.calls, [call] if between else call.suppliers)
                 earlier = next((guard.reads for guard in reversed(list(sketch.guards.values()))), ())
                 within = Setting(condition, known, setting.loop)
-                found = guard_for(self.binder, within, call, earlier) if len(sketch.guards) < _MOST_GUARDS else None
+                grounder = Grounder(self.binder, call, self._choose)
+                found = grounder.guard(within, earlier) if len(sketch.guards) < _MOST_GUARDS else None
                 unplaced = sketch.unplaced if found else (*sketch.unplaced, condition)
                 guards = {**sketch.guards, condition: found or Guard(condition_input(condition))}
                 sketch = replace(sketch, guards=guards, unplaced=unplaced)
@@ -150,8 +158,12 @@ class Search:
     def _limits(self, call: Call) -> list[tuple[Clause, bool]]:
         """The limit in "refund orders over $500" is a condition, unless the call takes the number as an input."""
         used = spelled_by([call, *call.suppliers])
-        found = [] if call.profile.message else self.scene.reading.limits_in(call.clause)
-        return [(limit, True) for limit in found if not used.intersection(self.scene.reading.values_in(limit.span))]
+        found = self.scene.reading.limits_in(call.clause, message=bool(call.profile.message))
+        return [
+            (limit, True)
+            for limit in found
+            if not used.intersection(self.scene.reading.values_in(limit.span) or limit.span)
+        ]
 
     def _prohibitions(self, call: Call) -> list[tuple[Clause, bool]]:
         """A prohibition that holds only in some cases guards the action, where that is asked for elsewhere."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache, cached_property
@@ -18,10 +19,13 @@ from planner_core.reading.conditions import limits
 from planner_core.reading.english import DETERMINERS, RELATIVE_DAYS, Words, is_verb, lemmas, listed
 from planner_core.reading.profiles import Profile
 from planner_core.reading.slots import ADDRESSES, Slot
-from planner_core.reading.tokens import NUMERIC, prefix_of, sort_of
+from planner_core.reading.tokens import NUMERIC, pattern_of, prefix_of, sort_of
 from planner_core.reading.units import measured
 
 _MOST = 80
+_STEPS = np.array([2, 3, 4])
+_STREET = re.compile(r"\d+[a-zA-Z]? [A-Z][a-z]+( |$)")
+_PLACES = listed("address street location place site venue destination origin name title")
 _SHORTEST_PHONE = 7
 _TAKEN_OFF = listed("less minus excluding deducting withholding keeping")
 _DEDUCTIONS = listed("deduction deduct withhold discount fee")
@@ -73,13 +77,15 @@ class Spelled:
         self._last = np.array([mention.span.stop - 1 for mention in self.mentions], int)
         self._sorts = np.array([mention.sort for mention in self.mentions], str)
         self._prefixes = np.array([prefix_of(str(mention.value)) for mention in self.mentions], str)
+        self._patterns = np.array([pattern_of(str(mention.value)) for mention in self.mentions], str)
+        self._texts: dict[tuple[str, str, bool, bool], list[tuple[int, Source]]] = {}
         self._table = Table.of([self._features(mention) for mention in self.mentions])
         self._cues = cache(self._cues_of)
         self.offers = cache(self._offers)
 
     def _offers(self, profile: Profile, slot: Slot) -> tuple[list[Source], Table]:
-        values = [(at, self._value(mention, slot, profile)) for at, mention in enumerate(self.mentions)]
-        rows = np.array([at for at, value in values if value], int)
+        values = self._values(profile, slot)
+        rows = np.array([at for at, _ in values], int)
         if not len(rows):
             return [], Table(0, {})
         name, about = self._cues(slot.name), self._cues(slot.about)
@@ -100,6 +106,7 @@ class Spelled:
             "other sort": (sorts != slot.sort)
             & np.isin(sorts, ("money", "percent", "date", "time", "path", *ADDRESSES)),
             "same prefix": (prefixes == slot.prefix) & (prefixes != ""),
+            "same pattern": self._patterns == slot.pattern,
             "role": slot.role * (np.asarray(own.get("led by to", 0)) - np.asarray(own.get("led by from", 0))),
         }
         table = {key: column[rows] if isinstance(column, np.ndarray) else column for key, column in columns.items()}
@@ -107,7 +114,26 @@ class Spelled:
         exact = (np.asarray(table["exact"]) * np.asarray(table["in the sentence"])) > 0
         table["in turn"] = exact & (np.cumsum(exact) - 1 == kin.index(slot))
         table["only one"] = exact & (exact.sum() == 1)
-        return [Source(value, self.mentions[at].span) for at, value in values if value], Table(len(rows), table)
+        return [source for _, source in values], Table(len(rows), table)
+
+    def _values(self, profile: Profile, slot: Slot) -> list[tuple[int, Source]]:
+        """Each mention that can be a value of the input, by its place."""
+        # With no declared effect, all plain text inputs take the same ones.
+        if slot.shape.enum or slot.shape.type in ("boolean", "object"):
+            return []
+        is_plain = (
+            profile.capability.effect == "unknown" and slot.shape.type in ("string", "array") and not slot.shape.items
+        )
+        key = (slot.shape.type, slot.prefix, slot.sort == "channel", _takes_only_an_id(slot))
+        if is_plain and key in self._texts:
+            return self._texts[key]
+        counts = slot.shape.type in ("number", "integer")
+        fitting = ((at, one) for at, one in enumerate(self.mentions) if one.is_exact or not counts)
+        values = ((at, self._value(mention, slot, profile)) for at, mention in fitting)
+        found = [(at, Source(value, self.mentions[at].span)) for at, value in values if value]
+        if is_plain:
+            self._texts[key] = found
+        return found
 
     def _in_reach(self, mention: Mention) -> bool:
         home = self.reading.clause_at[mention.span.start]
@@ -163,14 +189,11 @@ class Spelled:
 
     def _cues_of(self, words: Words) -> dict[str, Column]:
         """How like `words` the tokens in and around each mention are."""
-        tokens, meanings = self.reading.tokens, self.scene.meanings
-        like = np.zeros(len(tokens) + 10)
-        if words:
-            like[self._nearby] = [meanings.best(tokens[at].terms, words) for at in self._nearby]
+        like = np.concatenate([self.scene.like(words), np.zeros(10)])
         first, last, total = self._first, self._last, np.concatenate([[0], np.cumsum(like)])
         before = np.maximum(like[first - 1], like[first - 2] * self._bridged[first - 1])
-        earlier = np.max([like[first - step] for step in (2, 3, 4)], axis=0)
-        after, later = like[last + 1], np.max([like[last + step] for step in (2, 3, 4)], axis=0)
+        earlier = like[first[:, None] - _STEPS].max(axis=1)
+        after, later = like[last + 1], like[last[:, None] + _STEPS].max(axis=1)
         return {
             "before": before,
             "earlier": earlier,
@@ -181,14 +204,6 @@ class Spelled:
             "last": like[last],
             "throughout": (total[last + 1] - total[first]) / (last + 1 - first),
         }
-
-    @cached_property
-    def _nearby(self) -> list[int]:
-        tokens = self.reading.tokens
-        near = np.zeros(len(tokens) + 4, bool)
-        for mention in self.mentions:
-            near[max(0, mention.span.start - 4) : mention.span.stop + 4] = True
-        return [at for at in np.flatnonzero(near[: len(tokens)]).tolist() if tokens[at].terms]
 
     @cached_property
     def _bridged(self) -> Column:
@@ -232,6 +247,11 @@ class Spelled:
             )
         if not self._may_be(mention, slot, profile):
             return None
+        if mention.sort == slot.sort == "channel" and str(mention.value)[0] not in "#@":
+            if any(self.scene.form(source)[0] == "channel" for source in self.scene.context):
+                return None  # "The incident channel" describes the one in the context.
+            if "#" in slot.shape.description:
+                return Literal("#" + str(mention.value).lower().replace(" ", "-"))
         as_typed = mention.sort == "number" and self.reading.quote(mention.span).isdigit()
         return Literal(
             self.reading.quote(mention.span) if as_typed or mention.sort == "percent" else str(mention.value)
@@ -247,19 +267,27 @@ class Spelled:
             and prefix != slot.prefix
             and (prefix in self.scene.index.kinds or sort not in ("code", "number"))
         ):
-            return mention.sort == "quoted" and not prefix
+            return mention.sort == "quoted" and not prefix and " " not in str(mention.value)
         if profile.capability.effect == "unknown":
-            return True
+            return sort != "email" or not _takes_only_an_id(slot)
         kind = self.scene.index.kinds.get(prefix, ())
         if kind and prefix != slot.prefix and self.scene.meanings.best(kind, slot.about) < 0.7:
+            return False
+        is_street = bool(_STREET.match(str(mention.value)))
+        if slot.sort == "street" or (is_street and not _PLACES.intersection(slot.about)):
+            return slot.sort == "street" and (is_street or mention.sort == "quoted")
+        if slot.pattern == "9" and not slot.prefix and sort == "name":
             return False
         if sort == "number" and (slot.prefix or (slot.sort == "code" and len(str(mention.value)) < 3)):
             # "Order 881" may be an order's id, and any other number is not.
             return self.scene.meanings.best(self.reading.terms((max(0, mention.span.start - 1),)), slot.name) == 1
         # Where the catalog says what a call does, a loose phrase is not let in as its id, address or message.
         if slot.sort in ADDRESSES:
-            alias = bool({"alias", "team", "group"}.intersection(slot.about)) and self._is_bare_name(mention)
+            alias = bool(
+                {"alias", "team", "group", "department", "mailbox"}.intersection(slot.about)
+            ) and self._is_bare_name(mention)
             dialled = (slot.sort, sort) == ("phone", "number") and len(str(mention.value)) >= _SHORTEST_PHONE
+            alias = alias or (slot.sort == "channel" and "#" not in slot.shape.description and mention.sort == "name")
             return sort == slot.sort or alias or dialled or (slot.sort, sort) == ("url", "path")
         if slot.sort == "code" or (not slot.sort and "code" in slot.about):
             return (
@@ -277,8 +305,14 @@ class Spelled:
     def _is_bare_name(self, mention: Mention) -> bool:
         """Whether it stands as "finance" does in "send it to finance" and in "email finance the report"."""
         tokens, first = self.reading.tokens, mention.span.start
-        if mention.is_exact or not mention.whole or first not in self.reading.whole(self.clause) or not first:
+        if mention.is_exact or not mention.whole or first not in self.reading.whole(self.clause):
             return False
+        if first == self.clause.first and self.clause.form != "command":
+            return len(mention.span) == 1 and not mention.items  # "Accounts will need an email."
         if tokens[first - 1].word == "to":
             return not (is_verb(tokens[first].word) and mention.span.stop < self.clause.stop)
         return first == self.clause.first + 1 and self.clause.form == "command"
+
+
+def _takes_only_an_id(slot: Slot) -> bool:
+    return slot.name[-1:] == ("id",) and "email" not in slot.about

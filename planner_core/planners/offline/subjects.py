@@ -11,6 +11,7 @@ from planner_core.planners.offline import named
 from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call, Source
 from planner_core.planners.offline.scene import Scene
+from planner_core.planners.offline.scorer import Features
 from planner_core.reading.english import Words, lemmas, listed, verb_of
 from planner_core.reading.slots import Slot
 from planner_core.reading.tokens import prefix_of
@@ -18,7 +19,7 @@ from planner_core.reading.tokens import prefix_of
 _EMPTY = listed(
     """come go get add belong mark show turn look seem stand sit say return report find currently now overall ago hand
     actually back theyre anything something everything thing one result set list classify drop fall rise climb end
-    happen do make give receive take enough sufficient empty else"""
+    run work happen do make give receive take enough sufficient empty else"""
 )
 _PEOPLE = listed("customer client user person buyer member employee guest")
 """These are the subject of many a condition, whatever the value is called."""
@@ -55,6 +56,20 @@ class Subject:
         words = (word for s in given for word in self.scene.reading.terms(s.span) + (s.slot.name if s.slot else ()))
         prefixes = (slot.prefix for slot in call.profile.inputs if slot.prefix)
         return (*call.profile.wording.name, *call.profile.input_terms, *words, *prefixes)
+
+    @cached_property
+    def standing(self) -> Features:
+        """What speaks for it, whatever the test says."""
+        call, reading = self.source.call, self.scene.reading
+        return {
+            "nearness": self.nearness,
+            "tested before": self.again,
+            "of the context": not call,
+            "asked for": bool(call and not call.implied),
+            "only asked for to be tested": bool(call and not call.implied and call.only_reads),
+            "looked up": self.nearness <= 0,
+            "named by its step": self.named(reading.terms(call.clause.span)) if call and not call.implied else 0,
+        }
 
     def named(self, said: Words) -> float:
         """How surely some word names the value itself."""

@@ -65,6 +65,14 @@ class Writer:
             return text
         if slot.label == "reason" and (text := messages.reason_for(self.scene, call)):
             return text
+        if slot.required and call.profile.asks_approval and call.profile.is_free_text(slot):
+            later = (
+                other for other in self.calls[self.calls.index(call) + 1 :] if not other.clause.is_apart(call.clause)
+            )
+            if text := messages.request_for(
+                self.scene, [one for one in later if one.profile.changes and not one.profile.message]
+            ):
+                return text
         if slot.required or self._is_wanted(call, slot):
             return self.blanks.value(self._ids[call.id], call, slot)
         return None

@@ -2,6 +2,7 @@
 
 import pytest
 
+from planner_core.language import show
 from planner_core.plan import Done, Failed, Plan, advance
 
 REFUND = "Customer ORD-881 was double-charged. Refund the second charge and email them an apology."
@@ -56,3 +57,20 @@ def test_no_apology_goes_out_after_a_failed_refund(draft, samples):
     results = {("order", None): order, ("refund", None): Failed("The bank is down.")}
     for candidate in draft(REFUND, count=5).candidates:
         assert advance(candidate.plan, samples, {}, results).steps["email"].status == "blocked"
+
+
+def test_a_flow_written_as_a_rule_takes_its_opening_for_the_occasion(draft):
+    answer = draft(
+        "When a customer is double-charged, refund the second charge and email an apology. Over 500 needs a manager. "
+        "Never refund high-risk accounts. Always note the ticket."
+    )
+    first = answer.candidates[0]
+    steps = {step.capability: step for step in first.plan.steps}
+    assert (list(answer.uncovered), list(first.plan.inputs)) == ([], ["ticketId"]), first.plan.text
+    assert show(steps["request_manager_approval"].guard) == "order.total > 500"
+    assert (
+        show(steps["refund_charge"].guard) == 'customer.riskTier != "HIGH" and (not ran(approval) or approval.approved)'
+    )
+    assert "ran(refund)" in show(steps["send_email"].guard)
+    assert steps["add_ticket_note"].guard is None
+    assert "occasion" in first.rationale

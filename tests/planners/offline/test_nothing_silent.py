@@ -99,3 +99,24 @@ def test_no_apology_for_a_refund_that_a_later_rule_held_back(desk):
 
 def test_a_message_uses_an_irregular_verb_rightly(desk):
     assert "ORD-310 has been held." in desk.draft("Hold ORD-310 and tell #risk.").plans[0].text
+
+
+@pytest.mark.parametrize(
+    ("goal", "words", "right"),
+    [
+        ("The buyer on ORD-3 wants to cancel it. Email her when that is done.", "cancel", "cancel_order"),
+        ("ORD-3 will have to be cancelled. Tell #ops.", "cancel", "cancel_order"),
+        ("Close TCK-5 with a note that it was a duplicate.", "note", "add_ticket_note"),
+        ("Rename ticket TCK-5.", "Rename", "never planned"),
+        ("Duplicate ORD-3 and tell #ops.", "Duplicate", "never planned"),
+        ("Validate ORD-3. Fraud means a hold.", "hold", "hold_order"),
+        ("Look up ORD-3. Total over 500? Put it on hold.", "500", "total > 500"),
+        ("Look up ORD-3. Below $20 it is not worth posting, so cancel it.", "20", "total < 20"),
+        ("Refund ORD-3. Email finance for any refund above $500.", "500", "> 500"),
+        ("Hold ORD-3 if it is pricier than $90.", "pricier", "total > 90"),
+        ("When an order is pending, cancel it.", "pending", '"PENDING"'),
+    ],
+)
+def test_an_instruction_or_condition_in_another_form_is_planned_or_reported(desk, goal, words, right):
+    draft = desk.draft(goal)
+    assert any(words in gap for gap in draft.uncovered) or right in draft.plans[0].text

@@ -106,7 +106,9 @@ def test_starting_something_again_is_not_stopping_it(draft):
 
 
 def test_a_second_change_within_a_clause_is_reported(draft):
-    assert "with a major NCR" in draft("Quarantine LOT-1 with a major NCR.", catalog=VENUES).uncovered
+    assert any(
+        "with a major NCR" in gap for gap in draft("Quarantine LOT-1 with a major NCR.", catalog=VENUES).uncovered
+    )
 
 
 @pytest.mark.parametrize(("test", "is_right"), [("== 0", True), ("> 0", False)])
@@ -130,3 +132,42 @@ def test_the_choice_that_someone_leaves_is_not_their_new_one(draft):
     answer = draft("Change GM-1 off premium.", catalog=VENUES)
     assert all('plan="PREMIUM"' not in candidate.plan.text for candidate in getattr(answer, "candidates", ()))
     assert answer.questions
+
+
+CIVIC, INDUSTRY, OPERATIONS = (
+    read_catalog(_SETS / f"practice-{name}" / "catalog.json") for name in ("civic", "industry", "operations")
+)
+
+
+@pytest.mark.parametrize(
+    ("catalog", "goal", "steps"),
+    [
+        (OPERATIONS, "Suspend SUP-1 and tell the Duty Managers channel.", ["suspend_supplier", "post_to_teams"]),
+        (OPERATIONS, "Text 07700 900123 that the room is ready.", ["text_mobile"]),
+        (CIVIC, "Suspend FB-1.", ["food_licence_suspension"]),
+        (INDUSTRY, "Release LOT-1.", ["qa.lot.release"]),
+        (
+            INDUSTRY,
+            "Export the last shift's safety events by cause as a CSV.",
+            ["ehs.events.query", "data.rows.aggregate", "data.file.export"],
+        ),
+    ],
+)
+def test_a_catalog_may_name_things_in_its_own_way(draft, catalog, goal, steps):
+    answer = draft(goal, catalog=catalog)
+    assert (planned(answer), list(answer.uncovered)) == (steps, [])
+
+
+def test_an_optional_sum_is_not_filled_with_another_that_happens_to_be_at_hand(draft):
+    answer = draft("Renew TEN-1 for 12 months if the arrears are below £100.", {"arrears": 0}, catalog=OPERATIONS)
+    assert list(answer.candidates[0].plan.steps[-1].inputs) == ["tenancyRef", "termMonths"]
+
+
+@pytest.mark.parametrize(("said", "guarded"), [(a, b) for a in ("and", "or") for b in ("and", "or")])
+def test_coverage_checks_how_tests_are_joined(planner, said, guarded):
+    plan = Plan.parse(
+        's = get_supplier(supplierId="SUP-1")\n'
+        f'stop = suspend_supplier(supplierId="SUP-1") if s.vetting == "EXPIRED" {guarded} s.onTimeRate < 85\n'
+    )
+    goal = f"Suspend SUP-1 if their vetting has expired {said} fewer than 85% of deliveries are on time."
+    assert (not planner.cover(goal, plan, OPERATIONS).uncovered) == (said == guarded)
