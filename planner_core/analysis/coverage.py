@@ -93,6 +93,7 @@ class _Audit:
         ]
         if clause.each and not trace.repeats(clause, steps[0]):
             lacked.append(clause.each)
+        lacked += [range(at, at + 1) for at in sorted(reading.values_in(clause.span)) if trace.misreads(steps[0], at)]
         lacked += unkept(reading, trace.index, clause, trace.action(steps[0]))
         for span in lacked:
             self._lacks(steps[0], span)

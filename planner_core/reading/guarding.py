@@ -14,7 +14,7 @@ from planner_core.reading.english import FAILURES, SUCCESSES, Words, is_made_fro
 from planner_core.reading.flags import direction
 from planner_core.reading.slots import Slot
 from planner_core.reading.tracing import Trace
-from planner_core.reading.units import equivalents
+from planner_core.reading.units import amounts
 
 _DEEPEST, _MOST_TESTS = 8, 8
 _RELATED = 0.3
@@ -81,14 +81,15 @@ def is_guarded(trace: Trace, step: Step, condition: Clause, *, holds: bool) -> b
 
 
 def _guarding(trace: Trace, step: Step, *, negated: bool, depth: int) -> _Junction:
-    """Its own guard, or else those of the steps that it cannot run without."""
+    """Its own guard, and those of the steps that it cannot run without."""
     if depth > _DEEPEST:
         return _Junction(not negated, ())
-    if step.guard:
-        return _Junction(not negated, (_formula(trace, step.guard, negated=negated, depth=depth),))
+    own = [_formula(trace, step.guard, negated=negated, depth=depth)] if step.guard else []
     inputs = {ref.name for _, value in step.bindings for ref in needed(value) if ref.source == "step"}
-    givers = (trace.plan.by_id[id] for id in sorted(inputs & trace.plan.by_id.keys())[:3])
-    return _Junction(not negated, tuple(_guarding(trace, giver, negated=negated, depth=depth + 2) for giver in givers))
+    givers = (trace.plan.by_id[id] for id in sorted(inputs & trace.plan.by_id.keys())[:3] if id != step.id)
+    # Where a step did not run, it is its own guard that says why.
+    fed = () if negated and own else (_guarding(trace, giver, negated=negated, depth=depth + 3) for giver in givers)
+    return _Junction(not negated, (*own, *fed))
 
 
 def _formula(trace: Trace, node: Expression, *, negated: bool, depth: int) -> _Atom | _Junction:
@@ -118,7 +119,8 @@ def _says(trace: Trace, atom: _Atom, test: Test, *, flipped: bool) -> bool:
         return operator == (test.operator or "==")
     numbers = [value for value in atom.constants if not isinstance(value, bool | str)]
     if test.numbers:
-        found = any(value in equivalents(reading, at) for at in test.numbers for value in numbers)
+        slot = _slot(trace, atom.refs[0]) if len(atom.refs) == 1 else Slot(Shape(), ())
+        found = any(value in amounts(reading, at, slot) for at in test.numbers for value in numbers)
         return found and (
             operator == test.operator
             or test.operator in ("between", UNKNOWN_WAY)

@@ -16,7 +16,7 @@ from planner_core.reading.idioms import is_vague, may_look, only_looks, tells
 from planner_core.reading.reader import MOST_TASKS, Reading
 from planner_core.reading.restrictions import Action, is_about_another
 from planner_core.reading.tokens import NUMERIC
-from planner_core.reading.units import equivalents
+from planner_core.reading.units import amounts, equivalents, unit_of
 
 if TYPE_CHECKING:
     from planner_core.reading.index import Index, Taught
@@ -147,6 +147,17 @@ class Trace:
             else value in numbers and not isinstance(value, bool)
             for value in values
         )
+
+    def misreads(self, step: Step, at: int) -> bool:
+        """Whether an input holds the number at a token in the wrong unit: $20 as 20 cents."""
+        for slot in self.index.profiles[step.capability].inputs:
+            given = step.inputs.get(slot.label)
+            if isinstance(given, Literal) and not isinstance(given.value, bool | str) and unit_of(slot):
+                own = amounts(self.reading, at, slot)
+                if own and given.value not in own and given.value in equivalents(self.reading, at):
+                    others = (other for other in range(len(self.reading.tokens)) if other != at)
+                    return not any(given.value in amounts(self.reading, other, slot) for other in others)
+        return False
 
     def _like(self, clause: Clause, step: Step) -> float:
         query, profile = self._queries[clause], self.index.profiles[step.capability]

@@ -23,7 +23,7 @@ _SIZES = {
         "fortnight": 1_209_600_000,
     },
     "calendar": {"month": 1, "yr year": 12},
-    "money": {"cent pence": 1, "dollar euro pound usd eur gbp": 100},
+    "money": {"cent pence penny": 1, "dollar euro pound usd eur gbp": 100},
     "weight": {"g gram": 1, "kg kilogram kilo": 1000},
     "data": {"mb meg megabyte": 1, "gb gig gigabyte": 1000},
     "share": {"percent percentage": 1, "fraction": 100},
@@ -53,10 +53,11 @@ def unit_at(reading: Reading, at: int) -> Unit | None:
 
 @lru_cache(maxsize=10_000)
 def unit_of(slot: Slot) -> Unit | None:
-    if re.search(r"\b0 (to|and) 1\b(?!\.?\d)|as a decimal", slot.shape.description):
+    if re.search(r"\b0 (to|and) 1\b(?!\.?\d)|as a (decimal|ratio)", slot.shape.description):
         return _UNITS["fraction"]
     # "Payments missed in the last year" are not counted in years.
     description = re.sub(r"\b(last|past|this|next) (\d+ )?(day|week|month|year)s?\b", "", slot.shape.description)
+    description = re.sub(r"(smallest|minor) (currency )?units?", "cents", description)
     words = split_words(f"{slot.shape.unit} {slot.label} {description}".replace("%", " percent "))
     # In a description, these two are far more often "minimum" and "2nd".
     return next((_UNITS[word] for word in words if word in _UNITS and word not in ("min", "second")), None)
@@ -71,9 +72,20 @@ def measured(reading: Reading, at: int, slot: Slot) -> int | Decimal | None:
     counted_in = _currencies(f"{slot.shape.unit} {slot.shape.description}")
     if paid_in and counted_in and paid_in.isdisjoint(counted_in):
         return None
+    if not given and wanted == _UNITS["cent"]:
+        return None  # A bare 500 may be dollars as well as cents.
     if not given or not wanted or given == wanted:
         return value
     return number(Decimal(value) * given[1] / wanted[1]) if given[0] == wanted[0] else None
+
+
+def amounts(reading: Reading, at: int, slot: Slot) -> set[int | Decimal]:
+    """What the number at a token may be as a value of `slot`: one amount, if both say what they count in."""
+    if unit_at(reading, at) and unit_of(slot):
+        amount = measured(reading, at, slot)
+        return set() if amount is None else {amount}
+    found = equivalents(reading, at)
+    return found | {100 * value for value in found if unit_of(slot) == _UNITS["cent"]}
 
 
 def equivalents(reading: Reading, at: int) -> set[int | Decimal]:

@@ -54,9 +54,12 @@ def is_baseless(call: Call, features: Features) -> bool:
     summed = features["change own amount"] and call.profile.capability.effect != "irreversible"
     if features["change verb is foreign"] and not summed:
         return said < 0.3 and features["change meaning"] < 0.3
+    if features["change verb looks"] and not features["change verb is vague"]:
+        return said < 0.7
     is_remark = call.clause.kind == "possible" and not call.clause.head
-    only_looks = features["change verb looks"] and not features["change verb is vague"]
-    return bool(is_remark or only_looks) and max(said, features["change own amount"]) < 0.5
+    takes_up = features["change takes up a result"] or features["change takes up the background"]
+    is_empty = features["change verb is vague"] and not takes_up and features["change meaning"] < 0.3
+    return bool(is_remark or is_empty) and max(said, features["change own amount"]) < 0.5
 
 
 def _verb(scene: Scene, call: Call, known: Features) -> Features:
@@ -81,7 +84,7 @@ def _things(scene: Scene, call: Call, known: Features) -> Features:
     """An act that the catalog lacks mostly shows in a noun that it does not know."""
     reading, meanings, profile, query = scene.reading, scene.meanings, call.profile, scene.queries[call.clause]
     spent = reading.terms(tuple(spelled_by([call, *call.suppliers])))
-    nouns = [word for word in query.object if word not in spent and is_noun(word)]
+    nouns = [word for word in query.object if word not in spent and is_noun(word) and not word.startswith("whoever")]
     near = profile.vocabulary + tuple(word for other in call.suppliers for word in other.profile.vocabulary)
     deeds = tuple(
         word for word in profile.wording.name if word in profile.act_terms and word not in profile.wording.verbs

@@ -188,7 +188,8 @@ class Comparer:
             "unit unmatched": bool(unit) and not same_unit,
             "unit unsaid": bool(wanted) and not unit,
             "counts it": counts_it,
-            "counts what is left": bool(self._words & {"left", "remaining"}) and counts(slot.about, "left"),
+            "counts what is left": bool(self._words & {"left", "remaining", "hand", "stock"})
+            and counts(slot.about, "left"),
             "an age": "age" in slot.name and not unit,
             "a length": slot.shape.type == "array",
         }

@@ -61,7 +61,9 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
         value not in wanted.enum if value is not None else not set(given.enum or [0]) <= set(wanted.enum)
     ):
         return None
-    if wanted.enum and slot.role > 0 and source.call and source.call.implied and source.slot.label == slot.label:
+    is_its_own = source.call and source.call.only_reads and source.call.profile.thing == profile.thing != ()
+    is_current = is_its_own or (slot.role > 0 and source.call and source.call.implied)
+    if wanted.enum and profile.changes and is_current and {*source.slot.name} <= {*slot.name}:
         return None  # The plan that someone has now is not their new plan.
     if prefix and slot.prefix and prefix != slot.prefix:
         return None

@@ -84,11 +84,7 @@ def _among_ready(option: Option, found: Sequence[Option]) -> Features:
 def likelihoods(scene: Scene, found: Sequence[Option]) -> list[float]:
     """The probability of each option. What they leave of 1 is that none is meant."""
     scores = scene.scorers.choice(Table.of([option.features for option in found])).tolist()
-    ready = any(
-        one.features["verb and thing"] >= 0.7
-        for one in found
-        if not one.call.missing and scene.reaches(one.call.profile)
-    )
+    ready = any(one.features["same verb"] == 1 and not one.call.missing for one in found)
     outright = [option for option in found if _is_outright(scene, option)]
     for at, option in enumerate(found):
         if len(option.call.missing) == 1 and not ready and _is_named(scene, option):

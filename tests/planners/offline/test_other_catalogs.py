@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from planner_core.catalog import read_catalog
+from planner_core.catalog import Catalog, read_catalog
 from planner_core.language import show
 from planner_core.plan import Plan
 from planner_core.planners import Proposal
@@ -171,3 +171,26 @@ def test_coverage_checks_how_tests_are_joined(planner, said, guarded):
     )
     goal = f"Suspend SUP-1 if their vetting has expired {said} fewer than 85% of deliveries are on time."
     assert (not planner.cover(goal, plan, OPERATIONS).uncovered) == (said == guarded)
+
+
+def _in_cents(effect):
+    amount = {"name": "amount", "type": "integer", "unit": "cents"}
+    charge = {"name": "chargeId", "type": "string", "required": True, "description": "Charge, e.g. ch_1"}
+    get = {"id": "get_charge", "description": "Gets a charge.", "inputs": [charge], "outputs": [amount]}
+    refund = {"id": "refund_charge", "description": "Refunds a charge.", "inputs": [charge, amount]}
+    effects = ({"effect": "read"}, {"effect": "irreversible"}) if effect else ({}, {})
+    return Catalog.model_validate({"capabilities": [get | effects[0], refund | effects[1]]})
+
+
+@pytest.mark.parametrize("effect", [True, False])
+def test_dollars_are_converted_for_a_field_in_cents(draft, planner, effect):
+    goal, catalog = "Get charge ch_7. If its amount is at most $500, refund $20 of it.", _in_cents(effect)
+    text = draft(goal, catalog=catalog).candidates[0].plan.text
+    assert "amount=2000" in text and "amount <= 50000" in text
+    assert not planner.cover(goal, Plan.parse(text), catalog).uncovered
+    for wrong in (text.replace("50000", "500"), text.replace("2000", "20")):
+        assert planner.cover(goal, Plan.parse(wrong), catalog).uncovered
+
+
+def test_a_bare_number_is_not_taken_for_cents(draft):
+    assert draft("Refund ch_7 if its amount is under 500.", catalog=_in_cents(True)).uncovered
