@@ -117,7 +117,9 @@ def _goals(
         moved = either(
             *(kinds[0] for (_, capability, _), kinds in plain.items() if capability == test.turn.step.capability)
         )
-        yield from ((runs, both(moved, test.turn.live, point, test.decides), []) for point in test.edge)
+        # With a second item in its loop, that one could be what makes the difference.
+        alone = both(test.turn.live, *(no(turn.live) for turn in test.turn.run.steps[test.turn.step.id].turns[1:2]))
+        yield from ((runs, both(moved, alone, point, test.decides), []) for point in test.edge)
     yield from ((runs, truth, []) for kinds in plain.values() for truth in kinds)
     yield from ((runs, both(one.goes_well, no(other.goes_well)), [no(differs)]) for one, other in (runs, runs[::-1]))
     if _reordered(diff):

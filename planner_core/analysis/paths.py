@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,7 +23,7 @@ class PathTable:
     """The steps of which there may be a path that no row shows."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Goal:
     step: str
     ways: Sequence[Truth]
@@ -33,37 +32,29 @@ class _Goal:
 
 def path_table(plan: Plan, catalog: Catalog, policies: Sequence[Policy] = (), seconds: float = TIME_LIMIT) -> PathTable:
     """For a valid plan that declares its inputs."""
-    rows, settled = list[Trial](), set[str]()
+    rows, models, settled = list[Trial](), list[Model](), set[_Goal]()
+    goals = [_Goal(step.id, ()) for step in plan.graph.order]
+
+    def add(model: Model | None) -> bool:
+        if model is None or not (row := witness(run, model)):
+            search.undecided += model is not None
+            return False
+        models.append(model)
+        rows.append(row)
+        return True
+
     with suppress(OutOfTimeError):
-        for found in _explore(SymbolicRun.alone(plan, catalog, policies, seconds)):
-            rows.append(found) if isinstance(found, Trial) else settled.add(found)
-    return PathTable(tuple(rows), tuple(step.id for step in plan.graph.order if step.id not in settled))
-
-
-def _explore(run: SymbolicRun) -> Iterator[Trial | str]:
-    """Each row as it is found, and the id of each step once the rows are known to show all of its paths."""
-    search, goals, models = Search(run.world), list(_goals(run)), list[Model]()
-    left, doubted = Counter(goal.step for goal in goals), set[str]()
-    first = search.find(wishes=[run.goes_well, *_most_done(run)])
-    if first is not None and (row := witness(run, first)):
-        models.append(first)
-        yield row
-    for goal in goals:
-        doubts = search.undecided
-        for way in goal.ways:
-            if any(holds(model, way) for model in reversed(models)):
-                break
-            if (model := search.find(way, wishes=[run.goes_well], like=next(iter(models), None))) is None:
-                continue
-            if row := witness(run, model):
-                models.append(model)
-                yield row
-                break
-            search.undecided += 1
-        doubted |= {goal.step} if search.undecided > doubts else set()
-        left[goal.step] -= 1
-        if not left[goal.step] and goal.step not in doubted:
-            yield goal.step
+        run = SymbolicRun.alone(plan, catalog, policies, seconds)
+        search, goals = Search(run.world), list(_goals(run))
+        add(search.find(wishes=[run.goes_well, *_most_done(run)]))
+        for goal in goals:
+            doubts = search.undecided
+            for way in goal.ways:
+                met = any(holds(model, way) for model in reversed(models))
+                if met or add(search.find(way, wishes=[run.goes_well], like=next(iter(models), None))):
+                    break
+            settled |= {goal} if search.undecided == doubts else set()
+    return PathTable(tuple(rows), tuple(dict.fromkeys(goal.step for goal in goals if goal not in settled)))
 
 
 def _most_done(run: SymbolicRun) -> Iterator[Truth]:

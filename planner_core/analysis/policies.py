@@ -103,14 +103,23 @@ def inputs_limited(policy: Policy, capability: Capability) -> list[str]:
     return [name for name in inputs_read(policy, capability) if name in named]
 
 
-def as_guard(rule: Expression, step: Step, plan: Plan, catalog: Catalog) -> Expression | None:
+def as_guard(
+    rule: Expression, step: Step, plan: Plan, catalog: Catalog, preferred: Step | None = None
+) -> Expression | None:
     """A rule in the terms of `plan`, without the alternatives that it has no values for. None if none is left."""
     at = plan.graph.position[step.id]
     others = [one for place, one in enumerate(plan.steps) if place != at and at not in plan.graph.ancestors[place]]
     usable = [one for one in others if not one.loop or one.shares_loop(step)]
     # A step that it waits for already comes before one that it would have to start waiting for.
-    usable.sort(key=lambda one: plan.graph.position[one.id] in plan.graph.ancestors[at])
+    usable.sort(key=lambda one: (one is preferred, plan.graph.position[one.id] in plan.graph.ancestors[at]))
     calls = {one.capability: one for one in usable}
+
+    def own_item(node: Expression) -> Expression:
+        return (
+            replace(node, name=step.loop.item)
+            if step.loop and isinstance(node, Ref) and node.source == "item"
+            else node
+        )
 
     def value(ref: Ref) -> Expression | None:
         if ref.source == "context":
@@ -121,7 +130,7 @@ def as_guard(rule: Expression, step: Step, plan: Plan, catalog: Catalog) -> Expr
             return None
         name = str(ref.path[0]) if ref.path else ""
         if name and not catalog.by_id[ref.name].gives.field(name):
-            return _within(call.inputs[name], ref.path[1:]) if name in call.inputs else None
+            return _within(rewrite(call.inputs[name], own_item), ref.path[1:]) if name in call.inputs else None
         return Ref("step", call.id, ref.path)
 
     def translated(node: Expression) -> Expression | None:

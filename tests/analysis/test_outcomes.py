@@ -74,6 +74,17 @@ def test_a_policy_that_one_plan_reads_binds_both(shop):
     assert differences(shop, steps, steps + " if policy.n.allow") == ["They do the same in every case."]
 
 
+def test_a_limit_in_a_loop_is_shown_with_the_item_that_it_stops(shop):
+    labels = "l = print_label(itemId=item.id) for item in order.items"
+    (told,) = differences(shop, labels, labels + " if item.weight < 3")
+    assert told.startswith("When there is 1 item in the items and the weight of that item is 3.")
+
+
+def test_a_value_of_the_wrong_type_is_not_called_missing(shop):
+    step = "\ne = escalate() if context.n > 1"
+    assert "missing" not in differences(shop, "input n: number" + step, "input n: integer" + step)[0]
+
+
 def test_an_invalid_plan_has_no_outcomes(shop):
     assert differences(shop, REFUND, "r = refund_charge()") == [
         "Outcomes are not compared, since one of the plans is not valid."

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from planner_core import Plan
@@ -68,6 +70,19 @@ LABELS = "l = print_label(itemId=i.id) for i in order.items if i.weight < 3\n"
 def test_a_count_of_a_loops_results_is_called_impossible_only_where_it_is(shop):
     assert odd(shop, LABELS + "e = escalate() if len(l) > len(order.items)") == [("NEVER_RUNS", "e")]
     assert odd(shop, LABELS + "e = escalate() if len(l) == 40 and len(order.items) == 80") == []
+
+
+def test_two_dates_are_shown_as_days_close_by():
+    rows = path_table(Plan.parse(f"input d: string\n{ORDER}e = escalate() if order.placed < context.d"), SHOP).rows
+    days = [(row.case.outputs["order"]["placed"], row.case.context["d"]) for row in rows[:3]]
+    assert {(date.fromisoformat(one) - date.fromisoformat(other)).days for one, other in days} == {-1, 0, 1}
+
+
+def test_a_list_that_is_null_is_among_the_facts(shop):
+    assert (
+        "When the given xs is empty (null): “Note” fails."
+        in table(shop, "input xs: [number]?\nn = note(value=x) for x in context.xs")[-1]
+    )
 
 
 def test_a_case_can_be_a_plain_mapping(shop):

@@ -113,6 +113,19 @@ def test_a_counter_example_is_named(shop):
     assert finding.message == "`r` breaks the policy “Limit” when `order.total` is 501."
 
 
+def test_a_counter_example_names_each_approval_that_was_refused(shop):
+    shop.add_policies([LIMIT])
+    plan = Plan.parse(f'{ORDER}a = ask_manager(orderId="1")\nb = ask_manager(orderId="2")\n{REFUND} after a, b')
+    assert shop.check(plan)[0].message.endswith("`a.approved` is false, `b.approved` is false.")
+
+
+def test_a_loop_is_made_safer_whatever_its_item_is_named(shop):
+    rule = "ask_manager.approved and ask_manager.orderId == chargeId"
+    shop.add_policies([Policy(name="Same", capability="refund_charge", rule=rule)])
+    text = "a = ask_manager(orderId=i.id) for i in order.items\nr = refund_charge(chargeId=j.id) for j in order.items"
+    assert shop.safer(Plan.parse(ORDER + text)).text.endswith("for j in order.items if a.approved")
+
+
 def test_out_of_time_is_not_a_proof():
     (proof,) = prove(Plan.parse(f"{ORDER}{REFUND} if order.total <= 500"), SHOP, [LIMIT], seconds=0)
     assert (proof.verdict, proof.blocks) == ("unknown", True)

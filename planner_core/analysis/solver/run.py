@@ -80,7 +80,7 @@ class SymbolicRun:
     def goes_well(self) -> Truth:
         return no(either(*(step.failed for step in self.steps.values())))
 
-    def outside(self, step: Step) -> SymbolicScope:
+    def outside(self, step: Step) -> SymbolicTurn:
         """What a step sees before its loop."""
         return SymbolicTurn(self.world, self, step, True)
 
@@ -238,9 +238,9 @@ class _AnyCalls(SymbolicScope):
 
     def _value(self, node: Expression) -> Symbolic:
         # Parts that read different capabilities choose apart, so their choices add up and do not multiply.
-        joins = isinstance(node, Binary) and node.operator in ("and", "or")
-        if isinstance(node, Binary) and joins and self._named(node.left).keys().isdisjoint(self._named(node.right)):
-            return self._connect(node)
+        match node:
+            case Binary("and" | "or", left, right) if self._named(left).keys().isdisjoint(self._named(right)):
+                return self._connect(node)
         named, ways = self._named(node), []
         for picks in product(*map(self.turn.earlier, named)):
             calls = {name: turn for name, (_, turn) in zip(named, picks, strict=True) if turn}
@@ -281,7 +281,7 @@ class _PolicyScope(SymbolicScope):
 def _given(scope: SymbolicScope, plan: Plan, ref: Ref) -> Symbolic:
     """The world's type for it is wider than this plan's, where another plan declares it otherwise."""
     value = scope.world.context.at(ref.name).at(ref.path)
-    if (shape := plan.inputs.get(ref.name)) is None or shape is scope.world.inputs[ref.name]:
+    if (shape := plan.inputs.get(ref.name)) is None or shape == scope.world.inputs[ref.name]:
         return value
     return when(either(value.is_(*Lack, None), scope.fits(value, shape.at(ref.path))), value, Lack.WRONG)
 

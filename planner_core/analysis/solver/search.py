@@ -40,8 +40,16 @@ class Search:
         if not self._check(needs):
             self.undecided += 1
             return None
-        rough = self._solver.model()
-        ladders = [[wish] for wish in wishes if not isinstance(wish, bool)] + list(self._ladders(like))
+        model = self._solver.model()
+        # The wishes are settled first, since a conflict among them can seem to involve any unknown.
+        for ladders in ([[wish] for wish in wishes if not isinstance(wish, bool)], list(self._ladders(like))):
+            if (kept := self._climb(needs, ladders)) is None:
+                break
+            needs, model = kept, self._solver.model()
+        return model
+
+    def _climb(self, needs: list[Truth], ladders: list[list[Truth]]) -> list[Truth] | None:
+        """`needs` with the best rung of each ladder that can be had. In a conflict, the last ladder gives way."""
         rungs = {at: self._named(ladder.pop(0)) for at, ladder in enumerate(ladders)}
         while (answer := self._check([*needs, *rungs.values()], share=0.25)) is False:
             core = {name.ast.value for name in self._solver.unsat_core()}
@@ -50,16 +58,20 @@ class Search:
                 rungs[at] = self._named(ladders[at].pop(0))
             else:
                 del rungs[at]
-        return self._solver.model() if answer else rough
+        return [*needs, *rungs.values()] if answer else None
 
     def _ladders(self, like: Model | None) -> Iterator[list[Truth]]:
         """For each unknown, what would be wished of it, best first."""
         leaves = self.world.leaves
         pins = self._pins.setdefault(id(like), []) if like is not None else []
         if like is not None:
-            pins += [leaf.term == like.eval(leaf.term, model_completion=True) for leaf in leaves[len(pins) :]]
+            pins += [self._pin(leaf, like) for leaf in leaves[len(pins) :]]
         for at, leaf in enumerate(leaves):
             yield [*pins[at : at + 1], *self._usual_for(at, leaf)]
+
+    def _pin(self, leaf: Leaf, like: Model) -> Truth:
+        terms = leaf.term, *self.world.texts.when(leaf.term)
+        return both(*(term == like.eval(term, model_completion=True) for term in terms))
 
     def _usual_for(self, at: int, leaf: Leaf) -> list[Truth]:
         if at not in self._usual:

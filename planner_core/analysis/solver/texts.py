@@ -50,7 +50,7 @@ class Texts:
         self._joins: dict[object, tuple[Term, Term, Term]] = {}
         self._compared: list[Term] = []
         self._numbers: dict[object, tuple[Term, Term]] = {}
-        self.dated: list[Term] = []
+        self._dates: dict[object, Term] = {}
         integer, real, truth = z3.IntSort(context), z3.RealSort(context), z3.BoolSort(context)
         self._kind, self._instant, self._day, self._length = (
             z3.Function(name, integer, integer) for name in ("kind", "instant", "day", "length")
@@ -136,7 +136,7 @@ class Texts:
         if isinstance(text, int):
             return _moment(self._spelled[text])
         self._asked["moment"] = self._dated
-        self.dated.append(text)
+        self._dates[identity(text)] = text
         kind, instant = self._kind(text), self._instant(text)
         a_day = both(instant >= date.min.toordinal(), instant <= date.max.toordinal(), self._day(instant) == text)
         a_time = both(instant >= 0, instant <= _moment(datetime.max.isoformat())[1])
@@ -149,9 +149,15 @@ class Texts:
         )
         return kind, instant
 
+    def when(self, text: Term) -> list[Term]:
+        """Its kind and instant, if it is used as a date."""
+        return [self._kind(text), self._instant(text)] if identity(text) in self._dates else []
+
     def usual_moments(self, text: Term) -> list[Truth]:
         """From the most to the least fit for an example."""
-        kind, instant, start = self._kind(text), self._instant(text), datetime(2027, 1, 1)
+        if not self.when(text):
+            return []
+        (kind, instant), start = self.when(text), datetime(2027, 1, 1)
         day, time = _moment(start.date().isoformat())[1], _moment(start.isoformat())[1]
         days = [both(kind == DAY, z3.Abs(instant - day) <= span) for span in (2, 400)]
         times = [both(kind > DAY, z3.Abs(instant - time) <= span * 86_400 * SECOND) for span in (2, 400)]
@@ -185,7 +191,7 @@ class Texts:
         if "length" not in self._asked:
             return " ".join([*words, _other(code)])
         length = min(_LONGEST, whole(model, self._length(code)))
-        return ("".join(words) + _other(code)[::-1]).ljust(length, "_")[:length]
+        return ("".join(words) + str(code)).ljust(length, "_")[:length]
 
     def _dated(self, code: int, literal: str) -> Truth:
         kind, instant = _moment(literal)

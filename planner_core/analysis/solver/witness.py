@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from planner_core.analysis.cases import MISSING, Case, Fact, Trial, dry_run
 from planner_core.analysis.policies import as_guard, is_idle
@@ -54,7 +55,7 @@ def _predicts(step: SymbolicStep, status: Status) -> Truth:
 
 
 def _facts(run: SymbolicRun, model: Model, step: Step, shown: Iterable[Expression], *, failed: bool) -> Iterator[Fact]:
-    deciding = [*filter(None, [step.guard]), *shown, *_policed(run, step)]
+    deciding = [*filter(None, [step.guard]), *shown, *_policed(run, step, failed=failed)]
     if not (deciding or step.loop or failed):
         return
     turns = [turn for turn in run.steps[step.id].turns if not step.loop or holds(model, turn.live)]
@@ -62,9 +63,13 @@ def _facts(run: SymbolicRun, model: Model, step: Step, shown: Iterable[Expressio
         size = Function("len", (step.loop.over,))
         if not isinstance(length := run.world.concrete(model, run.outside(step).value(size)), Lack):
             yield Fact(step, size, (length,))
-    told = [subject for node in deciding for subject in _subjects(node)]
-    given = [subject for turn in turns if failed for node in _at_fault(turn, model) for subject in _subjects(node)]
-    for subject in dict.fromkeys(told + given):
+        elif failed:
+            turns, deciding, failed = [run.outside(step)], [step.loop.over], False
+    deciding += [node for turn in turns if failed for node in _at_fault(turn, model)]
+    for subject in dict.fromkeys(subject for node in deciding for subject in _subjects(node)):
+        # What cannot be read into is told in place of its part.
+        while isinstance(subject, Ref) and subject.path and any(_found(t, model, subject) is Lack.WRONG for t in turns):
+            subject = replace(subject, path=subject.path[:-1])
         found = [_found(turn, model, subject) for turn in turns]
         values = tuple(MISSING if isinstance(value, Lack) else value for value in found if value is not Lack.UNKNOWN)
         if values:
@@ -73,6 +78,8 @@ def _facts(run: SymbolicRun, model: Model, step: Step, shown: Iterable[Expressio
 
 def _found(turn: SymbolicTurn, model: Model, subject: Expression) -> Value | Lack:
     """A length is that of the value in the case, which the solver's own may not be."""
+    if isinstance(subject, Ref) and subject.source == "context":
+        return turn.world.concrete(model, turn.world.context.at(subject.name).at(subject.path))
     if not isinstance(subject, Function):
         return turn.world.concrete(model, turn.value(subject))
     whole = _found(turn, model, subject.parts[0])
@@ -83,19 +90,21 @@ def _at_fault(turn: SymbolicTurn, model: Model) -> Iterator[Expression]:
     """The inputs that cannot be worked out, or do not fit."""
     for name, value in turn.inputs.items():
         sound = both(no(value.is_(*Lack)), turn.fits(value, turn.capability.takes.at([name])))
-        if holds(model, both(turn.guard.is_(True), no(sound))):
+        if holds(model, both(turn.live, turn.guard.is_(True), no(sound))):
             yield turn.step.inputs[name]
 
 
-def _policed(run: SymbolicRun, step: Step) -> Iterator[Expression]:
-    """The tests that its policies make of values that it has."""
+def _policed(run: SymbolicRun, step: Step, *, failed: bool) -> Iterator[Expression]:
+    """The tests that its policies make of values that it has. To be denied, it failed them with each earlier call."""
     graph = run.plan.graph
-    before = {graph.steps[at].id for at in graph.ancestors[graph.position[step.id]]}
+    before = {graph.steps[at].id: graph.steps[at] for at in sorted(graph.ancestors[graph.position[step.id]])}
     for policy in (policy for turn in run.steps[step.id].turns[:1] for policy in turn.policies):
-        tests = (test for part in operands(policy.condition, "or") for test in operands(part, "and"))
-        for test in filter(None, (as_guard(test, step, run.plan, run.catalog) for test in tests)):
-            if not is_idle(test) and all(ref.name in before for ref in refs(test) if ref.names_step):
-                yield test
+        for rule in (test for part in operands(policy.condition, "or") for test in operands(part, "and")):
+            named = {ref.name for ref in refs(rule)}
+            for call in [one for one in before.values() if failed and one.capability in named] or [step]:
+                test = as_guard(rule, step, run.plan, run.catalog, call)
+                if test and not is_idle(test) and all(ref.name in before for ref in refs(test) if ref.names_step):
+                    yield test
 
 
 def _subjects(node: Expression) -> Iterator[Expression]:

@@ -238,12 +238,7 @@ class World:
         term = z3.Int(self._name(), self.z3)
         self._examples[name] += 1
         own = self.texts.code(_example(name, self._examples[name]))
-
-        def usual() -> list[Truth]:
-            dated = any(term is other for other in self.texts.dated)
-            return [*(self.texts.usual_moments(term) if dated else ()), term == own, term < 0]
-
-        self.leaves.append(Leaf(term, usual))
+        self.leaves.append(Leaf(term, lambda: [*self.texts.usual_moments(term), term == own, term < 0]))
         return Text(term)
 
     def _list(self, name: str, items: Shape) -> Items:
