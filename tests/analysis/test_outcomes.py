@@ -85,6 +85,13 @@ def test_a_value_of_the_wrong_type_is_not_called_missing(shop):
     assert "missing" not in differences(shop, "input n: number" + step, "input n: integer" + step)[0]
 
 
+def test_a_whole_number_is_known_to_be_one(shop):
+    step = "input n: integer\ne = escalate(level=context.n)"
+    assert differences(shop, step, step.replace("=context.n", "=context.n * 2 - context.n")) == [
+        "They do the same in every case."
+    ]
+
+
 def test_an_invalid_plan_has_no_outcomes(shop):
     assert differences(shop, REFUND, "r = refund_charge()") == [
         "Outcomes are not compared, since one of the plans is not valid."

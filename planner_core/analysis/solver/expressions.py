@@ -8,9 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import reduce
 
-import z3
-
-from planner_core.analysis.solver.terms import Term, Truth, both, either, equal, no
+from planner_core.analysis.solver.terms import Term, Truth, both, either, equal, integral, no
 from planner_core.analysis.solver.texts import NO_MOMENT
 from planner_core.analysis.solver.values import (
     Entry,
@@ -90,7 +88,7 @@ class SymbolicScope:
             return either(*(self.alike(certain(form), certain(self.world.literal(one))) for one in shape.enum))
         match form:
             case Number(term) if shape.type == "integer":
-                return z3.IsInt(term)
+                return integral(term)
             case Items() if shape.items:
                 return both(*(either(no(one.live), self.fits(one.value, shape.items)) for one in form.entries))
             case Fields():

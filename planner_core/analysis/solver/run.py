@@ -72,6 +72,11 @@ class SymbolicRun:
         return cls(World(plan.inputs, Bounds.of([plan], policies), seconds), plan, catalog, policies)
 
     @cached_property
+    def asked(self) -> set[str]:
+        """The steps whose policy decision a guard reads."""
+        return {ref.name for step in self.plan.steps for ref in step.refs if ref.source == "policy"}
+
+    @cached_property
     def errs(self) -> Truth:
         """Some step meets a value that is missing or of the wrong type."""
         return either(*(turn.in_error for turn in self.turns))

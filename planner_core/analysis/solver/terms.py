@@ -48,6 +48,18 @@ def total(terms: Iterable[Term]) -> Term:
     return sum(terms, 0)
 
 
+def integral(term: Term) -> Truth:
+    """Read off the term where it can be: z3 can search for ever for a whole number that is not whole."""
+    return _is_whole(term) or z3.IsInt(term)
+
+
+def _is_whole(term: Term) -> bool:
+    if z3.is_rational_value(term):
+        return bool(term.denominator_as_long() == 1)
+    closed = term.decl().kind() in (z3.Z3_OP_ADD, z3.Z3_OP_SUB, z3.Z3_OP_MUL, z3.Z3_OP_ITE)
+    return bool(z3.is_to_real(term)) or (closed and all(map(_is_whole, filter(z3.is_arith, term.children()))))
+
+
 def holds(model: Model, truth: Truth) -> bool:
     return truth if isinstance(truth, bool) else bool(z3.is_true(model.eval(truth, model_completion=True)))
 

@@ -55,17 +55,19 @@ def _predicts(step: SymbolicStep, status: Status) -> Truth:
 
 
 def _facts(run: SymbolicRun, model: Model, step: Step, shown: Iterable[Expression], *, failed: bool) -> Iterator[Fact]:
-    deciding = [*filter(None, [step.guard]), *shown, *_policed(run, step, failed=failed)]
-    if not (deciding or step.loop or failed):
+    asked = step.id in run.asked
+    deciding = [*filter(None, [step.guard]), *shown, *_policed(run, step, failed=failed or asked)]
+    if not (deciding or step.loop or failed or asked):
         return
     turns = [turn for turn in run.steps[step.id].turns if not step.loop or holds(model, turn.live)]
+    tried = (turn for turn in turns if asked or (failed and holds(model, turn.guard.is_(True))))
+    deciding += [node for turn in tried for node in _at_fault(turn, model)]
     if step.loop:
         size = Function("len", (step.loop.over,))
         if not isinstance(length := run.world.concrete(model, run.outside(step).value(size)), Lack):
             yield Fact(step, size, (length,))
         elif failed:
-            turns, deciding, failed = [run.outside(step)], [step.loop.over], False
-    deciding += [node for turn in turns if failed for node in _at_fault(turn, model)]
+            turns, deciding = [run.outside(step)], [step.loop.over]
     for subject in dict.fromkeys(subject for node in deciding for subject in _subjects(node)):
         # What cannot be read into is told in place of its part.
         while isinstance(subject, Ref) and subject.path and any(_found(t, model, subject) is Lack.WRONG for t in turns):
@@ -89,8 +91,8 @@ def _found(turn: SymbolicTurn, model: Model, subject: Expression) -> Value | Lac
 def _at_fault(turn: SymbolicTurn, model: Model) -> Iterator[Expression]:
     """The inputs that cannot be worked out, or do not fit."""
     for name, value in turn.inputs.items():
-        sound = both(no(value.is_(*Lack)), turn.fits(value, turn.capability.takes.at([name])))
-        if holds(model, both(turn.live, turn.guard.is_(True), no(sound))):
+        sound = both(no(value.is_(Lack.WRONG, Lack.ABSENT)), turn.fits(value, turn.capability.takes.at([name])))
+        if holds(model, no(sound)):
             yield turn.step.inputs[name]
 
 

@@ -13,7 +13,20 @@ from itertools import count
 import z3
 
 from planner_core.analysis.solver.bounds import Bounds
-from planner_core.analysis.solver.terms import Model, Term, Truth, both, either, exact, holds, no, pick, total, whole
+from planner_core.analysis.solver.terms import (
+    Model,
+    Term,
+    Truth,
+    both,
+    either,
+    exact,
+    holds,
+    integral,
+    no,
+    pick,
+    total,
+    whole,
+)
 from planner_core.analysis.solver.texts import Texts
 from planner_core.analysis.solver.values import (
     Entry,
@@ -56,7 +69,7 @@ class Leaf:
 
 class World:
     def __init__(self, inputs: Mapping[str, Shape], bounds: Bounds, seconds: float) -> None:
-        self._deadline = time.monotonic() + seconds
+        self._deadline = time.thread_time() + seconds
         # A context of its own makes the examples repeatable, and lets threads solve at once.
         self.z3 = z3.Context()
         z3.Z3_enable_concurrent_dec_ref(self.z3.ref())
@@ -75,7 +88,8 @@ class World:
         self.context = Fields.of({name: self._field(name, shape) for name, shape in given.items()})
 
     def time_left(self) -> float:
-        if (left := self._deadline - time.monotonic()) <= 0:
+        """Of processor time, so that a busy machine gives the verdicts of a quiet one."""
+        if (left := self._deadline - time.thread_time()) <= 0:
             raise OutOfTimeError
         return left
 
@@ -224,12 +238,10 @@ class World:
         def usual() -> list[Truth]:
             near = [limit + side * step(limit) for limit in self._limits[term.get_id()] for side in (-1, 0, 1)]
             plain = [point for point in dict.fromkeys(near) if point >= 0] or [Decimal(2 if kind == "integer" else 100)]
-            # `z3.IsInt` says the same, and the solver can search for ever with it.
-            units, cents, fine = (
-                term * scale == z3.ToReal(z3.Int(self._name(), self.z3)) for scale in (1, 100, 10**12)
-            )
             close = either(*(term == self.real(point) for point in plain))
-            return [close, both(units, term > 0), both(cents, term >= 0), cents, fine]
+            cents, fine = (term * scale == z3.ToReal(z3.Int(self._name(), self.z3)) for scale in (100, 10**12))
+            fractions = [] if kind == "integer" else [both(cents, term >= 0), cents, fine]
+            return [close, both(integral(term), term > 0), *fractions]
 
         self.leaves.append(Leaf(term, usual))
         return Number(term)
