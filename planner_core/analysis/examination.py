@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from planner_core.analysis.cases import MISSING, Case, Fact, Trial, dry_run
-from planner_core.analysis.policies import as_guard, inputs_read
+from planner_core.analysis.policies import inputs_read, mending
 from planner_core.catalog import Capability, Catalog
 from planner_core.errors import InputError, suggest
 from planner_core.findings import Finding, Place
@@ -90,13 +90,14 @@ class Examination:
         step, rule = self.plan.by_id[proof.steps[0]], proof.policy.condition
         own = inputs_read(proof.policy, self.catalog.by_id[step.capability])
         called = {one.capability for one in self.plan.steps}
-        yield from (f"It leaves out `{name}`, which meets no limit." for name in own if name not in step.inputs)
+        for name in (name for name in own if name not in step.inputs):
+            yield f"It leaves out `{name}`, which meets no limit. Give it that input."
         for ref in {(ref.source, ref.name): ref for ref in refs(rule)}.values():
             if ref.source == "context" and ref.name not in self.plan.inputs:
                 yield f"The plan has no input `{ref.name}`."
             elif ref.source == "step" and ref.name not in (*own, *called):
                 yield f"No step calls `{show_name(ref.name)}`."
-        guard = as_guard(rule, step, self.plan, self.catalog)
+        guard = mending(proof.policy, step, self.plan, self.catalog)
         yield f"Give it the condition `{show(guard)}`." if guard else f"The rule is `{proof.policy.rule}`."
 
 

@@ -10,7 +10,7 @@ from itertools import chain, combinations
 
 from planner_core.analysis.cases import Trial
 from planner_core.analysis.solver import TIME_LIMIT, OutOfTimeError, Search, SymbolicRun, SymbolicTurn
-from planner_core.analysis.solver.terms import Truth, both, either, holds, no
+from planner_core.analysis.solver.terms import Model, Truth, both, either, holds, no
 from planner_core.analysis.solver.witness import witness
 from planner_core.catalog import Catalog
 from planner_core.findings import Finding, Place
@@ -36,7 +36,7 @@ def oddities(
     with suppress(OutOfTimeError):
         run = SymbolicRun.alone(plan, catalog, policies if plan.reads_policies else (), seconds)
         look = _Look(run, Search(run.world))
-        for oddity in chain(look.dead_steps(), look.idle_guards(), look.gaps(), look.stray_messages()):
+        for oddity in chain(look.dead_steps(), look.idle_guards(), look.gaps(), look.stray_messages(), look.doubles()):
             found.append(oddity)
         sure = not look.search.undecided
     if not sure:
@@ -108,15 +108,39 @@ class _Look:
                     example = example.about(self.run.plan, [message.id, step.id])
                     yield replace(_oddity("SENT_ANYWAY", message, text, fix, example), skipped=step.id)
 
+    def doubles(self) -> Iterator[Oddity]:
+        """Under one and the same guard, it is validation that finds them."""
+        makers: dict[object, list[Step]] = {}
+        for step in self.run.plan.graph.order:
+            capability = self.run.catalog.by_id[step.capability]
+            if not capability.may_be_irreversible or capability.idempotent:
+                continue
+            twins = makers.setdefault((step.capability, frozenset(step.bindings), step.loop), [])
+            for twin in (twin for twin in twins if twin.guard != step.guard):
+                turns = zip(self.run.steps[twin.id].turns, self.run.steps[step.id].turns, strict=True)
+                if example := self._example(either(*(both(one.wanted, other.wanted) for one, other in turns))):
+                    text = f"There is a case in which `{twin.id}` and `{step.id}` both run: the same call, twice."
+                    fix = f"If once is meant, add `not ran({twin.id})` to the condition of the second."
+                    yield _oddity("RUNS_TWICE", step, text, fix, example.about(self.run.plan, [twin.id, step.id]))
+                    break
+            twins.append(step)
+
+    def _example(self, goal: Truth) -> Trial | None:
+        model = self.search.find(goal, wishes=[self.run.goes_well])
+        return None if model is None else self._confirmed(model)
+
+    def _confirmed(self, model: Model) -> Trial | None:
+        example = witness(self.run, model)
+        self.search.undecided += example is None
+        return example
+
     def _unanswered(self, goal: Truth, branch: Truth, others: list[Step] | None = None) -> Trial | None:
         """A case of `goal` in which no step runs that is an alternative to `branch`."""
         rest = [self._wanted(step) for step in (self._guarded() if others is None else others) if self._acts(step)]
         while (model := self.search.find(goal, self.run.goes_well)) is not None:
             instead = [truth for truth in rest if holds(model, truth) and self._exclusive(truth, branch)]
             if not instead:
-                example = witness(self.run, model)
-                self.search.undecided += example is None
-                return example
+                return self._confirmed(model)
             goal = both(goal, no(either(*instead)))
         return None
 

@@ -103,6 +103,13 @@ def inputs_limited(policy: Policy, capability: Capability) -> list[str]:
     return [name for name in inputs_read(policy, capability) if name in named]
 
 
+def mending(policy: Policy, step: Step, plan: Plan, catalog: Catalog) -> Expression | None:
+    """The guard to offer. None where a limited input is left out: it would also stop every call within the limit."""
+    if any(name not in step.inputs for name in inputs_limited(policy, catalog.by_id[step.capability])):
+        return None
+    return as_guard(policy.condition, step, plan, catalog)
+
+
 def as_guard(
     rule: Expression, step: Step, plan: Plan, catalog: Catalog, preferred: Step | None = None
 ) -> Expression | None:

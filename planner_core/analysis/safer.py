@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from planner_core.analysis.examination import Examination, examine
-from planner_core.analysis.policies import as_guard, conjunction
+from planner_core.analysis.policies import conjunction, mending
 from planner_core.language import Expression, Function, Ref
 from planner_core.language.tree import operands
 from planner_core.plan import Plan, Policy
@@ -32,7 +32,7 @@ def _guarded(examined: Examination, policy: Policy, complete: Completer) -> Exam
     tried: set[str] = set()
     while (proof := next(one for one in examined.proofs if one.policy == policy)).verdict == "broken":
         step = examined.plan.by_id[proof.steps[0]]
-        guard = as_guard(policy.condition, step, examined.plan, examined.catalog)
+        guard = mending(policy, step, examined.plan, examined.catalog)
         if step.id in tried or not (guard and (trial := _with(examined, step.id, guard, complete))):
             return None
         examined = trial

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
@@ -10,8 +13,13 @@ from typing import TypeVar
 from planner_core.analysis.cases import Case, Trial
 from planner_core.analysis.examination import Examination
 from planner_core.analysis.matching import match
+from planner_core.errors import InputError
+from planner_core.language import Expression, Literal, Ref, Shape, Step, Template
+from planner_core.language.tree import children
+from planner_core.language.typed import typed_value
 from planner_core.plan import Plan
 from planner_core.records import Record
+from planner_core.values import Value
 
 Item = TypeVar("Item")
 
@@ -33,7 +41,7 @@ class SavedCase(Record):
 
     def run_on(self, examination: Examination) -> Rerun:
         old, new = Plan.parse(self.plan), examination.plan
-        pairs = ((old.steps[a], new.steps[b]) for a, b in match(old, new).items())
+        pairs = [(old.steps[a], new.steps[b]) for a, b in match(old, new).items()]
         ids = {was.id: now.id for was, now in pairs if was.capability == now.capability}
 
         def renamed(by_step: dict[str, Item]) -> dict[str, Item]:
@@ -41,7 +49,41 @@ class SavedCase(Record):
 
         failures = tuple(renamed(dict.fromkeys(self.case.failures)))
         update = {"outputs": renamed(self.case.outputs), "failures": failures, "expected": renamed(self.case.expected)}
-        return Rerun(self, examination.dry_run(self.case.model_copy(update=update)))
+        lacking = {name: shape for name, shape in new.inputs.items() if name not in {*self.case.context, *old.inputs}}
+        filled = dict(
+            found for pair in reversed(pairs) for parts in _parts(*pair) for found in _written(*parts, lacking)
+        )
+        case = self.case.model_copy(update={**update, "context": self.case.context | filled})
+        return Rerun(self, examination.dry_run(case))
+
+
+def _parts(was: Step, now: Step) -> Iterator[tuple[Expression, Expression]]:
+    yield from ((was.inputs[name], value) for name, value in now.bindings if name in was.inputs)
+    if was.guard and now.guard:
+        yield was.guard, now.guard
+
+
+def _written(was: Expression, now: Expression, lacking: Mapping[str, Shape]) -> Iterator[tuple[str, Value]]:
+    """For each input in `lacking`, the value that the earlier plan had written in its place."""
+
+    def name(node: Expression) -> str | None:
+        return (
+            node.name if isinstance(node, Ref) and node == Ref("context", node.name) and node.name in lacking else None
+        )
+
+    if isinstance(was, Literal) and (own := name(now)):
+        yield own, was.value
+    elif isinstance(now, Template) and isinstance(was, Literal | Template):
+        text = "\0".join(was.texts) if isinstance(was, Template) else str(was.value)
+        holes = ("([^\0]+?)" if name(part) else "\0" for part in now.parts)
+        pattern = re.escape(now.texts[0]) + "".join(map(str.__add__, holes, map(re.escape, now.texts[1:])))
+        if found := re.fullmatch(pattern, text):
+            for own, typed in zip(filter(None, map(name, now.parts)), found.groups(), strict=True):
+                with suppress(InputError):
+                    yield own, typed_value(typed, lacking[own], own)
+    elif type(was) is type(now):
+        for parts in zip(children(was), children(now), strict=False):
+            yield from _written(*parts, lacking)
 
 
 @dataclass(frozen=True)

@@ -155,6 +155,15 @@ def test_a_guard_that_mends_it_is_offered_and_one_that_stops_the_step_is_not(sho
     assert shop.safer(Plan.parse('r = refund_charge(chargeId="c")')) is None
 
 
+def test_a_refund_with_no_amount_is_told_to_give_one_and_not_to_wait_for_approval(shop):
+    shop.add_policies([LIMIT])
+    plan = Plan.parse(f'{ORDER}{ASK}r = refund_charge(chargeId="c")')
+    (finding,) = shop.check(plan)
+    assert shop.safer(plan) is None
+    assert "Give it that input." in finding.fix
+    assert "condition" not in finding.fix
+
+
 def test_a_safer_plan_tells_of_no_refund_that_it_holds_back(shop):
     shop.add_policies([LIMIT])
     mended = shop.safer(Plan.parse(f"{ORDER}{REFUND}\nm = send_email(to=order.email) after r"))

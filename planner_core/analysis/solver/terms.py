@@ -16,6 +16,8 @@ Term: TypeAlias = Any
 """An `int`, or a z3 number."""
 Model: TypeAlias = Any
 
+_KEEP_WHOLE = (z3.Z3_OP_ADD, z3.Z3_OP_SUB, z3.Z3_OP_MUL, z3.Z3_OP_ITE)
+
 
 def both(*truths: Truth) -> Truth:
     return _joined(z3.Z3_mk_and, truths, neutral=True)
@@ -50,14 +52,15 @@ def total(terms: Iterable[Term]) -> Term:
 
 def integral(term: Term) -> Truth:
     """Read off the term where it can be: z3 can search for ever for a whole number that is not whole."""
-    return _is_whole(term) or z3.IsInt(term)
-
-
-def _is_whole(term: Term) -> bool:
-    if z3.is_rational_value(term):
-        return bool(term.denominator_as_long() == 1)
-    closed = term.decl().kind() in (z3.Z3_OP_ADD, z3.Z3_OP_SUB, z3.Z3_OP_MUL, z3.Z3_OP_ITE)
-    return bool(z3.is_to_real(term)) or (closed and all(map(_is_whole, filter(z3.is_arith, term.children()))))
+    rest, seen = [term], set[int]()
+    while rest:
+        part = rest.pop()
+        if part.decl().kind() in _KEEP_WHOLE:
+            rest += [child for child in part.children() if z3.is_arith(child) and child.get_id() not in seen]
+            seen.add(part.get_id())
+        elif not (z3.is_to_real(part) or (z3.is_rational_value(part) and part.denominator_as_long() == 1)):
+            return z3.IsInt(term)
+    return True
 
 
 def holds(model: Model, truth: Truth) -> bool:
