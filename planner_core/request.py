@@ -25,6 +25,8 @@ class Request:
     tenant: str = DEFAULT_TENANT
 
     def __post_init__(self) -> None:
+        if not isinstance(self.goal, str):
+            raise InputError("The request is not text.", "Describe in words what should happen.")
         if len(self.goal) > MAX_GOAL:
             raise InputError(
                 f"The request has {len(self.goal):,} characters, and the limit is {MAX_GOAL:,}.",
@@ -56,7 +58,9 @@ def tenant_name(name: str) -> str:
 
 def context_shapes(context: object) -> dict[str, Shape]:
     values = to_value(context)
-    if not isinstance(values, dict):
+    if not isinstance(values, dict) or (
+        isinstance(context, Mapping) and not all(isinstance(name, str) for name in context)
+    ):
         raise InputError("The context is not a set of named values.", 'Write it like {"region": "EU"}.')
     text = canonical(values)
     if len(text) > MAX_CONTEXT:

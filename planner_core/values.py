@@ -53,6 +53,8 @@ def to_value(raw: object, depth: int = 0) -> Value:
             return str(raw)
         case BaseModel():
             return to_value(raw.model_dump(by_alias=True), depth)
+    if type(raw).__module__ == "numpy" and hasattr(raw, "tolist"):
+        return to_value(raw.tolist(), depth + 1)
     if dataclasses.is_dataclass(raw):
         return to_value({field.name: getattr(raw, field.name) for field in dataclasses.fields(raw)}, depth)
     raise InputError(

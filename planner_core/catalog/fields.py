@@ -19,7 +19,7 @@ _TYPES: dict[str, Kind] = {
     **{noun.removeprefix("a ").removeprefix("an "): kind for kind, noun in NOUNS.items()},
     **dict.fromkeys(("date", "datetime", "date-time", "email", "url", "id", "enum", "choice"), "string"),
     **dict.fromkeys(("yes/no", "true/false"), "boolean"),
-    "double": "number",
+    **dict.fromkeys(("double", "currency", "money"), "number"),
     "": "any",
 }
 _LINE = re.compile(r"(?P<path>[^:()*]+)(?P<star>\*?)\s*(?::(?P<type>[^()]*))?(?:\((?P<remarks>[^()]*)\))?")

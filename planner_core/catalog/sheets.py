@@ -63,6 +63,9 @@ _OF_A_FIELD = ("Direction", "Type", "Required", "Unit", "Choices", "Field descri
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1", "x", "✓", "required"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "", "-", "optional"), False
 )
+_EFFECTS = {"read-only": "read", "read only": "read", "r": "read", "w": "write", "destructive": "irreversible"}
+_EVERYONE = ("all", "any", "everyone", "*")
+_NOTHING = ("", "-", "–", "—", "none", "n/a", "nothing")
 _SIDES = {word: f"{side}puts" for side in ("in", "out") for word in (side, f"{side}put", f"{side}puts")}
 
 TEMPLATE = Catalog(
@@ -192,11 +195,11 @@ def _stated(row: dict[str, str]) -> Iterator[tuple[str, Any]]:
             case "Description":
                 yield "description", " ".join(cell.split())
             case "Effect":
-                yield "effect", {"read-only": "read", "read only": "read"}.get(cell.casefold(), cell.casefold())
+                yield "effect", _EFFECTS.get(cell.casefold(), cell.casefold())
             case "Idempotent":
                 yield "idempotent", _flag(row, column)
             case "Tenants":
-                yield "tenants", _split(cell, "|\n;,")
+                yield "tenants", [] if cell.casefold() in _EVERYONE else _split(cell, "|\n;,")
             case "Examples":
                 yield "examples", _split(cell, "|\n;")
 
@@ -204,9 +207,7 @@ def _stated(row: dict[str, str]) -> Iterator[tuple[str, Any]]:
 def _fields(row: dict[str, str]) -> Iterator[tuple[str, Field]]:
     for column in ("Inputs", "Outputs"):
         lines = re.findall(r"(?:[^,;\n(]|\([^)]*\)?)+", row.get(column, ""))
-        yield from (
-            (column.lower(), declared(line)) for line in lines if line.strip().casefold() not in ("", "-", "none")
-        )
+        yield from ((column.lower(), declared(line)) for line in lines if line.strip().casefold() not in _NOTHING)
     if "Field" not in row:
         if stray := next((column for column in _OF_A_FIELD if column in row), None):
             raise InputError(f"It fills in “{stray}”, but names no field.", "Fill in “Field”.")

@@ -29,7 +29,8 @@ _KNOWN = {spelling: unit for unit, more in _NAMES.items() for spelling in (unit,
 _MINOR = "cents or local equivalent"
 _KNOWN |= {_MINOR: "cents", "minor units": "cents", "us dollars": "dollars"}
 _STATED = re.compile(
-    r"\bin (?:the )?(cents|pence|milliseconds|seconds|minutes|hours|days|bytes|grams|kilograms"
+    r"(\b(?:not|never|than|of) )?\bin (?:the |whole )?(?:(?:US|USD|euro|EUR) )?(cents|pence|dollars|euros|pounds|percent"
+    r"|milliseconds|ms|seconds|minutes|hours|days|weeks|months|years|bytes|grams|kilograms|kg"
     r"|(?:smallest|lowest) (?:currency |common )?(?:unit|denomination)|minor (?:currency )?units?)\b",
     re.I,
 )
@@ -37,7 +38,9 @@ _STATED = re.compile(
 
 def stated_unit(description: str) -> str:
     """Only where a number's description says "in cents" or the like, and names no other unit."""
-    found = {unit.lower() if " " not in unit else _MINOR for unit in _STATED.findall(description)}
+    found = {
+        _MINOR if " " in unit else _KNOWN[unit.lower()] for denied, unit in _STATED.findall(description) if not denied
+    }
     if found == {"cents", _MINOR} or (found == {"cents"} and "equivalent" in description):
         return _MINOR
     if len(found) != 1 or re.search(r"\bepoch\b|\bsince\b|timestamp", description, re.I):

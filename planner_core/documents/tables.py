@@ -62,6 +62,7 @@ def read_workbook(data: bytes, name: str) -> dict[str, Rows]:
             sheets: dict[str, Rows] = {}
             for sheet in formulas.worksheets:
                 sheets[sheet.title] = _sheet(sheet, values[sheet.title], name)
+                _fill_merged(sheets[sheet.title], archive.read(sheet._worksheet_path), name)
                 _bounded(chain(*sheets.values()), name)
             return sheets
     except InputError:
@@ -95,6 +96,19 @@ def _sheet(sheet: Any, values: Any, name: str) -> Rows:
             )
         rows[row][column] = text(cell)
     return rows
+
+
+def _fill_merged(rows: Rows, xml: bytes, name: str) -> None:
+    """A cell that is merged downwards speaks for each of its rows. openpyxl's streaming reader leaves merges out."""
+    from openpyxl.utils import range_boundaries
+
+    filled = 0
+    for merged in re.finditer(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', xml):
+        column, top, _, bottom = (int(edge or 0) for edge in range_boundaries(merged[1].decode()))
+        if (filled := filled + len(below := rows[top:bottom])) > MAX_ROWS * MAX_COLUMNS:
+            raise InputError(f"{name} has merged cells that overlap.", "Unmerge them.")
+        for row in (row for row in below if len(row) >= column <= len(rows[top - 1])):
+            row[column - 1] = rows[top - 1][column - 1]
 
 
 def _bounded(rows: Iterable[list[str]], name: str) -> Rows:

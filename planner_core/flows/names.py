@@ -21,7 +21,7 @@ def folded(text: str) -> str:
 
 def person(name: str) -> str:
     """A name with nothing hidden in it, so that `Ann`, `ann ` and `Ａnn` are one person once `folded`."""
-    visible = "".join(c for c in unicodedata.normalize("NFKC", name) if c.isprintable() or c.isspace())
+    visible = "".join(c for c in unicodedata.normalize("NFKC", name or "") if c.isprintable() or c.isspace())
     visible = _BLANK.sub("", visible)
     if not any(map(str.isalnum, visible)) or len(visible) > MAX_NAME:
         raise InputError("Say who is acting.", f"Give a name of 1 to {MAX_NAME} characters.")

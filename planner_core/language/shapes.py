@@ -31,9 +31,9 @@ NOUNS: dict[Kind, str] = {
     "any": "any value",
 }
 
-# An object with more keys, or with keys such as an address or an id, is a table whose keys are values too.
+# An object with more keys, or with keys such as an address, an id or a name, is a table whose keys are values too.
 _MOST_FIELDS = 100
-_FIELD_NAME = re.compile(r"(?!.*\d{3})[^\W\d][\w\- ]{0,63}")
+_FIELD_NAME = re.compile(r"(?!.*\d{3})[^\W\d][\w\-]{0,63}")
 
 
 class Shape(Record):

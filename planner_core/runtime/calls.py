@@ -70,7 +70,10 @@ async def attempt(handler: Handler, call: Call, run: str, seconds: float) -> Att
     try:
         return Done(to_value(output)), False
     except InputError as error:
-        return Failed(f"It was called, but its output cannot be read. {error.message}"), False
+        # It has acted, so to call that a failure would invite doing it twice.
+        return (Failed if call.may_retry else Unanswered)(
+            f"It was called, but its output cannot be read. {error.message}"
+        ), False
 
 
 async def _in_thread(handler: Handler, inputs: dict[str, Any]) -> Any:

@@ -19,7 +19,7 @@ from planner_core.request import DEFAULT_TENANT
 
 FlowSource: TypeAlias = str | Path | Flow
 Key: TypeAlias = str | Path | bytes | Ed25519PublicKey
-"""A public key: its file, or its PEM as bytes."""
+"""A public key: its file, or its PEM."""
 
 
 def trusted(key: Key) -> Ed25519PublicKey:
@@ -27,6 +27,7 @@ def trusted(key: Key) -> Ed25519PublicKey:
         raise RefusedError("There is no key to trust.", "Give the public key of the workspace that approved the flow.")
     if isinstance(key, Ed25519PublicKey):
         return key
+    key = key.encode() if isinstance(key, str) and key.lstrip().startswith("-----") else key
     return public_key(key, "The key") if isinstance(key, bytes) else public_key(read_bytes(key), str(key))
 
 

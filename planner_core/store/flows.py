@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from planner_core.errors import WorkspaceError
 from planner_core.flows import Event, Flow
 from planner_core.flows.history import History, Turn
 from planner_core.flows.names import folded
@@ -48,6 +49,8 @@ class Flows(Triggers):
             versions[key].append(decoded(Flow, body))
         for key, body in self._select(f"SELECT key, body FROM turns WHERE {where} ORDER BY seq", *parameters):
             turns[key].append(decoded(Turn, body))
+        if lost := next((flows[0].name for key, flows in versions.items() if not _tally(flows, turns[key])), None):
+            raise WorkspaceError(f"The stored history of `{lost}` is damaged.", "Restore the workspace from a back-up.")
         return [History(tuple(flows), tuple(turns[key])) for key, flows in versions.items()]
 
     def newest_flow(self) -> Flow | None:
@@ -63,3 +66,7 @@ class Flows(Triggers):
         return self._records(
             Flow, "flows WHERE live AND ($1 IS NULL OR tenant = $1) ORDER BY time DESC LIMIT $2", tenant, limit
         )
+
+
+def _tally(versions: list[Flow], turns: list[Turn]) -> bool:
+    return [flow.version for flow in versions] == [turn.version for turn in turns if turn.event.action == "approved"]

@@ -44,6 +44,7 @@ class Auditing(Tracing, Publishing, Archiving):
         """`flows` are exported files, and `heads` hashes that were noted elsewhere. `key` is the files' public key."""
         if wrong := next((head for head in heads if not re.fullmatch("[0-9a-fA-F]{64}", head.strip())), None):
             raise InputError(f"`{wrong[:80]}` is not an entry's hash.", "Give all 64 characters.")
+        self._require_folder()
         exports = []
         for file in flows:
             data, name = (file, "The file") if isinstance(file, bytes) else (read_bytes(Path(file)), str(file))

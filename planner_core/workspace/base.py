@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from planner_core.catalog import Catalog, catalog_of, read_catalog
-from planner_core.errors import RefusedError
+from planner_core.errors import InputError, RefusedError
 from planner_core.flows.names import person
 from planner_core.flows.people import Person
 from planner_core.plan import Policy
@@ -108,6 +108,11 @@ class Base:
 
     def _maybe_actor(self, by: str | None, role: Roles, tenant: str | None = None) -> str | None:
         return self._actor(by or "", role, tenant) if by or self.person else None
+
+    def _require_folder(self) -> None:
+        """For an audit, which a mistyped path must not pass."""
+        if not self.folder.exists():
+            raise InputError(f"There is no workspace {self.folder}.", "Check the path.")
 
     def owns(self, path: Path) -> bool:
         """Whether writing to `path` would destroy part of the workspace."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -10,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from planner_core.documents import read_bytes
 from planner_core.errors import WorkspaceError
+from planner_core.flows import Flow
 from planner_core.flows.signing import key_id, new_private_key, private_key
 from planner_core.store import Session
 from planner_core.store.database import KEY_FILE
@@ -37,3 +39,15 @@ def signing_key(folder: Path, session: Session) -> Ed25519PrivateKey:
         os.fsync(file.fileno())
     Path(file.name).replace(folder / KEY_FILE)
     return private_key(pem, KEY_FILE)
+
+
+def refuse_forged(folder: Path, flows: Sequence[Flow]) -> None:
+    """Before saying who signed a stored flow."""
+    if not flows:
+        return
+    if not (key := stored_key(folder)):
+        raise WorkspaceError(
+            f"{folder / KEY_FILE} is missing, so no signature can be checked.", "Restore it from a back-up."
+        )
+    for flow in flows:
+        Flow.verified(flow.document, key.public_key(), f"The stored flow `{flow.ref}`")

@@ -12,6 +12,7 @@ from planner_core.export import Drafted, Packages, export_files
 from planner_core.flows import Flow
 from planner_core.flows.history import History
 from planner_core.flows.signing import public_key, public_pem
+from planner_core.workspace.base import sample_catalog
 from planner_core.workspace.finding import find_flow, find_history
 from planner_core.workspace.keys import signing_key, stored_key
 from planner_core.workspace.versioning import Versioning
@@ -30,6 +31,11 @@ class Publishing(Versioning):
             flow = find_flow(session, ref)
             draft = session.draft(flow.source.partition("/")[0])
         who = self._maybe_actor(by, (), flow.tenant)
+        if "@" not in ref and (drift := self._lapses(flow)):
+            raise RefusedError(
+                f"`{flow.ref}` needs a new review, so it is not fit to deploy. {' '.join(drift[:5])}",
+                f"Submit it again. To have the file all the same, name its version: {flow.ref}.",
+            )
         drafted = Drafted(draft.context_ref, tuple(plan.id for plan in draft.plans)) if draft else None
         files = export_files(flow, format, drafted, packages)
         with self._store.write() as session:
@@ -82,6 +88,12 @@ class Publishing(Versioning):
             f"There is no key to trust: none was given, and the workspace {self.folder} has none.",
             "Give the public key of the workspace that approved the flow. `plandesk key` prints it there.",
         )
+
+    def _lapses(self, flow: Flow) -> list[str]:
+        """The samples say nothing of a flow that was made on a catalog file."""
+        catalog, policies = self.catalog, self.policies
+        unrelated = not flow.on_samples and catalog is sample_catalog()
+        return flow.policy_drift(policies) if unrelated else flow.drift(catalog, policies)
 
     def _history_with(self, flow: Flow) -> History | None:
         """None unless this very version is this workspace's, and not another's flow of the same name."""

@@ -9,6 +9,7 @@ from planner_core.flows import Flow
 from planner_core.render.records import when
 from planner_core.render.report import report
 from planner_core.workspace.finding import find_history
+from planner_core.workspace.keys import refuse_forged
 from planner_core.workspace.sources import PlanLike, Sources
 
 
@@ -22,6 +23,7 @@ class Reporting(Sources):
             reviews = session.reviews_of(signed.name)
             history = find_history(session, signed.name) if isinstance(signed, Flow) else None
         if isinstance(signed, Flow) and history:
+            refuse_forged(self.folder, [signed])
             review = next((one for one in reviews if signed.approvals[-1] in one.events), None)
             later = [turn.event for turn in history.turns if turn.version == signed.version]
             events = list(dict.fromkeys([*(review.events if review else signed.approvals), *later]))

@@ -27,6 +27,11 @@ from planner_core.workspace.tracing import Tracing
 class Routing(Tracing):
     def match(self, goal: str, tenant: str | None = None) -> Match | None:
         """The live flow with a trigger that matches all of `goal`, and what its slots read. Nothing is stored."""
+        if (found := self._match(goal, tenant)) and (drift := found.flow.drift(self.catalog, self.policies)):
+            raise RefusedError(f"`{found.flow.ref}` would answer it, but needs a new review. {' '.join(drift)}")
+        return found
+
+    def _match(self, goal: str, tenant: str | None) -> Match | None:
         request = Request(goal, tenant=DEFAULT_TENANT if tenant is None else tenant)
         with self._store.read() as session:
             return session.match(request.goal, request.tenant)
@@ -73,7 +78,7 @@ class Routing(Tracing):
 
     @property
     def _rules(self) -> RulePlanner:
-        return RulePlanner(self.match)
+        return RulePlanner(self._match)
 
 
 def triggers_for(source: Source, triggers: Sequence[str] | None) -> tuple[Trigger, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from planner_core.analysis.outcomes import Outcomes
 
 IN_REVIEW = "review"
+_FLOW_FILE = re.compile(r'[\s{"]*formatVersion"?\s*:')
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,9 @@ class Source(Displayed):
         return Narrator(self.plan, signed.catalog if signed and signed.catalog_drift(catalog) else catalog)
 
 
-PlanLike: TypeAlias = str | Path | Plan | Source
-"""`DRAFT/plan-a`, `FLOW`, `FLOW@2` or `FLOW@review`; a `.plan` file; or a plan. Text never names a file."""
+PlanLike: TypeAlias = str | Path | Plan | Source | Draft | Flow | Review
+"""`DRAFT/plan-a`, `FLOW`, `FLOW@2` or `FLOW@review`; a `.plan` file; or a plan. A draft is its recommended plan.
+Text never names a file."""
 
 
 class Sources(Base):
@@ -100,10 +103,20 @@ class Sources(Base):
             case Plan():
                 found = Source("written by hand", plan)
             case Path():
-                found = Source(plan.name.encode(errors="replace").decode(), Plan.parse(read_text(plan)))
-            case _:
+                found = Source(plan.name.encode(errors="replace").decode(), _read_plan(plan))
+            case Flow() | Review():
+                found = Source.of(plan)
+            case Draft():
+                found = self.source(plan.ref(plan.recommended.plan if plan.recommended else ""))
+            case str() if not plan.endswith(".plan"):
                 with self._store.read() as session:
                     found = _find(session, plan)
+            case _:
+                what = f"`{plan[:80]}`" if isinstance(plan, str) else f"A {type(plan).__name__}"
+                raise InputError(
+                    f"{what} does not name a plan.",
+                    "Give `draft.ref(plan)`, a flow's name, a `Plan`, or a file as a `Path`.",
+                )
         shapes = {} if context is None else context_shapes(context)
         return replace(
             found, context={**found.context, **shapes}, tenant=found.tenant if tenant is None else tenant_name(tenant)
@@ -173,6 +186,12 @@ class Sources(Base):
 
     def _validate(self, source: Source, catalog: Catalog) -> list[Finding]:
         return validate(source.plan, catalog, source.context, source.tenant or DEFAULT_TENANT, self.settings.step_limit)
+
+
+def _read_plan(path: Path) -> Plan:
+    if _FLOW_FILE.match(text := read_text(path)):
+        raise InputError(f"{path} is a flow file, not a plan.", "Name the flow, or use `verify` or `run` on the file.")
+    return Plan.parse(text)
 
 
 def _find(session: Session, ref: str) -> Source:

@@ -12,6 +12,7 @@ from planner_core.flows.names import flow_name
 from planner_core.store import Session
 from planner_core.workspace.acting import ENTRIES, Acting
 from planner_core.workspace.finding import find_flow, find_history, find_review, version_in
+from planner_core.workspace.keys import refuse_forged
 from planner_core.workspace.routing import refuse_collisions
 
 
@@ -43,9 +44,12 @@ class Versioning(Acting):
     def in_force(self, name: str | None, on: date | str) -> list[Period]:
         """The versions of one flow, or of all, that were live at a time or during a day. With no zone, it is UTC."""
         span(on := moment(on) if isinstance(on, str) else on)
+        self._require_folder()
         with self._store.read() as session:
             histories = session.histories() if name is None else [find_history(session, flow_name(name))]
-        return [period for history in histories for period in history.in_force(on)]
+        periods = [period for history in histories for period in history.in_force(on)]
+        refuse_forged(self.folder, [period.flow for period in periods])
+        return periods
 
     def rollback(self, name: str, *, by: str, to: int | None = None, comment: str = "") -> Flow:
         """Make an approved version live again: `to`, else the newest before the live one that is not revoked."""

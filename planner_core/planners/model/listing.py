@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from planner_core.catalog import Capability
 from planner_core.language import Field, Shape, show_name, show_value
+from planner_core.plan.usage import AnyShape
 from planner_core.planners.model.tokens import estimate
 from planner_core.values import Scalar
 
@@ -19,6 +20,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\w+|[^\w\s.,;:'()]")
 # No word that negates, orders or measures is here.
 _FILLER = set(_WORD.findall("the a an of for to in s is be it that which who whether indicate name number text"))
 _IMPLIED = {"email": "address", "at": "time", "url": "link", "id": "identifier", "success": "successful"}
+_MOST_CHOICES = 12
 _BARE = re.compile(r"(?!(?:true|false|null)$)[A-Za-z]\w*")
 
 
@@ -28,18 +30,43 @@ class Listing:
     """The tokens that are left."""
     lines: dict[str, str] = field(default_factory=dict)
     """By capability id."""
+    most: int | None = None
+    """The tokens past which a capability is written more briefly, so that one large schema crowds out no others."""
     _records: dict[tuple[Field, ...], str] = field(default_factory=dict)
     _remarks: dict[str, str] = field(default_factory=dict)
 
     def add(self, capability: Capability) -> bool:
         """Whether it fitted."""
-        writer = _Writer(capability, dict(self._records), dict(self._remarks))
-        line = writer.line()
-        if (cost := estimate(line) + 1) > self.room:
+        for form in _briefer(capability):
+            writer = _Writer(form, dict(self._records), dict(self._remarks))
+            cost = estimate(line := writer.line()) + 1
+            if self.most is None or cost <= self.most:
+                break
+        if cost > self.room:
             return False
         self.lines[capability.id], self.room = line, self.room - cost
         self._records, self._remarks = writer.records, writer.remarks
         return True
+
+
+def _briefer(capability: Capability) -> Iterator[Capability]:
+    """Whole, then with ever less of its fields. Their names, types and units always stay at the top level."""
+    yield capability
+    for depth in (2, 1, 0):
+        inputs = tuple(_cut(one, max(depth, one.required), described=one.required) for one in capability.inputs)
+        yield capability.model_copy(
+            update={"inputs": inputs, "outputs": tuple(_cut(one, depth) for one in capability.outputs)}
+        )
+
+
+def _cut(shape: AnyShape, depth: int, *, described: bool = False) -> AnyShape:
+    update = {
+        "description": shape.description * described,
+        "enum": shape.enum if len(shape.enum) <= _MOST_CHOICES else (),
+        "fields": tuple(_cut(one, depth - 1) for one in shape.fields) if depth else (),
+        "items": shape.items and _cut(shape.items, depth),
+    }
+    return shape.model_copy(update=update)
 
 
 @dataclass

@@ -89,6 +89,8 @@ _SAFE = 0.98
 """The part of the budget that is filled, since the estimate can be a little low."""
 _HINTS = 6
 """Policies may take one part in this many of the budget, and so may examples."""
+_LARGEST = 6
+"""Where the catalog does not fit, one capability should take no more than one part in this many of the room."""
 _MISSES = 3
 
 
@@ -132,7 +134,7 @@ def opening(task: Task, budget: int, search: Callable[[], Sequence[str]]) -> Ope
         examples = hints.examples(brief, min(share, listing.room))
     else:
         examples = hints.examples(brief, min(share, room // 4))
-        listing = _filled(Listing(room - estimate(policies + examples)), brief, search(), budget)
+        listing = _filled(Listing(room - estimate(policies + examples), most=room // _LARGEST), brief, search(), budget)
         policies = hints.policies(brief, [catalog.by_id[id] for id in listing.lines], estimate(policies))
     system = "\n".join([RULES, "", LEGEND, *listing.lines.values()]) + policies
     return Opening(

@@ -2,9 +2,11 @@
 
 import pytest
 
+from planner_core import Brief, Capability, Catalog
+from planner_core.language import Field
 from planner_core.plan import Plan, Policy
 from planner_core.planners.model import ModelPlanner
-from planner_core.planners.model.prompt import RULES, Task
+from planner_core.planners.model.prompt import RULES, Task, opening
 from planner_core.planners.model.tokens import estimate
 from planner_core.planners.planner import Brief, Precedent
 from planner_core.request import Request
@@ -105,3 +107,16 @@ def test_hints_cannot_outgrow_the_budget(brief):
     messages = opening(brief(policies=policies, precedents=flows), prompt_budget=2000)
     assert sum(estimate(message["content"]) for message in messages) <= 2000
     assert "\nrefund_charge(" in messages[0]["content"]
+
+
+def test_a_large_schema_is_told_briefly_before_any_capability_is_left_out():
+    about = "A long account of what this field holds, and of when the bank fills it in or leaves it out"
+    inner = tuple(Field(name=f"part{at}", description=f"{about} {at}") for at in range(8))
+    outputs = tuple(
+        Field(name=f"field{at}", type="object", fields=inner[at % 8 :], description=about) for at in range(30)
+    )
+    outputs += (Field(name="amount", type="integer", unit="cents"),)
+    catalog = Catalog(capabilities=tuple(Capability(id=f"get{at}", outputs=outputs[at:]) for at in range(5)))
+    made = opening(Task(Brief(Request("Get them."), catalog)), 4000, lambda: list(catalog.by_id))
+    assert made.shown == list(catalog.by_id)
+    assert made.messages[0]["content"].count("amount: integer (cents)") == 5
