@@ -29,7 +29,8 @@ _KNOWN = {spelling: unit for unit, more in _NAMES.items() for spelling in (unit,
 _MINOR = "cents or local equivalent"
 _KNOWN |= {_MINOR: "cents", "minor units": "cents", "us dollars": "dollars"}
 _STATED = re.compile(
-    r"(\b(?:not|never|than|of) )?\bin (?:the |whole )?(?:(?:US|USD|euro|EUR) )?(cents|pence|dollars|euros|pounds|percent"
+    r"(\b(?:not|never|than|of) )?\bin (?:the |whole )?(?:(?:US|USD|euro|EUR) )?"
+    r"(cents|pence|dollars|euros|pounds|percent"
     r"|milliseconds|ms|seconds|minutes|hours|days|weeks|months|years|bytes|grams|kilograms|kg"
     r"|(?:smallest|lowest) (?:currency |common )?(?:unit|denomination)|minor (?:currency )?units?)\b",
     re.I,

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from planner_core.analysis.examination import examine
 from planner_core.catalog import Capability, Catalog
-from planner_core.findings import errors
 from planner_core.flows.drift import drift
 from planner_core.flows.triggers import Trigger
 from planner_core.hashing import digest
@@ -53,7 +52,9 @@ class Definition(Record):
     @cached_property
     def breaches(self) -> list[str]:
         """Each of its policies that is not proved on every path. The solver runs on first use, so not under a lock."""
-        return [finding.message for finding in errors(examine(self.plan, self.catalog, self.policies).policy_findings)]
+        proofs = examine(self.plan, self.catalog, self.policies).proofs
+        told = {"broken": "It breaks", "unknown": "It is not proved to keep to"}
+        return [f"{told[one.verdict]} the policy “{one.policy.name}”." for one in proofs if one.blocks]
 
     def drift(self, catalog: Catalog, policies: Sequence[Policy]) -> list[str]:
         """All that has changed of what was signed for, in sentences. With any, it needs a new review."""

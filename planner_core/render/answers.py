@@ -288,7 +288,7 @@ def _passes(totals: list[Figures]) -> Answer:
     }
     return Answer(
         f"{every['unchanged']:,} of {counted(decided, 'decided review')} ({share(every['unchanged'], decided)}) "
-        "passed as first submitted.",
+        "passed as first submitted. Those that wait or stand sent back are not counted.",
         ["Outcome", "Reviews"],
         [Row([end, count(number)], {"outcome": end}, number) for end, number in ends.items()],
     )

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from planner_core.analysis.policies import as_plan
-from planner_core.catalog import Catalog
+from planner_core.catalog import Capability, Catalog
+from planner_core.language import refs
 from planner_core.plan import Policy
 from planner_core.render.sentences import Narrator, title
 from planner_core.render.words import EFFECTS
@@ -20,6 +21,9 @@ def scope(policy: Policy, catalog: Catalog) -> str:
 
 
 def rule_sentence(policy: Policy, catalog: Catalog) -> str:
-    """For a policy that fits the catalog."""
-    plan, calls, guard = as_plan(policy, catalog)
+    """`catalog` may be a plan's own, which lacks what the plan does not call."""
+    lacking = {ref.name for ref in refs(policy.condition) if ref.source == "step"} - catalog.by_id.keys()
+    plan, calls, guard = as_plan(
+        policy, Catalog(capabilities=(*catalog.capabilities, *(Capability(id=id) for id in lacking)))
+    )
     return f"{scope(policy, catalog)} may run only if {Narrator(plan, calls).condition(guard)}."

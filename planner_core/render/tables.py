@@ -9,6 +9,7 @@ from markupsafe import Markup
 from planner_core.analysis.examination import Examination
 from planner_core.render.html import chip, notice, prose, table, tag, titled
 from planner_core.render.outcomes import Comparison, only
+from planner_core.render.policies import rule_sentence
 from planner_core.render.sentences import Narrator
 from planner_core.render.trials import Act, ToldPaths, ToldRerun, ToldTrial, tell_facts, tell_proof, when
 from planner_core.render.words import sentence_case
@@ -31,7 +32,8 @@ def verdicts(examined: Examination, narrator: Narrator) -> Markup | None:
         word, kind = _VERDICTS[proof.verdict]
         head = tag("div", tag("strong", proof.policy.name), chip(word, kind), kind="head")
         advice = tag("span", prose(" ".join(examined.advice(proof))), kind="quiet") if proof.blocks else ""
-        boxes.append(notice(kind, "", head, tag("span", tell_proof(proof, narrator)), advice))
+        rule = tag("span", rule_sentence(proof.policy, examined.catalog), kind="quiet")
+        boxes.append(notice(kind, "", head, rule, tag("span", tell_proof(proof, narrator)), advice))
     items = []
     for oddity in examined.oddities:
         facts = tell_facts(oddity.example.facts, narrator) if oddity.example else []
@@ -51,7 +53,7 @@ def paths(told: ToldPaths) -> Markup:
         if at and len(facts) > _IN_FULL:
             case = tag("div", _facts(new, new) if new else None, tag("div", "Otherwise as case 1", kind="quiet"))
         else:
-            case = _facts(facts, new)
+            case = _facts(facts, new) if facts or len(rows) < 2 else tag("div", "Otherwise")
         if not at or len(first_acts) <= _IN_FULL:
             return at + 1, case, _acts(acts)
         gained = [act for act in acts if act not in first_acts]
@@ -99,10 +101,11 @@ def trial(told: ToldTrial) -> Markup:
     return tag("div", notice(kind, told.verdict, *told.surprises), tag("ol", *steps, kind="story"), kind="stack")
 
 
-def rerun(told: ToldRerun) -> Markup:
+def rerun(told: ToldRerun, *, values: bool = True) -> Markup:
+    """Without `values`, nothing that the case holds is told but its name."""
     state = chip("as when it was saved", "added") if told.passes else chip("now ends otherwise", "removed")
     head = tag("div", "Saved case", tag("strong", told.name), state, kind="head")
-    return tag("div", head, *(tag("div", change) for change in told.changes))
+    return tag("div", head, *(tag("div", prose(change)) for change in told.changes if values))
 
 
 def _facts(facts: Sequence[str], stressed: Sequence[str] = ()) -> Markup:

@@ -8,10 +8,9 @@ from planner_core.workspace.promoting import Promoting
 from planner_core.workspace.reporting import Reporting
 from planner_core.workspace.running import Running
 from planner_core.workspace.sources import Source
-from planner_core.workspace.trying import Trying
 
 __all__ = ["Source", "Workspace"]
 
 
-class Workspace(Governing, Evaluating, Promoting, Trying, Reporting, Running, Measuring, Cataloguing):
+class Workspace(Governing, Evaluating, Promoting, Reporting, Running, Measuring, Cataloguing):
     """A folder of drafts, reviews, flows and their ledger. Any number of processes may use it at once."""

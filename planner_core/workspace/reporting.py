@@ -6,14 +6,15 @@ from datetime import UTC, datetime
 
 from planner_core.errors import RefusedError
 from planner_core.flows import Flow
+from planner_core.render import html, tables
 from planner_core.render.records import when
-from planner_core.render.report import report
-from planner_core.workspace.finding import find_history
+from planner_core.render.report import report, since
 from planner_core.workspace.keys import refuse_forged
-from planner_core.workspace.sources import PlanLike, Sources
+from planner_core.workspace.sources import PlanLike
+from planner_core.workspace.trying import Trying
 
 
-class Reporting(Sources):
+class Reporting(Trying):
     def report(self, plan: PlanLike) -> str:
         """One HTML page that stands alone: the request, the steps, every path, and who decided what."""
         source, catalog = self.source(plan), self.catalog
@@ -21,7 +22,7 @@ class Reporting(Sources):
             raise RefusedError("Only a plan that was submitted has a review report.", "Submit it first.")
         with self._store.read() as session:
             reviews = session.reviews_of(signed.name)
-            history = find_history(session, signed.name) if isinstance(signed, Flow) else None
+            history = session.history(signed.name)
         if isinstance(signed, Flow) and history:
             refuse_forged(self.folder, [signed])
             review = next((one for one in reviews if signed.approvals[-1] in one.events), None)
@@ -34,4 +35,16 @@ class Reporting(Sources):
             state = f"Review: {review.state if review else 'replaced by a later revision'}"
         standing = " ".join([f"{state}, as of {when(datetime.now(UTC))}.", *signed.drift(catalog, self.policies)])
         examined, coverage = self.examine(source), review.coverage if review else None
-        return report(signed, standing, source.narrator(catalog), examined, coverage, source.authors, events)
+        # A version is set against the one before it, and a submission against the one that it would replace.
+        older = (
+            ()
+            if not history
+            else history.versions[: signed.version - 1]
+            if isinstance(signed, Flow)
+            else (history.latest,)
+        )
+        more = [part for was in older[-1:] for part in since(was, signed, self.diff(was, source))]
+        more += [
+            html.notice("warning", "", tables.rerun(one, values=False)) for one in self.cases(source) if not one.passes
+        ]
+        return report(signed, standing, source.narrator(catalog), examined, coverage, source.authors, events, *more)

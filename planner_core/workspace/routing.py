@@ -6,8 +6,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from planner_core.analysis.examination import examine
 from planner_core.analysis.inputs import declared
+from planner_core.catalog import Catalog
 from planner_core.errors import InputError, RefusedError, suggest
+from planner_core.findings import errors
 from planner_core.flows import Definition, Trigger
 from planner_core.flows.collisions import shared_request
 from planner_core.flows.matcher import Match
@@ -45,7 +48,7 @@ class Routing(Tracing):
     def slots(self, plan: PlanLike) -> list[Offer]:
         """The values of the plan that stand in its request, each of which can become an input of the flow."""
         source = self.source(plan)
-        return Offers(source.goal, source.plan, self.catalog).all
+        return self._offers(source.goal, source, self.catalog).all
 
     def with_slots(
         self,
@@ -65,7 +68,7 @@ class Routing(Tracing):
         source, catalog, also = self.source(plan), self.catalog, _texts(also)
         # A plan that was written by hand has no request, so its first wording stands for one.
         goal = source.goal or next((Request(text).goal for text in also), "")
-        offers = Offers(goal, declared(source.plan, source.context, catalog), catalog)
+        offers = self._offers(goal, source, catalog)
         named = _named(offers.all, slots or ())
         wanted = {offer.name: "" for offer in offers.suggested if suggested or slots is None} | named
         chosen = _renamed([offer for offer in offers.all if offer.name in wanted], wanted, source.plan)
@@ -75,6 +78,23 @@ class Routing(Tracing):
         written = (*kept, *(read_trigger(text, slotted, known) for text in also))
         triggers = checked([offers.trigger(trigger, chosen) for trigger in written], slotted, known.values())
         return replace(source, plan=slotted if chosen else source.plan, triggers=triggers)
+
+    def _offers(self, goal: str, source: Source, catalog: Catalog) -> Offers:
+        """A value is not suggested if a policy holds only because it is fixed."""
+        offers, policies = Offers(goal, declared(source.plan, source.context, catalog), catalog), self.policies
+
+        def broken(*chosen: Offer) -> list[str]:
+            plan = offers.plan(chosen)
+            valid = policies and not errors(self._validate(replace(source, plan=plan), catalog))
+            return [one.policy.name for one in examine(plan, catalog, policies).proofs if one.blocks] if valid else []
+
+        already = broken()
+        for at, offer in enumerate(offers.all):
+            if not offer.caution and (name := next((one for one in broken(offer) if one not in already), None)):
+                offers.all[at] = replace(
+                    offer, caution=f"With another value, the plan could break the policy “{name}”."
+                )
+        return offers
 
     @property
     def _rules(self) -> RulePlanner:

@@ -2,6 +2,7 @@ from contextlib import suppress
 
 from playwright.sync_api import TimeoutError, expect
 
+from planner_core import Plan, Policy
 from tests.app.actions import act_as, button, settle
 
 PLAN = """order = lookup_order(orderId="ORD-881")
@@ -60,6 +61,9 @@ def test_a_step_is_changed_added_and_removed_in_a_form_and_an_edit_is_undone(vis
     choose(page, "Step", "Refund charge")
     choose(page, "Its test", "is below")
     expect(page.get_by_role("row").filter(has_text="The total is 500 dollars")).to_contain_text("Escalate ticket")
+    choose(page, "Step", "Escalate ticket")
+    page.reload()
+    expect(page.get_by_text("With your changes")).to_be_visible()
     button(page, "Save as a new revision").click()
     expect(page.get_by_role("heading", name="Editing Plan A, revision 3")).to_be_visible()
     assert workspace.source(f"{id}/plan-a.3").plan.text == PLAN.replace("<=", "<")
@@ -120,3 +124,20 @@ def test_a_broken_policy_is_shown_and_mended_with_a_click(visit, served):
     expect(page.get_by_role("alert")).to_contain_text("goes ahead with “Refund charge”")
     button(page, "Use the safer plan").click()
     expect(page.get_by_text("always holds")).to_be_visible()
+
+
+def test_a_policy_is_written_in_the_app_after_seeing_which_flows_it_stops(visit, served):
+    workspace = served[1]
+    workspace.submit(Plan.parse('h = hold_order(orderId="A")'), "hold", by="ann")
+    workspace.approve("hold", by="bob")
+    page = visit("/catalog?tab=Policies")
+    button(page, "Add a policy").click()
+    enter(page, "In words", "Never B")
+    page.get_by_role("combobox", name="It is for").fill("Hold order")
+    page.keyboard.press("Enter")
+    page.get_by_role("textbox", name="Its rule").fill('orderId != "B"')
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("These flows would answer no request")
+    button(page, "Save").click()
+    expect(page.get_by_text("The policies are saved.")).to_be_visible()
+    assert workspace.policies[-1] == Policy(name="Never B", capability="hold_order", rule='orderId != "B"')

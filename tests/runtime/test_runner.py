@@ -178,9 +178,13 @@ def test_an_attempt_with_no_answer_is_not_undone_by_a_later_failure(runner):
     assert one.resume(run.id).succeeded
 
 
-@pytest.mark.parametrize("handler", [raising(SystemExit(1)), raising(StopIteration()), lambda: {"value": object()}])
+@pytest.mark.parametrize("handler", [raising(SystemExit(1)), raising(StopIteration())])
 def test_a_handler_that_misbehaves_fails_its_step_alone(runner, handler):
     assert statuses(runner(ORDER + "n = note()", HANDLERS | {"note": handler}).run()) == {"order": "ran", "n": "failed"}
+
+
+def test_a_step_that_acted_is_not_called_failed_for_an_output_that_cannot_be_read(runner):
+    assert runner(ORDER + "n = note()", HANDLERS | {"note": lambda: {"raw": b"x"}}).run().undecided == ["n"]
 
 
 def test_it_runs_inside_a_running_event_loop_and_from_async_code(runner):

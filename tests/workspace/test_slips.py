@@ -70,3 +70,16 @@ def test_nobody_is_said_to_have_signed_a_record_that_was_altered(workspace, flow
     for call in (lambda: Workspace().in_force("hold", flow.approvals[0].at), lambda: Workspace().report("hold")):
         with pytest.raises(PlandeskError, match=says):
             call()
+
+
+def test_a_value_that_a_policy_limits_is_not_suggested_as_a_slot(workspace):
+    workspace.add_policies(workspace.sample_policies)
+    plan = Plan.parse('r = refund_charge(chargeId="ch_1", amount=50)')
+    slotted = workspace.with_slots(plan, also=["Refund 50 on ch_1"])
+    assert list(slotted.plan.inputs) == ["chargeId"]
+
+
+def test_the_report_tells_what_changed_since_the_live_version(workspace, flow):
+    workspace.submit(Plan.parse('h = hold_order(orderId="ORD-78")'), "hold", by="ann")
+    assert "Changes from version 1" in workspace.report("hold@review")
+    assert "Changes from" not in workspace.report("hold")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from functools import partial
 from typing import NoReturn
 
 import streamlit as st
@@ -23,6 +25,7 @@ from workbench.app import session
 from workbench.app.examine import verdicts
 from workbench.app.parts import explained, flash, heading, progress, show
 from workbench.app.step_form import step_form
+from workbench.app.unsaved import Unsaved, unsaved
 from workbench.app.viewer import view
 
 _FORM = 'One step a line: `name = capability(input="text", other=step.field) if condition after step`'
@@ -30,71 +33,81 @@ _NEW = ""
 
 
 def editor(draft: Draft, plan: DraftPlan, catalog: Catalog) -> None:
-    workspace, ref = session.workspace(), draft.ref(plan)
+    workspace, ref, own = session.workspace(), draft.ref(plan), catalog.for_tenant(draft.tenant)
+    work = unsaved(ref, plan.plan)
     with st.container(horizontal=True, vertical_alignment="center"), explained():
         heading(f"Editing {plan_name(plan.id)}")
         if st.button("Undo the last edit", icon=":material/undo:", disabled=not before_edit(draft, plan)):
-            _moved_to(workspace.undo(ref, by=session.who()), "The edit is undone.")
+            _moved_to(workspace.undo(ref, by=session.who()), work, "The edit is undone.")
         session.link("Draft", "Back to the draft", "arrow_back", draft=draft.id)
     form, effect = st.columns([6, 5], gap="medium", border=True)
-    pending = None
     with form:
-        names = ["Step by step", "As text", *["By instruction"] * bool(workspace.settings.model)]
-        tabs = st.tabs(
-            names, default=names[bool(plan.plan.unreadable)], key="how", on_change="rerun", bind="query-params"
-        )
-        for tab, way in zip(tabs, (_by_step, _as_text, _by_instruction), strict=False):
+        ways = {"Step by step": partial(_by_step, work, ref, own), "As text": partial(_as_text, work, ref, own)}
+        ways |= {"By instruction": partial(_by_instruction, ref)} if workspace.settings.model else {}
+        first = list(ways)[bool(work.latest.unreadable)]
+        tabs, whole = st.tabs(list(ways), default=first, key="how", on_change="rerun", bind="query-params"), False
+        for tab, way in ((tab, way) for tab, way in zip(tabs, ways.values(), strict=True) if tab.open):
             with tab, explained():
-                pending = way(draft, plan, catalog.for_tenant(draft.tenant)) if tab.open else pending
-        changed = pending is not None and pending.text != plan.text
-        who = session.name_field()
+                way()
+                whole = True
+        changed, who = work.latest.text != plan.plan.text, session.name_field()
         with explained():
-            if st.button("Save as a new revision", type="primary") and pending:
+            with st.container(horizontal=True):
+                save = st.button("Save as a new revision", type="primary")
+                st.button("Discard the changes", on_click=work.reset, args=(plan.plan,), disabled=not changed)
+            if save and whole:
                 if not changed:
                     raise InputError("Nothing has changed, so there is nothing to save.")
-                saved = workspace.edit(ref, pending.text, by=who)
+                saved = workspace.edit(ref, work.latest.text, by=who)
+                work.reset(plan.plan)
                 session.remember(who)
-                _moved_to(saved, "Your edit is saved as a new revision.")
+                _moved_to(saved, work, "Your edit is saved as a new revision.")
     with effect:
-        _effect(Source.of_draft(draft, plan), pending if changed else None, catalog)
+        _effect(Source.of_draft(draft, plan), work.latest if changed else None, catalog)
 
 
-def _moved_to(source: Source, message: str) -> NoReturn:
+def _moved_to(source: Source, work: Unsaved, message: str) -> NoReturn:
     flash("success", message)
+    unsaved(source.ref, source.plan).step = work.step or None
     st.query_params["edit"] = source.ref.partition("/")[2]
     st.rerun()
 
 
-def _by_step(draft: Draft, shown: DraftPlan, catalog: Catalog) -> Plan | None:
-    plan, key = shown.plan, f"step-{draft.id}-{shown.id}"
-    narrator, ids = Narrator(plan, catalog), [*dict.fromkeys(step.id for step in plan.graph.order), _NEW]
-    last = st.session_state.get("edited_step")
+def _key(work: Unsaved, name: str) -> str:
+    """Of a tab's first field. If that is not on screen, the tab is being opened, and starts from the latest."""
+    if f"{name}-{work.turn}" not in st.session_state:
+        work.settle()
+    return f"{name}-{work.turn}"
+
+
+def _by_step(work: Unsaved, ref: str, catalog: Catalog) -> None:
+    key = _key(work, f"step-{ref}")
+    plan, narrator = work.start, Narrator(work.start, catalog)
+    names = {step.id: narrator.title(step.id) for step in plan.graph.order} | {_NEW: "Add a step…"}
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        at = list(names).index(work.step) if work.step in names else 0
         id = st.selectbox(
-            "Step",
-            ids,
-            ids.index(last) if last in ids else 0,
-            lambda id: narrator.title(id) if id else "Add a step…",
-            key,
+            "Step", names, at, names.__getitem__, key, on_change=lambda: work.settle(st.session_state[key])
         )
-        st.session_state["edited_step"] = id or None
-        if id and st.toggle("Remove it", key=f"{key}-{id}-remove"):
-            return without_step(plan, id)
+        removed = id and st.toggle("Remove it", key=f"{key}-remove")
     if id:
-        return step_form(plan, plan.by_id[id], catalog, f"{key}-{id}")
-    if added := st.selectbox(
-        "What it does", catalog.by_id, None, lambda id: title(catalog.by_id[id]), placeholder="Type part of its name"
-    ):
-        return step_form(plan, Step(free_id(plan, added), added), catalog, f"{key}-new-{added}")
-    return None
-
-
-def _as_text(draft: Draft, plan: DraftPlan, catalog: Catalog) -> Plan:
-    show(tag("div", html.prose(_FORM), kind="quiet"))
-    key = f"plan-text-{draft.id}-{plan.id}"
-    text = st.text_area(
-        "Plan text", plan.text, height=260, key=key, label_visibility="collapsed", persist_state="session"
+        work.latest = without_step(plan, id) if removed else step_form(plan, plan.by_id[id], catalog, f"{key}-form")
+        return
+    hint = "Type part of its name"
+    added = st.selectbox(
+        "What it does", catalog.by_id, None, lambda id: title(catalog.by_id[id]), f"{key}-new", placeholder=hint
     )
+    work.latest = step_form(plan, Step(free_id(plan, added), added), catalog, f"{key}-{added}") if added else plan
+
+
+def _as_text(work: Unsaved, ref: str, catalog: Catalog) -> None:
+    def typed() -> None:
+        with suppress(InputError):
+            work.latest = Plan.parse(st.session_state[key])
+
+    key = _key(work, f"plan-text-{ref}")
+    show(tag("div", html.prose(_FORM), kind="quiet"))
+    text = st.text_area("Plan text", work.start.text, 260, key=key, on_change=typed, label_visibility="collapsed")
     st.button("Check", size="small")
     if id := st.selectbox("Look up a capability", catalog.by_id, None, placeholder="Type part of its name"):
         one = catalog.by_id[id]
@@ -103,17 +116,17 @@ def _as_text(draft: Draft, plan: DraftPlan, catalog: Catalog) -> Plan:
         )
         show(tag("div", one.description), tag("h6", "It takes"), html.fields(one.inputs, inputs=True, as_code=True))
         show(tag("h6", "It gives"), html.fields(one.outputs, as_code=True))
-    return Plan.parse(text)
+    work.latest = Plan.parse(text)
 
 
-def _by_instruction(draft: Draft, plan: DraftPlan, _: Catalog) -> None:
+def _by_instruction(ref: str) -> None:
     with st.form("revise", border=False):
         instruction = st.text_input("Say what to change", placeholder="Make the limit 300")
         if st.form_submit_button("Revise"):
             with progress() as tell:
-                new = session.workspace().revise(draft.ref(plan), instruction, by=session.who(), progress=tell)
+                new = session.workspace().revise(ref, instruction, by=session.who(), progress=tell)
             flash("success", "The revision is saved in its draft.", "This is all that changed.")
-            session.go("Compare", before=draft.ref(plan), after=new.ref)
+            session.go("Compare", before=ref, after=new.ref)
 
 
 def _effect(saved: Source, pending: Plan | None, catalog: Catalog) -> None:
@@ -121,7 +134,7 @@ def _effect(saved: Source, pending: Plan | None, catalog: Catalog) -> None:
     source = workspace.revised(saved, pending) if pending else saved
     findings, narrator = workspace.validate(source), source.narrator(catalog)
     show(
-        tag("h6", "With your change, which is not saved yet" if pending else "As it is saved"),
+        tag("h6", "With your changes, which are not saved yet" if pending else "As it is saved"),
         html.findings(findings, narrator),
     )
     if not errors(findings):

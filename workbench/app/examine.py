@@ -40,7 +40,9 @@ def examine(source: Source, key: str, context: Mapping[str, object] = {}) -> Non
 
 
 def every_path(source: Source) -> None:
-    about = "Between them, these cases take each branch and both sides of each limit. Each was tried on the plan."
+    about = (
+        "Between them, these cases take each branch and both sides of each limit. What differs from case 1 is in bold."
+    )
     show(tag("div", about, kind="quiet"), tables.paths(session.workspace().paths(source)))
 
 

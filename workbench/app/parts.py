@@ -129,5 +129,8 @@ def changes_in_full(changes: Comparison, key: str, *more: Markup) -> None:
 
 def link_to_draft(source: str) -> None:
     """Where a submitted plan can be edited, if it came from a draft."""
-    if "/" in source:
+    name, _, version = source.rpartition("@")
+    if version.isdigit() and session.workspace().has_name(name):
+        link_to_draft(session.workspace().flow(source).source)
+    elif "/" in source:
         session.link("Draft", "Edit in its draft", "edit", draft=source.partition("/")[0])

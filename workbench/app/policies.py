@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 from markupsafe import Markup
@@ -47,6 +47,7 @@ def policies_tab() -> None:
     if offered := [policy for policy in workspace.sample_policies if policy.name not in names]:
         with st.container(border=True):
             show(tag("h6", "These come with the samples, and are off"), *(tag("div", one.name) for one in offered))
+            show(_would_stop((*policies, *offered)))
             if st.button("Turn them on", type="primary", disabled=not admin):
                 _save(lambda: workspace.add_policies(offered, by=session.maybe_who()))
     elif not policies:
@@ -75,6 +76,11 @@ def _edit(policy: Policy | None, catalog: Catalog) -> None:
         show(html.notice("info", "", tag("span", rule_sentence(new, catalog))))
     elif capability := catalog.by_id.get(new.capability or ""):
         show(tag("h6", "Its inputs"), html.fields(capability.inputs, inputs=True, as_code=True))
+    show(
+        _would_stop([new, *(one for one in workspace.policies if one != policy)])
+        if not any(faults(new, catalog))
+        else None
+    )
     with st.container(horizontal=True):
         save, remove = st.button("Save", type="primary"), policy and st.button("Remove this policy")
     if save or remove:
@@ -89,14 +95,23 @@ def _load(catalog: Catalog) -> None:
         if file := st.file_uploader("A JSON or YAML file"):
             policies = parse_policies(file.getvalue(), file.name)
             show(*(part for policy in policies[:20] for part in _told(policy, catalog)))
+            names = {policy.name for policy in policies}
+            kept = [one for one in session.workspace().policies if one.name not in names]
+            show(_would_stop([*kept, *policies]))
             if st.button("Add them", type="primary"):
                 _save(lambda: session.workspace().add_policies(policies, by=session.maybe_who()))
 
 
-def _save(change: Callable[[], tuple[Policy, ...]]) -> None:
+def _would_stop(policies: Sequence[Policy]) -> Markup | None:
+    workspace = session.workspace()
+    now = workspace.policies
+    names = [flow.name for flow in workspace.flows() if flow.policy_drift(policies) and not flow.policy_drift(now)]
+    headline = "These flows would answer no request until they are reviewed again:"
+    return html.notice("warning", headline, tag("span", listed(names))) if names else None
+
+
+def _save(change: Callable[[], object]) -> None:
     with explained():
-        policies = change()
-        lapsed = [flow.name for flow in session.workspace().flows() if flow.policy_drift(policies)]
-        more = f"These flows answer no request until they are reviewed again: {listed(lapsed)}." if lapsed else ""
-        flash("success", "The policies are saved.", more)
+        change()
+        flash("success", "The policies are saved.")
         st.rerun()

@@ -55,7 +55,7 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
         return None
     with explained():
         if planner == _EACH:
-            _side_by_side(goal, context_values(context), tenant)
+            _side_by_side(goal, context_values(context), tenant or DEFAULT_TENANT)
         with progress() as tell:
             draft = session.workspace().draft(
                 goal,

@@ -18,10 +18,18 @@ from planner_core.settings import Team
 from workbench.app import session
 from workbench.app.parts import empty, heading, paged, row
 
-_TONES = {"submitted": "changed", "changes requested": "write", "approved": "added", "rejected": "removed"}
+_TONES = {"submitted": "changed", "changes requested": "write", "rejected": "removed"}
 
 
 def state_chip(review: Review) -> Markup:
+    """An approval alone would pass for a flow that is in force."""
+    if review.version:
+        history = session.workspace().history(review.name)
+        state = history.state(history.version(review.version))
+        tone = {"live": "added", "revoked": "removed"}.get(state, "")
+        return html.chip(
+            f"approved as version {review.version}, {'which is live' if state == 'live' else f'since {state}'}", tone
+        )
     return html.chip(review.state, _TONES.get(review.state, ""))
 
 
@@ -63,4 +71,10 @@ def _chips(review: Review, catalog: Catalog, team: Team) -> list[Markup]:
         chips.append(html.chip("you have approved", "added"))
     if signed.catalog_drift(catalog):
         chips.append(html.chip("the catalog has changed", "removed"))
+    elif signed.policy_drift(session.workspace().policies):
+        chips.append(html.chip("a policy has changed", "removed"))
+    elif signed.breaches:
+        chips.append(html.chip("breaks a policy", "removed"))
+    if not all(gap.waiver for gap in signed.gaps):
+        chips.append(html.chip("leaves part of the request out", "removed"))
     return chips

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import io
+import logging
 import sys
 from typing import Annotated
 
@@ -104,4 +105,6 @@ def main() -> None:
     # A terminal that cannot show a character gets a stand-in for it, not a crash.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # What the library logs, such as a planner declining, the commands say in their own words.
+    logging.getLogger("planner_core").addHandler(logging.NullHandler())
     app(prog_name="plandesk")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -36,7 +35,6 @@ def demo(
                 f"{workspace.folder} is in use, and the demo would add flows and policies to it.",
                 "Name a new folder with --workspace.",
             )
-        logging.getLogger("planner_core").setLevel(logging.ERROR)
         # Filling it asks no model, so that it costs nothing.
         offline = Workspace(workspace.folder, settings=replace(Settings.load(workspace.folder), model=None))
         with Terminal(stderr=True).progress("Filling the demo") as progress:

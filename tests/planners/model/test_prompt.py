@@ -2,11 +2,11 @@
 
 import pytest
 
-from planner_core import Brief, Capability, Catalog
+from planner_core import Capability, Catalog
 from planner_core.language import Field
 from planner_core.plan import Plan, Policy
 from planner_core.planners.model import ModelPlanner
-from planner_core.planners.model.prompt import RULES, Task, opening
+from planner_core.planners.model.prompt import RULES, Task
 from planner_core.planners.model.tokens import estimate
 from planner_core.planners.planner import Brief, Precedent
 from planner_core.request import Request
@@ -117,6 +117,7 @@ def test_a_large_schema_is_told_briefly_before_any_capability_is_left_out():
     )
     outputs += (Field(name="amount", type="integer", unit="cents"),)
     catalog = Catalog(capabilities=tuple(Capability(id=f"get{at}", outputs=outputs[at:]) for at in range(5)))
-    made = opening(Task(Brief(Request("Get them."), catalog)), 4000, lambda: list(catalog.by_id))
-    assert made.shown == list(catalog.by_id)
-    assert made.messages[0]["content"].count("amount: integer (cents)") == 5
+    assert (
+        opening(Brief(Request("Get the amount of each field."), catalog))[0]["content"].count("amount: integer (cents)")
+        == 5
+    )

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import streamlit as st
+from markupsafe import Markup
 
 from planner_core.catalog import Catalog
+from planner_core.flows import Review
 from planner_core.planners.draft import Draft, DraftPlan
 from planner_core.render import html, tables
 from planner_core.render.html import tag
 from planner_core.render.records import event_sentence, origin, plan_name, when
 from planner_core.render.repeats import repeat_sentence
+from planner_core.render.sentences import Narrator
+from planner_core.render.signoff import comment_place
 from planner_core.render.triggers import near_html
 from planner_core.render.words import counted
 from planner_core.workspace import Source
@@ -52,9 +58,7 @@ def _draft(draft: Draft, catalog: Catalog, alone: DraftPlan | None) -> None:
         if alone and len(draft.plans) > 1:
             session.link("Draft", "Show all of them", "view_column", draft=draft.id)
     sent_back = (
-        html.notice(
-            "warning", f"{plan_name(review.source.partition('/')[2])} was sent back.", event_sentence(review.events[-1])
-        )
+        html.notice("warning", f"{plan_name(review.source.partition('/')[2])} was sent back.", *_remarks(review))
         for review in session.workspace().reviews()
         if review.state == "changes requested" and review.source.startswith(f"{draft.id}/")
     )
@@ -76,6 +80,13 @@ def _draft(draft: Draft, catalog: Catalog, alone: DraftPlan | None) -> None:
         for column, plan in zip(st.columns(min(2, len(plans)), border=True), plans[start : start + 2], strict=False):
             with column:
                 plan_card(draft, plan, catalog, other=next((one for one in plans if one is not plan), None))
+
+
+def _remarks(review: Review) -> Iterator[Markup]:
+    narrator = Narrator(review.definition.plan, review.definition.catalog)
+    yield tag("span", event_sentence(review.events[-1]))
+    for one in session.workspace().comments(review):
+        yield tag("span", f"{comment_place(one, narrator)}, {one.event.by}: “{one.event.comment}”")
 
 
 def _disagreement(draft: Draft, one: DraftPlan, other: DraftPlan) -> None:

@@ -1,6 +1,0 @@
-CREATE TABLE reviews (
-    id TEXT PRIMARY KEY, key TEXT NOT NULL, name TEXT NOT NULL, tenant TEXT NOT NULL, state TEXT NOT NULL,
-    source TEXT NOT NULL, revisions INTEGER NOT NULL,
-    submitted TIMESTAMP NOT NULL, answered TIMESTAMP, updated TIMESTAMP NOT NULL, body TEXT NOT NULL);
-CREATE TABLE revisions (revision TEXT PRIMARY KEY, tenant TEXT NOT NULL, body TEXT NOT NULL);
-CREATE TABLE readings (seq BIGINT NOT NULL, review TEXT NOT NULL, person TEXT NOT NULL, revision TEXT NOT NULL);

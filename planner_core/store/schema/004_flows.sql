@@ -1,4 +1,0 @@
-CREATE TABLE flows (
-    key TEXT, version INTEGER, tenant TEXT NOT NULL, time TIMESTAMP NOT NULL, live BOOLEAN NOT NULL,
-    body TEXT NOT NULL, PRIMARY KEY (key, version));
-CREATE TABLE turns (seq BIGINT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL);

@@ -1,1 +1,0 @@
-CREATE TABLE policies (seq INTEGER PRIMARY KEY, body TEXT NOT NULL);
