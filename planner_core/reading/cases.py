@@ -93,13 +93,14 @@ def case_in(clause: Clause, tokens: Sequence[Token], states: States) -> range | 
 
 def occasion(clauses: Sequence[Clause], tokens: Sequence[Token], states: States) -> Clause | None:
     """An opening "When a ..." that tells of an event, with no limit, state or other branch."""
-    first, *rest = [clause for clause in clauses if clause.form != "courtesy"] or [None]
+    said = [clause for clause in clauses if clause.form != "courtesy"]
+    first, rest = next(iter(said), None), said[1:]
     if not first or first.kind != "condition" or tokens[first.first - 1].word not in ("when", "whenever", "time"):
         return None
     own = tokens[first.first : first.stop]
     words = [token.word for token in own]
     is_event = words[0] in _ANYONE or is_plural(words[0]) or words[:2] in (["we", "get"], ["we", "receive"])
     is_plain = not any(token.is_value for token in own) and not {*NEGATIONS, "and", "but"}.intersection(words)
-    branches = next((other for other in rest if other and (other.kind == "condition" or "else" in other.cues)), None)
+    branches = next((other for other in rest if other.kind == "condition" or "else" in other.cues), None)
     is_one_case = branches is not None and "else" in branches.cues
     return first if is_event and is_plain and not is_one_case and not states.are_named(own) else None

@@ -20,7 +20,7 @@ def dictionary_forms(word: str) -> dict[str, str]:
 def participle(verb: str) -> str:
     known = [form for tag, form in _rows("infl_overrides.csv", verb) if tag == "VBN"]
     known += [row[2] or row[1] for row in _rows("infl_lu.csv.gz", verb) if row[0] == "verb"]
-    return next(filter(None, known), verb.removesuffix("e") + "ed").partition("/")[0]
+    return next(filter(None, known), verb.removesuffix("e") + "ed").rpartition("/")[2]
 
 
 def _rows(table: str, word: str) -> list[list[str]]:

@@ -81,8 +81,8 @@ def act_of(verb: str, tokens: Sequence[Token]) -> str:
         return "letter"
     if verb in _DIRECT:
         # "Let them know by text" says how.
-        means = (word for before, word in itertools.pairwise(words) if before in ("by", "via") and word in _DIRECT)
-        return next(means, verb)
+        named = (word for before, word in itertools.pairwise(words) if before in ("by", "via") and word in _DIRECT)
+        return next(named, verb)
     if verb == "mark" and words[-1] in ("done", "complete"):
         return "close"
     if verb == "get" and words[-3:] in (["on", "its", "way"], ["out", "the", "door"]):
@@ -149,6 +149,20 @@ def tells(verb: str) -> bool:
 def is_vague(verb: str) -> bool:
     """Whether it leaves to its object what is done."""
     return not verb or verb in LIGHT_VERBS or bool(acts(verb) & {"create", "move", "update", "request", "book"})
+
+
+def only_changes(verb: str) -> bool:
+    """Whether it can mean nothing but a change, as "refund" and "cancel" do."""
+    return bool(acts(verb)) and acts(verb) <= {
+        "repay",
+        "cancel",
+        "delete",
+        "pay",
+        "approve",
+        "reject",
+        "disable",
+        "undo",
+    }
 
 
 def only_looks(verb: str) -> bool:

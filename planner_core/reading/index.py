@@ -26,7 +26,17 @@ from planner_core.reading.english import (
     stem,
     terms,
 )
-from planner_core.reading.idioms import LIGHT_VERBS, MEDIA, TELLING, act_of, may_look, only_looks, tells, without_speech
+from planner_core.reading.idioms import (
+    LIGHT_VERBS,
+    MEDIA,
+    TELLING,
+    act_of,
+    may_look,
+    only_changes,
+    only_looks,
+    tells,
+    without_speech,
+)
 from planner_core.reading.meanings import Meanings
 from planner_core.reading.profiles import Profile, Wording, id_prefixes
 from planner_core.reading.reader import Reading, read
@@ -39,7 +49,6 @@ Taught = Mapping[str, Sequence[str]]
 _COMPARED = 12
 _MAKING = {"create", "join", "group", "split", "save", "compute", "verify"}
 """What a capability that only reads may do beyond looking something up."""
-_ONLY_CHANGING = {"repay", "cancel", "delete", "pay", "approve", "reject", "disable", "undo"}
 _MOST_TERMS = 30
 
 
@@ -129,6 +138,10 @@ class Index:
     @cached_property
     def senders(self) -> list[Profile]:
         return [profile for profile in self.profiles.values() if profile.message and not profile.takes_notes][:10]
+
+    def changes_to(self, thing: Words) -> list[Profile]:
+        """The capabilities that change a kind of thing."""
+        return [profile for profile in self.profiles.values() if thing and profile.thing == thing and profile.changes]
 
     def knows(self, word: str) -> bool:
         """Whether some capability speaks of it, or of a synonym."""
@@ -352,7 +365,7 @@ def _is_possible(query: Query, profile: Profile, signs: Mapping[str, float]) -> 
         return False
     if effect == "read" and verb == "ask" and not {"for", "whether", "what"}.intersection(query.text.split()):
         return False  # "Ask a manager" is not done by looking one up.
-    if effect == "unknown" and not profile.changes and acts(verb) and acts(verb) <= _ONLY_CHANGING:
+    if effect == "unknown" and not profile.changes and only_changes(verb):
         return signs["same verb"] == 1
     if effect == "unknown" or signs["same verb"] == 1:
         return True

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
@@ -19,7 +19,7 @@ from planner_core.reading.tokens import NUMERIC
 from planner_core.reading.units import amounts, equivalents, unit_of
 
 if TYPE_CHECKING:
-    from planner_core.reading.index import Index, Taught
+    from planner_core.reading.index import Index, Query, Taught
 
 _LEAST = 0.3
 """The plan is itself evidence, so a step is matched on less likeness than it would take to choose it."""
@@ -165,6 +165,8 @@ class Trace:
         signs = match.signs
         if signs["opposed"] or not match.possible:
             return 0
+        if self._is_another_act(query, step, signs):
+            return 0
         values = [at for at in clause.span if self.reading.tokens[at].is_value]
         held = any(self.holds([step], at) for at in values)
         chosen = [word for name, value in step.bindings if profile.takes_choice(name) for word in terms(_text(value))]
@@ -181,6 +183,25 @@ class Trace:
             and profile.capability.effect in ("write", "irreversible")
         )
         return match.score + by_verb + 0.15 * held + 0.12 * named + 0.3 * sends - 0.25 * stray - 0.2 * idle
+
+    def _is_another_act(self, query: Query, step: Step, signs: Mapping[str, float]) -> bool:
+        """Whether a change only shares its thing with the clause, whose verb is that of another, or of none."""
+        profile, meanings = self.index.profiles[step.capability], self.index.meanings
+        if profile.capability.effect in ("read", "unknown") or profile.message:
+            return False
+        if max(signs["same verb"], signs["verb named"], signs["own verb found"]) >= 0.7:
+            return False
+        others = (other for other in self.index.changes_to(profile.thing) if other is not profile)
+        if not is_vague(query.verb) and any(meanings.nearest(query.verb, other.wording.verbs) == 1 for other in others):
+            return not any(
+                other.capability != step.capability and self._has_verb(other, query) for other in self._steps
+            )
+        known = profile.vocabulary + self.action(step).words
+        is_strange = any(is_noun(word) and meanings.nearest(word, known) < 0.5 for word in query.object)
+        return profile.capability.effect == "irreversible" and is_strange and len(step.bindings) < 2
+
+    def _has_verb(self, step: Step, query: Query) -> bool:
+        return self.index.meanings.nearest(query.verb, self.index.profiles[step.capability].wording.verbs) == 1
 
     def _takes_from(self, clause: Clause, step: Step) -> bool:
         """Whether a verb that says little comes with a value for more than the step's subject: "switch it to PD7"."""
@@ -228,6 +249,8 @@ class Trace:
         """
         query, profile, meanings = self._queries[clause], self.index.profiles[step.capability], self.index.meanings
         match, feeds = self.index.compare(query, profile), any(step.id in other.reads for other in self._steps)
+        if self._is_another_act(query, step, match.signs):
+            return False
         if not match.possible or not self.reading.must_be_covered(clause, self.reading.values_in(clause.span)):
             return False
         if not profile.changes:

@@ -28,7 +28,7 @@ def aptness(scene: Scene, setting: Setting, call: Call, known: Features) -> Feat
     own["support"] = max(own["verb fits"], own["deed named"], own["own choice"], own["second id"], own["own amount"])
     own["support"] *= not call.missing
     own["remark unsupported"] = (call.clause.kind == "possible") * (1 - max(own["verb fits"], own["own choice"]))
-    return {f"{kind} {name}".strip(): value for name, value in own.items()} | _medium(scene, call)
+    return {**{f"{kind} {name}".strip(): value for name, value in own.items()}, **_medium(scene, call)}
 
 
 def is_baseless(call: Call, features: Features) -> bool:
@@ -54,6 +54,11 @@ def is_baseless(call: Call, features: Features) -> bool:
     summed = features["change own amount"] and call.profile.capability.effect != "irreversible"
     if features["change verb is foreign"] and not summed:
         return said < 0.3 and features["change meaning"] < 0.3
+    is_named = max(features["change verb fits"], features["own verb found"]) >= 0.7
+    has_values = features["change own choice"] or features["change own amount"] or features["change second id"]
+    is_strange = features["change object strange"] > 0.5 or features["change verb tells"]
+    if call.profile.capability.effect == "irreversible" and not is_named and not has_values and is_strange:
+        return True  # "Send a gift card" shares a word with `charge_card`, and no more.
     if features["change verb looks"] and not features["change verb is vague"]:
         return said < 0.7
     is_remark = call.clause.kind == "possible" and not call.clause.head

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -48,6 +49,7 @@ def doubts(reading: Reading, plan: Plan, catalog: Catalog) -> list[str]:
         *_reversals(reading, [capability for _, capability in changes]),
         *_sums(reading, plan, changes),
         *_strays(every),
+        *_doubled(reading, changes),
     )
     texts = list(dict.fromkeys(found))
     return [text for text in texts if not any(text in other for other in texts if other != text)]
@@ -119,6 +121,15 @@ def _sums(reading: Reading, plan: Plan, changes: list[tuple[Step, Capability]]) 
         }
         sums = (token for token in reading.tokens if token.sort == "money" and isinstance(token.value, int | Decimal))
         yield from (token.text for token in sums if token.value not in held)
+
+
+def _doubled(reading: Reading, changes: list[tuple[Step, Capability]]) -> Iterator[str]:
+    """Two sentences about one refund must not make two."""
+    final = [step for step, capability in changes if capability.effect == "irreversible"]
+    for one, other in itertools.combinations(final, 2):
+        may_both_run = not one.guard or not other.guard or one.guard == other.guard
+        if (one.capability, one.bindings) == (other.capability, other.bindings) and may_both_run:
+            yield reading.quote(reading.tasks[0].span)
 
 
 def _strays(steps: list[tuple[Step, Capability]]) -> Iterator[str]:

@@ -25,21 +25,30 @@ from planner_core.reading.english import (
     listed,
     verb_of,
 )
-from planner_core.reading.idioms import LIGHT_VERBS
+from planner_core.reading.idioms import LIGHT_VERBS, TELLING
 from planner_core.reading.tokens import NUMERIC
 from planner_core.render.sentences import title
 
 _SAYS = listed("that saying say says explaining explain stating noting confirming")
 _VAGUE = re.compile(r"(it|this|that)('s| is| has|s)?( been| all)? (done|there|sorted|complete|finished|handled)$")
 _ASIDES = re.compile(
-    r"\b(please|pls|asap|now|too|as well|instead|first|just|straight away|right away|immediately|both)\b ?"
+    r"\b(please|pls|asap|(right )?now|too|as well|instead|first|just|straight away|right away|immediately|both)\b ?"
 )
 _REPORTING = listed("confirm confirmation done know update about apology apologise apologize sorry receipt")
 _APOLOGY = listed("apology apologies apologise apologize apologising apologizing")
-_ENDS_A_THING = PREPOSITIONS | PARTICLES | listed("and or so that which where")
+_ENDS_A_THING = PREPOSITIONS | PARTICLES | listed("and so that which where")
 _LEANING = AUXILIARIES | listed("it that either both")
 """A condition that opens with one of these does not stand as a sentence by itself."""
 _NO_SUBJECT = listed("that is are was were has have had does did")
+_KINDS = {
+    word: kind
+    for kind, words in {
+        "a reminder": "reminder remind nudge chase",
+        "a warning": "warning warn",
+        "an alert": "alert",
+    }.items()
+    for word in words.split()
+}
 _PERSONS = listed("them him her customer buyer client")
 _YOU = {"their": "your", "his": "your", "her": "your", "they": "you", "them": "you", "they're": "you're"}
 
@@ -70,14 +79,17 @@ def compose(scene: Scene, message: Call, reported: Sequence[Call]) -> Expression
         sentences = [said]
     else:
         done = [*dict.fromkeys(_done(scene, action) for action in reported)]
-        sentences = _attached(message) or done or _reasons(scene, clause)
+        sentences = _attached(message) or done or _reasons(scene, clause) or _topic(scene, message)
         sentences = ["We are sorry"] * bool(_APOLOGY.intersection(words)) + sentences
     if not sentences:
         return None
     personal = _is_personal(scene, message)
     text = " ".join(_sentence(_to_the_reader(sentence) if personal else sentence) for sentence in sentences)
     # Someone who was not in the conversation needs to be told which order, or whose account.
-    found = dict.fromkeys(_subject(scene, action, ("code",) if personal else ("code", "email")) for action in reported)
+    sorts = ("code",) if personal else ("code", "email")
+    found = dict.fromkeys(
+        _subject(scene, action, sorts) for action in reported or [message][: not (said or message.profile.takes_notes)]
+    )
     subjects = [subject for subject in found if subject and not _goes_to(message, subject)]
     if named := [str(s.value) for s in subjects if isinstance(s, Literal) and str(s.value) not in text]:
         return Literal(f"{text} This {'also ' * (len(named) < len(subjects))}concerns {' and '.join(named)}.")
@@ -159,9 +171,14 @@ def _done_by_name(action: Call) -> str:
     thing = list(itertools.takewhile(lambda word: word not in _ENDS_A_THING, rest[opens:]))
     after = rest[opens + len(thing) :]
     particle = rest[:1] if opens else after[:3] if after[:1] in (["off"], ["out"], ["on"], ["back"]) else []
-    particle = particle if len(particle) == len(after) or opens else []
+    particle = particle if len(particle) == len(after) or opens else after[:1] * (after[:1] == ["back"])
     named = [word for word in thing if word not in ("a", "an", "the", "one")]
-    if not is_verb(verb) or not named:
+    if (
+        not is_verb(verb)
+        or not named
+        or named[0] in ("more", "or")
+        or (after[:1] == ["from"] and is_gerund("".join(after[1:2])))
+    ):
         return f"the step “{title(action.profile.capability)}” has been carried out"
     has = "have" if is_plural(named[-1]) else "has"
     return " ".join(["the", *named, has, "been", participle(verb), *particle])
@@ -185,6 +202,26 @@ def _reasons(scene: Scene, clause: Clause) -> list[str]:
     ]
 
 
+def _topic(scene: Scene, message: Call) -> list[str]:
+    """What kind of message it is, and what it is about: "a reminder", "about the delay". Else why it is wanted."""
+    reading = scene.reading
+    said = reading.quote(message.clause.span)
+    kind = next((kind for word in reading.words(message.clause.span) if (kind := _KINDS.get(word))), "")
+    about = re.search(r"\b(?:about|regarding) (?!it\b|this\b|that\b)(.+)", said)
+    if kind or about:
+        return [" ".join(filter(None, ["this is", kind, about and f"about {about[1]}"]))]
+    is_bare = len(set(reading.terms(message.clause.span[1:])) - TELLING) < 2
+    if is_bare and any(task.first < message.clause.first for task in reading.tasks if task.provisos):
+        return ["we have looked into this"]  # It is true whichever way the conditions before it went.
+    # What a colleague wrote about a case may go to other colleagues, and not to the customer.
+    if message.profile.takes_notes or message.profile.medium == "channel":
+        remarks = [
+            c for c in reading.clauses if c.kind == "background" and c.form == "statement" and not c.cues - {".", "\n"}
+        ]
+        return [reading.quote(c.span) for c in remarks[:1] if reading.tokens[c.first].word not in _LEANING | SUBJECTS]
+    return []
+
+
 def request_for(scene: Scene, held: Sequence[Call]) -> Expression | None:
     """What an approval is asked for. `held` holds the changes that wait for it."""
     reading = scene.reading
@@ -197,7 +234,8 @@ def _subject(scene: Scene, action: Call, sorts: tuple[str, ...]) -> Expression |
     """The id or address that an action, or the look-up behind it, was given."""
     given = (source for call in (action, *action.suppliers) for source in call.bound.values() if not source.call)
     plain = (s for s in given if not any(ref.source == "item" or ref.name in scene.assumed for ref in s.refs))
-    return next((source.value for source in plain if scene.form(source)[0] in sorts), None)
+    ids = (source for source in plain if not source.span or scene.reading.tokens[source.span.start].is_value)
+    return next((source.value for source in ids if scene.form(source)[0] in sorts), None)
 
 
 def _goes_to(message: Call, value: Expression) -> bool:

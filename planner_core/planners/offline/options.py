@@ -15,7 +15,7 @@ from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features, Table, chances
 from planner_core.reading import Clause
 from planner_core.reading.english import acts
-from planner_core.reading.idioms import is_vague, may_look
+from planner_core.reading.idioms import is_vague, may_look, only_changes
 from planner_core.reading.index import Match
 from planner_core.reading.profiles import Profile
 
@@ -90,9 +90,9 @@ def likelihoods(scene: Scene, found: Sequence[Option]) -> list[float]:
         if len(option.call.missing) == 1 and not ready and _is_named(scene, option):
             scores[at] = max(scores[at] + 5, 1.5)  # The examples never lack a value, and people often do.
         if [option] == outright:
-            scores[at] += 2
+            scores[at] += 2 if option.features["effect known"] else 3
         if not option.features["effect known"] and option.features["id spelled out"]:
-            scores[at] += 2  # An imported API has many near twins with few words, which the examples lack.
+            scores[at] += 3  # An imported API has many near twins with few words, which the examples lack.
         if is_baseless(option.call, option.features):
             scores[at] = -math.inf
     return chances(scores)
@@ -102,7 +102,8 @@ def _is_outright(scene: Scene, option: Option) -> bool:
     """Whether the clause is a command with the capability's own verb, one that means little else, on a known thing."""
     features, query = option.features, scene.queries[option.call.clause]
     is_plain = option.call.clause.form == "command" and not is_vague(query.verb) and not may_look(query.verb)
-    is_ready = features["effect known"] and features["same verb"] == 1 and not option.call.missing
+    is_sure = features["effect known"] or only_changes(query.verb)
+    is_ready = is_sure and features["same verb"] == 1 and not option.call.missing
     return bool(is_plain and is_ready and not option.call.profile.message and features["verb and thing"] >= 0.6)
 
 

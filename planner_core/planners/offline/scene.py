@@ -68,7 +68,7 @@ class Scene:
         """For each token, how like the likest of `words` it is."""
         if (found := self._likes.get(words)) is None:
             likenesses, places = self._likenesses
-            best = np.max([likenesses.to(word) for word in words] or [np.zeros(len(self.terms))], axis=0)
+            best = np.max([likenesses.to(word) for word in words] or [np.zeros(len(self.terms), np.float32)], axis=0)
             found = self._likes[words] = np.append(best, 0)[places].max(axis=1)
         return found
 

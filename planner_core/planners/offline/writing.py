@@ -11,6 +11,7 @@ from planner_core.plan import Plan
 from planner_core.planners.offline import messages
 from planner_core.planners.offline.blanks import Blanks
 from planner_core.planners.offline.calls import Call, Source, spelled_by
+from planner_core.planners.offline.comparisons import opposite
 from planner_core.planners.offline.named import ITEM
 from planner_core.planners.offline.naming import fresh, names_for
 from planner_core.planners.offline.ordering import Order, actions_before, approvals_first, ordered
@@ -54,7 +55,20 @@ class Writer:
         return step.rewritten(partial(self._renamed, call))
 
     def _tests(self, call: Call) -> list[Expression]:
-        return [*filter(None, [self._guard(call)]), *self._approvals(call)]
+        guard = self._guard(call)
+        if guard and (gate := self._allowing(call, guard)) and gate.profile.verdict:
+            return [Binary("or", guard, Ref("step", gate.id, gate.profile.verdict.path)), *self._approvals(call, gate)]
+        return [*filter(None, [guard]), *self._approvals(call)]
+
+    def _allowing(self, call: Call, guard: Expression) -> Call | None:
+        """The approval of "refund it up to $500; anything more needs approval", which allows the other cases."""
+        alike = [other for other in self.calls if other.profile is call.profile]
+        if len(alike) > 1 or call.profile.capability.effect != "irreversible" or call.profile.message:
+            return None
+        gates = (gate for gate in self.calls[: self.calls.index(call)] if gate.profile.asks_approval)
+        return next(
+            (gate for gate in gates if self._guard(gate) == opposite(guard) and not self._is_tested(gate)), None
+        )
 
     def _value(self, call: Call, slot: Slot, reported: list[Call]) -> Expression | None:
         if source := call.bound.get(slot.label):
@@ -120,7 +134,7 @@ class Writer:
             return None
         return reduce(partial(Binary, "or"), filter(None, tests))
 
-    def _approvals(self, call: Call) -> Iterator[Expression]:
+    def _approvals(self, call: Call, settled: Call | None = None) -> Iterator[Expression]:
         """What is asked for after an approval is meant to depend on it, even where no condition says so."""
         if not call.profile.changes or "always" in call.clause.cues:
             return
@@ -128,6 +142,7 @@ class Writer:
             verdict = gate.profile.verdict if self.checked or gate.profile.asks_approval else None
             if (
                 not verdict
+                or gate is settled
                 or self._is_tested(gate)
                 or gate.clause.is_apart(call.clause)
                 or (gate.loop and not call.loop)

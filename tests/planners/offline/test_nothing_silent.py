@@ -114,9 +114,20 @@ def test_a_message_uses_an_irregular_verb_rightly(desk):
         ("Look up ORD-3. Below $20 it is not worth posting, so cancel it.", "20", "total < 20"),
         ("Refund ORD-3. Email finance for any refund above $500.", "500", "> 500"),
         ("Hold ORD-3 if it is pricier than $90.", "pricier", "total > 90"),
+        ("Send a gift card to the customer of order ORD-710.", "gift card", "never planned"),
         ("When an order is pending, cancel it.", "pending", '"PENDING"'),
     ],
 )
 def test_an_instruction_or_condition_in_another_form_is_planned_or_reported(desk, goal, words, right):
     draft = desk.draft(goal)
     assert any(words in gap for gap in draft.uncovered) or right in draft.plans[0].text
+
+
+def test_an_approval_for_the_larger_cases_lets_them_through(desk):
+    draft = desk.draft(
+        "A customer wants their money back for order ORD-881. Refund it if it's 500 or less. "
+        "Anything over 500 needs a manager's approval first. Then email the customer."
+    )
+    (refund,) = (line for line in draft.plans[0].text.split("\n") if "refund_charge" in line)
+    assert refund.endswith("if order.total <= 500 or approval.approved")
+    assert (draft.uncovered, list(draft.plans[0].plan.inputs)) == ((), [])
