@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -31,10 +31,11 @@ class ToldDifference:
     """What each plan does that the other does not."""
     shared: list[Act]
     """What follows on those steps in both."""
+    alone: bool = False
 
     def __str__(self) -> str:
         both = f" In both: {does(self.shared)}" if self.shared else ""
-        return f"{when(self.facts)}. Was: {only(self.was, self.now)} Now: {only(self.now, self.was)}{both}"
+        return f"{when(self.facts, alone=self.alone)}. Was: {only(self.was, self.now)} Now: {only(self.now, self.was)}{both}"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class Comparison(ChangeNarrator, Displayed):
     @cached_property
     def differences(self) -> list[ToldDifference]:
         told = map(self._tell, self.outcomes.differences if self.outcomes else ())
-        return list({str(one): one for one in told}.values())
+        distinct = {str(one): one for one in told}.values()
+        alone = len(distinct) == 1 and not (self.outcomes and self.outcomes.undecided)
+        return [replace(one, alone=alone) for one in distinct]
 
     @property
     def remark(self) -> str:

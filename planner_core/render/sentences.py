@@ -134,7 +134,7 @@ class Narrator:
         return self._measured(node, self.value(node, wanted), wanted)
 
     def loop(self, step: Step) -> str:
-        return f"for each {words(step.loop.item)} in {self.value(step.loop.over)}" if step.loop else "once"
+        return f"for each {_noun(step.loop.item)} in {self.value(step.loop.over)}" if step.loop else "once"
 
     def condition(self, node: Expression, *, negated: bool = False) -> str:
         match node:
@@ -231,7 +231,7 @@ class Narrator:
             part = f"item {key + 1}" if isinstance(key, int) else f"the {words(key)}"
             return f"{part} of {self._ref(replace(ref, path=ref.path[:-1]))}"
         if ref.source != "step":
-            return f"{'the given' if ref.source == 'context' else 'that'} {words(ref.name)}"
+            return f"{'the given' if ref.source == 'context' else 'that'} {_noun(ref.name) if ref.source == 'item' else words(ref.name)}"
         if not ref.path:
             return f"the result of {self.name(ref.name)}"
         return f"the {words(str(ref.path[0]))}" + ("" if self.brief else f" from {self.name(ref.name)}")
@@ -270,6 +270,10 @@ class Narrator:
                 units = {self._shape(part).unit for part in children(node)} - {""}
                 return Shape(unit=units.pop()) if len(units) == 1 else ANY
         return ANY
+
+
+def _noun(item: str) -> str:
+    return words(item) if len(item) > 1 else "item"
 
 
 def _needs(node: Expression, skippable: set[str]) -> Iterator[tuple[str, ...]]:

@@ -53,7 +53,7 @@ def paths(told: ToldPaths) -> Markup:
         if at and len(facts) > _IN_FULL:
             case = tag("div", _facts(new, new) if new else None, tag("div", "Otherwise as case 1", kind="quiet"))
         else:
-            case = _facts(facts, new) if facts or len(rows) < 2 else tag("div", "Otherwise")
+            case = _facts(facts, new, alone=told.is_one)
         if not at or len(first_acts) <= _IN_FULL:
             return at + 1, case, _acts(acts)
         gained = [act for act in acts if act not in first_acts]
@@ -76,7 +76,7 @@ def differences(comparison: Comparison, names: tuple[str, str] = ("Was", "Now"))
     shared = any(one.shared for one in comparison.differences)
     rows = [
         (
-            _facts(one.facts),
+            _facts(one.facts, alone=one.alone),
             side(one.was, one.now),
             side(one.now, one.was),
             *[_acts(one.shared) if one.shared else ""] * shared,
@@ -108,9 +108,9 @@ def rerun(told: ToldRerun, *, values: bool = True) -> Markup:
     return tag("div", head, *(tag("div", prose(change)) for change in told.changes if values))
 
 
-def _facts(facts: Sequence[str], stressed: Sequence[str] = ()) -> Markup:
+def _facts(facts: Sequence[str], stressed: Sequence[str] = (), *, alone: bool = False) -> Markup:
     lines = (tag("div", sentence_case(fact), kind="stressed" * (fact in stressed)) for fact in facts)
-    return tag("div", *lines) if facts else tag("div", "Always")
+    return tag("div", *lines) if facts else tag("div", when(facts, alone=alone))
 
 
 def _acts(acts: Sequence[Act]) -> Markup:

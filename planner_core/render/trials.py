@@ -136,12 +136,16 @@ class ToldPaths(Displayed):
         return [ToldTrial(row, self.narrator) for row in self.table.rows]
 
     @property
+    def is_one(self) -> bool:
+        return len(self.table.rows) == 1 and not self.table.undecided
+
+    @property
     def doubt(self) -> str:
         steps = listed([self.narrator.name(id) for id in self.table.undecided])
         return f"There may be other paths through {steps}. What happens on those is unknown." if steps else ""
 
     def __str__(self) -> str:
-        rows = (f"{when(row.facts)}: {does(row.acts)}" for row in self.rows)
+        rows = (f"{when(row.facts, alone=self.is_one)}: {does(row.acts)}" for row in self.rows)
         return "\n".join([*rows, self.doubt]).strip()
 
 
@@ -179,8 +183,9 @@ class ToldRerun(Displayed):
         return title(capability) + (f" ({'; '.join(given)})" if inputs else "")
 
 
-def when(facts: Sequence[str]) -> str:
-    return f"When {listed(facts)}" if facts else "Always"
+def when(facts: Sequence[str], *, alone: bool = False) -> str:
+    """A case that no value decides is every case only if it stands `alone`."""
+    return f"When {listed(facts)}" if facts else "Always" if alone else "Otherwise"
 
 
 def does(acts: Sequence[Act]) -> str:
@@ -208,6 +213,8 @@ def tell_proof(proof: Proof, narrator: Narrator) -> str:
             if proof.verdict == "holds"
             else f"It could not be proved for {steps}."
         )
+    if not proof.example:
+        return "It holds for each call. Whether it holds for their sum is not known."
     takes = narrator.capability(narrator.plan.by_id[proof.steps[0]]).takes
     given = [
         f"{words(name)}: {tell_values(values, narrator, takes.at([name]), each=True)}"
@@ -215,7 +222,7 @@ def tell_proof(proof: Proof, narrator: Narrator) -> str:
         if not any(isinstance(value, str) for value in values)
     ]
     inputs = f" ({'; '.join(given)})" if given else ""
-    facts = tell_facts(proof.example.facts, narrator) if proof.example else []
+    facts = tell_facts(proof.example.facts, narrator)
     start = f"{when(facts)}, the" if facts else "The"
     if proof.verdict == "broken":
         return f"{start} plan goes ahead with {steps}{inputs}, which this does not allow."

@@ -58,7 +58,7 @@ def _one_case(desk: Desk, told: ToldTrial) -> None:
 
 def _every_path(desk: Desk, source: Source) -> None:
     from planner_core.findings import errors
-    from planner_core.render.trials import does, tell_proof
+    from planner_core.render.trials import does, tell_proof, when
     from planner_core.render.words import sentence_case
     from workbench.cli.reports import trial_report
 
@@ -66,7 +66,10 @@ def _every_path(desk: Desk, source: Source) -> None:
     proofs = [(proof, tell_proof(proof, paths.narrator)) for proof in examined.proofs]
 
     def tell(out: Terminal) -> None:
-        rows = (("\n".join(map(sentence_case, row.facts)) or "Always", does(row.acts)) for row in paths.rows)
+        rows = (
+            ("\n".join(map(sentence_case, row.facts)) or when((), alone=paths.is_one), does(row.acts))
+            for row in paths.rows
+        )
         out.table(["Case", "When", "What happens"], [(at, *row) for at, row in enumerate(rows, 1)])
         if paths.doubt:
             out.say(paths.doubt, "yellow")
