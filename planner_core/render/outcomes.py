@@ -35,7 +35,8 @@ class ToldDifference:
 
     def __str__(self) -> str:
         both = f" In both: {does(self.shared)}" if self.shared else ""
-        return f"{when(self.facts, alone=self.alone)}. Was: {only(self.was, self.now)} Now: {only(self.now, self.was)}{both}"
+        sides = f"Was: {only(self.was, self.now)} Now: {only(self.now, self.was)}"
+        return f"{when(self.facts, alone=self.alone)}. {sides}{both}"
 
 
 @dataclass(frozen=True)

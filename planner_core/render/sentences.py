@@ -231,7 +231,7 @@ class Narrator:
             part = f"item {key + 1}" if isinstance(key, int) else f"the {words(key)}"
             return f"{part} of {self._ref(replace(ref, path=ref.path[:-1]))}"
         if ref.source != "step":
-            return f"{'the given' if ref.source == 'context' else 'that'} {_noun(ref.name) if ref.source == 'item' else words(ref.name)}"
+            return f"the given {words(ref.name)}" if ref.source == "context" else f"that {_noun(ref.name)}"
         if not ref.path:
             return f"the result of {self.name(ref.name)}"
         return f"the {words(str(ref.path[0]))}" + ("" if self.brief else f" from {self.name(ref.name)}")
