@@ -225,6 +225,11 @@ class Profile:
         return any(slot.label == name and slot.shape.enum for slot in self.inputs)
 
     @property
+    def has_many_options(self) -> bool:
+        """Whether it has more optional inputs than a request could mean, as those of an imported API do."""
+        return sum(not slot.required for slot in self.inputs) > 4
+
+    @property
     def gives_a_file(self) -> bool:
         return any(slot.sort == "url" for slot in self.outputs)
 

@@ -50,6 +50,8 @@ def is_baseless(call: Call, features: Features) -> bool:
             and not features["own values"]
         )
     said = max(features[f"change {sign}"] for sign in ("verb fits", "deed named", "own choice", "second id"))
+    if features["change verb looks"] and not features["change verb is vague"]:
+        return said < 0.7
     # A sum alone may show what is meant, but not surely enough for what cannot be undone.
     summed = features["change own amount"] and call.profile.capability.effect != "irreversible"
     if features["change verb is foreign"] and not summed:
@@ -59,8 +61,6 @@ def is_baseless(call: Call, features: Features) -> bool:
     is_strange = features["change object strange"] > 0.5 or features["change verb tells"]
     if call.profile.capability.effect == "irreversible" and not is_named and not has_values and is_strange:
         return True  # "Send a gift card" shares a word with `charge_card`, and no more.
-    if features["change verb looks"] and not features["change verb is vague"]:
-        return said < 0.7
     is_remark = call.clause.kind == "possible" and not call.clause.head
     takes_up = features["change takes up a result"] or features["change takes up the background"]
     is_empty = features["change verb is vague"] and not takes_up and features["change meaning"] < 0.3

@@ -19,7 +19,6 @@ from planner_core.reading.units import unit_of
 ITEM = "item"
 """The name of a loop's item until the plan is written out."""
 
-_FEW_OPTIONS = 5
 _POINTERS = listed("it them this that these those its their result results output same above")
 _SPEAKER = listed("requester requestor sender user my own")
 
@@ -72,9 +71,11 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
     strict = profile.capability.effect != "unknown"
     if strict and given.type == "string" and not wanted.enum and not _is_same_thing(scene, source, slot, profile):
         return None
-    # The optional inputs of an imported API are many, and mostly not meant.
-    is_crowded = sum(not other.required for other in profile.inputs) > _FEW_OPTIONS
-    if (strict or is_crowded) and not slot.required and not _is_called_for(scene, source, slot, strict=strict):
+    if (
+        (strict or profile.has_many_options)
+        and not slot.required
+        and not _is_called_for(scene, source, slot, strict=strict)
+    ):
         return None
     if wanted.admits(given.type):
         return source if _holds(wanted, given) else None

@@ -91,8 +91,8 @@ def likelihoods(scene: Scene, found: Sequence[Option]) -> list[float]:
             scores[at] = max(scores[at] + 5, 1.5)  # The examples never lack a value, and people often do.
         if [option] == outright:
             scores[at] += 2 if option.features["effect known"] else 3
-        if not option.features["effect known"] and option.features["id spelled out"]:
-            scores[at] += 3  # An imported API has many near twins with few words, which the examples lack.
+        if option.call.profile.has_many_options and option.features["id spelled out"]:
+            scores[at] += 3  # Its many unspoken inputs tell against it, since the examples have few such.
         if is_baseless(option.call, option.features):
             scores[at] = -math.inf
     return chances(scores)
