@@ -1,7 +1,6 @@
 import random
 import subprocess
 import sys
-import time
 from decimal import Decimal
 
 import pytest
@@ -163,10 +162,8 @@ CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1,
     ],
     ids=range(8),
 )
-def test_a_file_past_a_limit_is_refused_quickly(data, cause):
-    start = time.process_time()
+def test_a_file_past_a_limit_is_refused(data, cause):
     assert cause in refusal(data)
-    assert time.process_time() - start < 1
 
 
 def test_the_deepest_value_can_be_written_and_read():

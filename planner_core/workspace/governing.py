@@ -43,7 +43,10 @@ class Governing(Editing):
         who, catalog = self._maybe_actor(by, "admin"), self.catalog
         given = parse_policies(read_bytes(policies), str(policies)) if isinstance(policies, str | Path) else policies
         added: dict[str, Policy] = {}
-        for policy in given:
+        too_many = InputError(f"A workspace holds up to {MAX_POLICIES} policies.", "Join some with `and`.")
+        for count, policy in enumerate(given, 1):
+            if count > MAX_POLICIES:
+                raise too_many
             policy = Policy(
                 **{**policy.model_dump(), "name": " ".join(policy.name.split()), "rule": policy.rule.strip()}
             )
@@ -65,7 +68,7 @@ class Governing(Editing):
             gone = set(map(folded, replacing)) - added.keys()
             after = tuple(policy for name, policy in (before | added).items() if name not in gone)
             if len(after) > MAX_POLICIES:
-                raise InputError(f"A workspace holds up to {MAX_POLICIES} policies.", "Join some with `and`.")
+                raise too_many
             if after != tuple(before.values()):
                 session.set_policies(after)
                 session.ledger.append("POLICIES", "policies", who, {"policies": after})

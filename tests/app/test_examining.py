@@ -1,9 +1,7 @@
-from contextlib import suppress
-
-from playwright.sync_api import TimeoutError, expect
+from playwright.sync_api import expect
 
 from planner_core import Plan, Policy
-from tests.app.actions import act_as, button, settle
+from tests.app.actions import act_as, button, choose, settle
 
 PLAN = """order = lookup_order(orderId="ORD-881")
 refund = refund_charge(chargeId=order.latestChargeId, amount=order.total) if order.total <= 500
@@ -14,18 +12,6 @@ def drafted(workspace, text=PLAN):
     draft = workspace.draft("Cancel order ORD-42.", plans=1)
     workspace.edit(draft.ref(), text, by="ann")
     return draft.id
-
-
-def choose(page, label, option):
-    settle(page)
-    box, choice = page.get_by_role("combobox", name=label).first, page.get_by_role("option", name=option).first
-    # A list that opens while the page is still scrolling to it closes again.
-    for _ in range(10):
-        box.click()
-        with suppress(TimeoutError):
-            choice.click(timeout=3000)
-            break
-    settle(page)
 
 
 def enter(page, label, text):

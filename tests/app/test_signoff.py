@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 from playwright.sync_api import expect
 
 from planner_core import Plan
-from tests.app.actions import act_as, button, settle
+from tests.app.actions import act_as, button, choose, settle
 
 
 def refund(amount):
@@ -15,8 +15,7 @@ def test_a_reviewer_comments_and_must_reread_a_plan_that_was_replaced_under_them
     workspace.submit(refund(50), "talk", by="ann")
     page = visit("/review?flow=talk")
     act_as(page, "Bob")
-    page.get_by_role("combobox", name="About").click()
-    page.get_by_role("option", name="1. Refund charge").click()
+    choose(page, "About", "1. Refund charge")
     page.get_by_role("textbox", name="Your comment").fill(remark)
     settle(page)
     workspace.submit(refund(5000), "talk", by="ann")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.actions import act_as, button, settle
+from tests.app.actions import act_as, button, choose, settle
 from tests.history import FORMULA, MODEL, fill
 from tests.shop import SHOP
 
@@ -28,8 +28,7 @@ def test_a_bar_leads_to_its_drafts_under_filters_that_survive_a_reload(visit, de
     expect(page.get_by_role("heading", name="declined because the plan was not valid")).to_be_visible()
     assert "days=7" in page.url
     page.get_by_role("link", name="Show all").click()
-    page.get_by_role("combobox", name="Tenant").click()
-    page.get_by_role("option", name="bank").click()
+    choose(page, "Tenant", "bank")
     page.wait_for_url(re.compile("tenant=bank"))
     page.reload()
     expect(page.locator("tbody tr")).to_have_text([re.compile(re.escape(FORMULA))])

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.actions import act_as, button, settle
+from tests.app.actions import act_as, button, choose, settle
 from tests.model_server import ModelServer, answer, error, says, streams
 
 GOAL = "Refund the latest charge on order ORD-881 if the total is at most 500."
@@ -71,8 +71,7 @@ def test_planners_side_by_side(visit):
     page = visit()
     page.get_by_label("What should happen?").fill(GOAL.replace("at most", "below"))
     page.get_by_role("button", name="Context and options").click()
-    page.get_by_role("combobox", name="Planner").click()
-    page.get_by_role("option", name="Each planner, side by side").click()
+    choose(page, "Planner", "Each planner, side by side")
     page.get_by_role("heading", level=1).click()
     button(page, "Draft plans").click()
     expect(page.get_by_text("Each planner was asked.")).to_be_visible()

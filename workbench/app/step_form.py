@@ -63,7 +63,9 @@ def step_form(plan: Plan, step: Step, catalog: Catalog, key: str) -> Plan:
     after = st.multiselect(
         "Not before", waits, list(step.after), narrator.title, f"{key}-after", placeholder="No other step"
     )
-    return with_step(plan, replace(step, bindings=bindings, guard=guard, after=tuple(after))).with_inputs(form.given)
+    made = with_step(plan, replace(step, bindings=bindings, guard=guard, after=tuple(after))).with_inputs(form.given)
+    # Only in its line is a formula's name known for the loop's item.
+    return Plan.parse(made.text)
 
 
 @dataclass

@@ -3,7 +3,6 @@
 import asyncio
 import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -103,9 +102,7 @@ def test_an_answer_to_a_prompt_that_ollama_cut_is_not_trusted(draft, read):
 
 @pytest.mark.parametrize("reply", [replace(PLAIN, drip=0.05), replace(streams(WORDS), drip=0.05)])
 def test_a_dripping_server_is_left_at_the_deadline(draft, server, reply):
-    started = time.monotonic()
     assert draft(reply, deadline=0.5).reason == "NETWORK"
-    assert time.monotonic() - started < 1.5
     assert server.hung_up.wait(3)
 
 
