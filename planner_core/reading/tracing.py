@@ -191,7 +191,11 @@ class Trace:
             return False
         if max(signs["same verb"], signs["verb named"], signs["own verb found"]) >= 0.7:
             return False
-        if may_look(query.verb) and not is_vague(query.verb) and max(signs["name found"], signs["verb described"]) < 0.5:
+        if (
+            may_look(query.verb)
+            and not is_vague(query.verb)
+            and max(signs["name found"], signs["verb described"]) < 0.5
+        ):
             return True
         others = (other for other in self.index.changes_to(profile.thing) if other is not profile)
         if not is_vague(query.verb) and any(meanings.nearest(query.verb, other.wording.verbs) == 1 for other in others):

@@ -96,12 +96,18 @@ class Search:
         ranked = tuple(option.call.profile.id for _, option in weighed)
         # Capabilities that are much alike share their odds, so whether to plan at all goes by their sum.
         something = sum(odds)
+        likeliest_yet = 1 - something
         for chance, option in weighed[:2]:
+            # A reading that the beam would drop is not worth guarding.
+            share = something * chance / (weighed[0][0] or 1)
+            if share < likeliest_yet * math.exp(-_CLOSE - _WIRED):
+                continue
             is_a_guess = chance < _IRREVERSIBLE and option.call.profile.capability.effect == "irreversible"
             # That someone wants a thing done is no order to do it, where the request has orders of its own.
             is_a_guess = is_a_guess or (clause.form == "hearsay" and clause.kind == "possible")
             if self._is_forbidden(option.call) or chance < _LEAST or (is_a_guess and not option.call.profile.message):
                 continue
+            likeliest_yet = max(likeliest_yet, share)
             if self._restates(option, sketch):
                 grown = self.decided(sketch, setting, Decision("restated", self._same(option, sketch), chance, ranked))
             else:
@@ -110,7 +116,7 @@ class Search:
                 )
             yield replace(
                 grown,
-                score=sketch.score + math.log(something * chance / weighed[0][0]) + _WIRED * option.features["wired"],
+                score=sketch.score + math.log(share) + _WIRED * option.features["wired"],
             )
         echoed = next((self._same(o, sketch) for _, o in weighed if self._echoes(o, sketch)), ())
         nothing = Decision("restated" if echoed else "unplanned", echoed, 1 - something, ranked)

@@ -47,6 +47,18 @@ def desk(request, tmp_path_factory):
         ("Refund $20 on ch_77 twice.", "twice", "never planned"),
         ("Cancel ORD-42 tomorrow.", "tomorrow", "context."),
         ("Ship ORD-42 and ORD-43 but not ORD-44.", "ORD-43", '"ORD-43"'),
+        ("The buyer on ORD-3 wants to cancel it. Email her when that is done.", "cancel", "cancel_order"),
+        ("ORD-3 will have to be cancelled. Tell #ops.", "cancel", "cancel_order"),
+        ("Close TCK-5 with a note that it was a duplicate.", "note", "add_ticket_note"),
+        ("Rename ticket TCK-5.", "Rename", "never planned"),
+        ("Duplicate ORD-3 and tell #ops.", "Duplicate", "never planned"),
+        ("Validate ORD-3. Fraud means a hold.", "hold", "hold_order"),
+        ("Look up ORD-3. Total over 500? Put it on hold.", "500", "total > 500"),
+        ("Look up ORD-3. Below $20 it is not worth posting, so cancel it.", "20", "total < 20"),
+        ("Refund ORD-3. Email finance for any refund above $500.", "500", "> 500"),
+        ("Hold ORD-3 if it is pricier than $90.", "pricier", "total > 90"),
+        ("Send a gift card to the customer of order ORD-710.", "gift card", "never planned"),
+        ("When an order is pending, cancel it.", "pending", '"PENDING"'),
     ],
 )
 def test_what_limits_an_action_is_planned_or_reported(desk, goal, words, right):
@@ -99,28 +111,6 @@ def test_no_apology_for_a_refund_that_a_later_rule_held_back(desk):
 
 def test_a_message_uses_an_irregular_verb_rightly(desk):
     assert "ORD-310 has been held." in desk.draft("Hold ORD-310 and tell #risk.").plans[0].text
-
-
-@pytest.mark.parametrize(
-    ("goal", "words", "right"),
-    [
-        ("The buyer on ORD-3 wants to cancel it. Email her when that is done.", "cancel", "cancel_order"),
-        ("ORD-3 will have to be cancelled. Tell #ops.", "cancel", "cancel_order"),
-        ("Close TCK-5 with a note that it was a duplicate.", "note", "add_ticket_note"),
-        ("Rename ticket TCK-5.", "Rename", "never planned"),
-        ("Duplicate ORD-3 and tell #ops.", "Duplicate", "never planned"),
-        ("Validate ORD-3. Fraud means a hold.", "hold", "hold_order"),
-        ("Look up ORD-3. Total over 500? Put it on hold.", "500", "total > 500"),
-        ("Look up ORD-3. Below $20 it is not worth posting, so cancel it.", "20", "total < 20"),
-        ("Refund ORD-3. Email finance for any refund above $500.", "500", "> 500"),
-        ("Hold ORD-3 if it is pricier than $90.", "pricier", "total > 90"),
-        ("Send a gift card to the customer of order ORD-710.", "gift card", "never planned"),
-        ("When an order is pending, cancel it.", "pending", '"PENDING"'),
-    ],
-)
-def test_an_instruction_or_condition_in_another_form_is_planned_or_reported(desk, goal, words, right):
-    draft = desk.draft(goal)
-    assert any(words in gap for gap in draft.uncovered) or right in draft.plans[0].text
 
 
 def test_an_approval_for_the_larger_cases_lets_them_through(desk):
