@@ -84,7 +84,7 @@ class _Look:
             if pair and (example := self._unanswered(silent, either(*(turn.wanted for turn in turns)))):
                 told |= {turn.step.id for turn in turns}
                 message = f"There is a case in which neither `{pair[0].step.id}` nor `{pair[1].step.id}` runs."
-                fix = f"If one of them must, give the second the condition `not ran({pair[0].step.id})`."
+                fix = "If something must happen then, widen one of their conditions, or add a step for it."
                 yield _oddity(
                     "NEITHER_RUNS",
                     pair[1].step,
@@ -104,7 +104,7 @@ class _Look:
                 sent = both(self._wanted(message), self.run.steps[step.id].ends_as[False])
                 if example := self._unanswered(sent, self._wanted(step), followed if message.after else earlier):
                     text = f"`{message.id}` still goes out when `{step.id}` is skipped."
-                    fix = f"If it tells of that step, give it the condition `ran({step.id})`."
+                    fix = f"If it tells of that step, add the condition that `{step.id}` ran."
                     example = example.about(self.run.plan, [message.id, step.id])
                     yield replace(_oddity("SENT_ANYWAY", message, text, fix, example), skipped=step.id)
 

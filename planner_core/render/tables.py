@@ -38,7 +38,7 @@ def verdicts(examined: Examination, narrator: Narrator) -> Markup | None:
     for oddity in examined.oddities:
         facts = tell_facts(oddity.example.facts, narrator) if oddity.example else []
         example = f" For example: {when(facts).replace('When', 'when', 1)}. " if facts else " "
-        fix = tag("span", prose(oddity.finding.fix), kind="quiet")
+        fix = tag("span", prose(titled(oddity.finding.fix, narrator)), kind="quiet")
         items.append(tag("li", prose(titled(oddity.finding.message, narrator)), example, fix))
     boxes += [notice("warning", "Is this meant?", tag("ul", *items))] if items else []
     return tag("div", *boxes, kind="stack") if boxes else None
