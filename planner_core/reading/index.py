@@ -377,6 +377,8 @@ def _is_possible(query: Query, profile: Profile, signs: Mapping[str, float]) -> 
         if verb in ("put", "give") and "through" not in query.text.split():
             return signs["verb named"] == 1 or bool(profile.acts & _MAKING)
         alike = signs["same verb"] >= 0.7 and "charge" not in acts(verb)
-        alike = alike or signs["verb named"] == 1 or (verb in LIGHT_VERBS and signs["name found most"] >= 0.75)
+        alike = (
+            alike or signs["verb named"] == 1 or (verb in LIGHT_VERBS - {"send"} and signs["name found most"] >= 0.75)
+        )
         return may_look(verb) or alike or (bool(profile.acts & _MAKING) and "tell" not in acts(verb))
     return not signs["opposed"] and (not only_looks(verb) or signs["same verb"] >= 0.7 or signs["verb named"] == 1)

@@ -32,6 +32,7 @@ _DUE = re.compile(r"(is|are|has|have|needs?) to be|(should|must|can) |gets? |goe
 _CONSEQUENCES = listed(
     "get gets go goes need needs should must pay pays qualify qualifies require requires belong belongs can may will"
 )
+_OTHER_BRANCH = listed("otherwise else and or but if unless everyone everything anyone anything")
 _MESSAGES = listed("note email text sms comment remark")
 
 
@@ -87,7 +88,7 @@ def _is_an_action(words: list[str]) -> bool:
 def _command_after_condition(chunk: Chunk, tokens: Sequence[Token], words: list[str]) -> list[Chunk]:
     """As in "if he is a member give him credit" and "for new customers we need a deposit"."""
     following = {token.word for token in tokens[chunk.stop + 1 : chunk.stop + 2]}
-    has_comma = chunk.closer == "," and not following & {"otherwise", "else", "and", "or", "but", "if", "unless"}
+    has_comma = chunk.closer == "," and not following & _OTHER_BRANCH
     for offset in range(2, min(len(words) - 1, 40)):
         at, word = chunk.first + offset, words[offset]
         head = replace(chunk, stop=at, closer=",")

@@ -8,7 +8,7 @@ from planner_core.language import Literal
 from planner_core.planners.offline.calls import Call, Calls, sources, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch
-from planner_core.reading import Clause
+from planner_core.reading import Clause, Reading
 from planner_core.reading.conditions import has_comparison
 from planner_core.reading.idioms import is_vague
 from planner_core.reading.restrictions import unkept
@@ -21,7 +21,7 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
     bans = {condition for clause in reading.clauses if clause.kind == "excluded" for condition, _ in clause.provisos}
     idle = (c for c in reading.clauses if c.kind == "condition" and c not in sketch.guards and c not in bans)
     spans = [reading.shown(condition) for condition in (*sketch.unplaced, *idle)]
-    spans += _untested(scene, sketch)
+    spans += (*_untested(scene, sketch), *_lone_branches(reading))
     for clause in reading.tasks:
         decision = sketch.decisions.get(clause)
         if not decision or not decision.calls:
@@ -70,6 +70,15 @@ def _untested(scene: Scene, sketch: Sketch) -> Iterator[range]:
             clause.kind != "excluded" and any(scene.meanings.overlap(flag, said) >= 0.85 for flag in flags)
         ):
             yield reading.shown(clause)
+
+
+def _lone_branches(reading: Reading) -> Iterator[range]:
+    """What comes before an "otherwise" that follows no condition or question, since its first branch was missed."""
+    for task in (task for task in reading.tasks if "else" in task.cues):
+        for condition, _ in task.provisos:
+            home = reading.clause_at[condition.first]
+            if home and home.kind != "condition" and home.form != "question" and home.first == condition.first:
+                yield reading.shown(home)
 
 
 def _passed_over(scene: Scene, sketch: Sketch, clause: Clause, calls: Calls) -> list[range]:

@@ -171,7 +171,8 @@ def _done_by_name(action: Call) -> str:
     thing = list(itertools.takewhile(lambda word: word not in _ENDS_A_THING, rest[opens:]))
     after = rest[opens + len(thing) :]
     particle = rest[:1] if opens else after[:3] if after[:1] in (["off"], ["out"], ["on"], ["back"]) else []
-    particle = particle if len(particle) == len(after) or opens else after[:1] * (after[:1] == ["back"])
+    if len(particle) < len(after) and not opens:
+        particle = after[:2] if verb == "put" else after[:1] * (after[:1] == ["back"])
     named = [word for word in thing if word not in ("a", "an", "the", "one")]
     if (
         not is_verb(verb)

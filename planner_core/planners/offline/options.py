@@ -89,6 +89,8 @@ def likelihoods(scene: Scene, found: Sequence[Option]) -> list[float]:
     for at, option in enumerate(found):
         if len(option.call.missing) == 1 and not ready and _is_named(scene, option):
             scores[at] = max(scores[at] + 5, 1.5)  # The examples never lack a value, and people often do.
+        if option.features.get("medium by default") and not option.call.missing:
+            scores[at] += 1.5  # Where the clause does not say how to tell someone, it is by email.
         if [option] == outright:
             scores[at] += 2 if option.features["effect known"] else 3
         if option.call.profile.has_many_options and option.features["id spelled out"]:

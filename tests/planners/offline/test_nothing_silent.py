@@ -58,6 +58,9 @@ def desk(request, tmp_path_factory):
         ("Refund ORD-3. Email finance for any refund above $500.", "500", "> 500"),
         ("Hold ORD-3 if it is pricier than $90.", "pricier", "total > 90"),
         ("Send a gift card to the customer of order ORD-710.", "gift card", "never planned"),
+        ("For gold customers ship ORD-100 express, everyone else standard.", "gold", '== "GOLD"'),
+        ("Gold members express on ORD-100, otherwise ship it standard.", "Gold", '== "GOLD"'),
+        ("Can you send finance a PDF of last month's UK orders grouped by product?", "send", "send_email"),
         ("When an order is pending, cancel it.", "pending", '"PENDING"'),
     ],
 )
