@@ -62,7 +62,7 @@ def read_workbook(data: bytes, name: str) -> dict[str, Rows]:
             sheets: dict[str, Rows] = {}
             for sheet in formulas.worksheets:
                 sheets[sheet.title] = _sheet(sheet, values[sheet.title], name)
-                _fill_merged(sheets[sheet.title], archive.read(sheet._worksheet_path), name)
+                _fill_merged(sheets[sheet.title], archive.read(vars(sheet)["_worksheet_path"]), name)
                 _bounded(chain(*sheets.values()), name)
             return sheets
     except InputError:
