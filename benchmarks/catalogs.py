@@ -65,8 +65,9 @@ def tasks(file: Path, folder: Path) -> Iterator[tuple[str, Callable[[], object]]
         words = [str(Path(sys.executable).with_name("plandesk")), "catalog", *arguments, "--workspace", str(folder)]
         return partial(subprocess.run, words, check=True, capture_output=True)
 
+    app = AppTest.from_function(page, default_timeout=60)
+
     def click(tab: str) -> None:
-        app = AppTest.from_function(page, default_timeout=60)
         app.query_params["tab"] = tab
         assert not app.run().exception
 
