@@ -7,7 +7,9 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 run: .venv/app
 	$(BIN)/plandesk $(ARGS)
 
+# Compiled first, since the tests start many processes, and Python may be set not to keep what it compiles.
 test: .venv/dev
+	@$(BIN)/python -m compileall -q planner_core workbench sample_capabilities
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/dev

@@ -87,6 +87,8 @@ def test_text_is_edited_with_its_findings_and_outlives_a_reload(visit, served):
     expect(page.get_by_role("alert")).to_contain_text("Did you mean orderId?")
     enter(page, "Your name", "Cy")
     button(page, "Save as a new revision").click()
+    expect(page.get_by_role("heading", name="Editing Plan A, revision 3")).to_be_visible()
+    settle(page)
     page.get_by_role("link", name="Back to the draft").click()
     expect(page.get_by_role("heading", name="Plan A, revision 3")).to_be_visible()
     expect(button(page, "Submit")).to_be_disabled()
