@@ -13,6 +13,7 @@ from planner_core.export.options import Drafted
 from planner_core.export.program import Task, program
 from planner_core.export.targets import FINISH, START, refuse_unfit, support
 from planner_core.flows import Flow
+from planner_core.flows.names import plan_of
 from planner_core.hashing import digest
 from planner_core.language import Binary, Expression, Function, ListOf, Literal, ObjectOf, Unary, show, show_line
 from planner_core.language.tree import children
@@ -24,7 +25,7 @@ FORMAT = 1
 def acm_files(flow: Flow, drafted: Drafted | None) -> dict[str, str]:
     tasks = program(flow)
     refuse_unfit(flow, "ACM", tasks, _obstacles)
-    id = flow.source.partition("/")[2] if drafted else flow.ref
+    id = plan_of(flow.source) if drafted else flow.ref
     context_ref = drafted.context_ref if drafted else digest({})
     rationale = f"The approved flow {flow.ref}, revision {flow.revision}."
     steps = [task.step for task in tasks]

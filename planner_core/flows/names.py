@@ -1,4 +1,4 @@
-"""When two people, two flow names or two wordings are the same."""
+"""Names: when two people, flows or wordings are the same, and what a plan's reference names."""
 
 from __future__ import annotations
 
@@ -44,3 +44,12 @@ def flow_name(name: str) -> str:
             f"Use up to {MAX_NAME} letters, digits, spaces, hyphens and underscores.",
         )
     return tidy
+
+
+def draft_of(ref: str) -> str:
+    """The first part of `DRAFT/plan-a`. Any other reference is of no draft, and gives nothing."""
+    return ref.partition("/")[0] if "/" in ref else ""
+
+
+def plan_of(ref: str) -> str:
+    return ref.partition("/")[2]

@@ -55,7 +55,7 @@ class Auditing(Tracing, Publishing, Archiving):
     def bundle(self, draft: str) -> str:
         """The text of a file from which `replay` derives the draft's plans again. It holds no context value."""
         with self._store.read() as session:
-            found = find_draft(session, draft.partition("/")[0])
+            found = find_draft(session, draft)
             entries = [one for id in filter(None, [found.cached_from, found.id]) for one in session.ledger.entries(id)]
             summaries = (one for one in entries if (one.kind, one.subject) == ("PLANNER_SUMMARY", found.id))
             if not (summary := next(summaries, None)):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from planner_core.analysis.inputs import declared
 from planner_core.errors import RefusedError
 from planner_core.flows.contracts import contracts
-from planner_core.flows.names import people
+from planner_core.flows.names import people, plan_of
 from planner_core.plan import Plan
 from planner_core.planners import Decline
 from planner_core.planners.draft import Draft, DraftPlan
@@ -48,9 +48,8 @@ class Editing(Drafting):
         return self._add_revision(draft, original, answer.candidates[0].plan, editor, remarks)
 
     def _drafted(self, ref: str) -> tuple[Draft, DraftPlan]:
-        id, _, plan_id = ref.partition("/")
-        draft = self.get_draft(id)
-        return draft, draft[plan_id]
+        draft = self.get_draft(ref)
+        return draft, draft[plan_of(ref)]
 
     def _add_revision(
         self, draft: Draft, original: DraftPlan, plan: Plan, editor: str, remarks: Sequence[str] = ()

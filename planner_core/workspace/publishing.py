@@ -11,6 +11,7 @@ from planner_core.errors import RefusedError
 from planner_core.export import Drafted, Packages, export_files
 from planner_core.flows import Flow
 from planner_core.flows.history import History
+from planner_core.flows.names import draft_of
 from planner_core.flows.signing import public_key, public_pem
 from planner_core.workspace.base import sample_catalog
 from planner_core.workspace.finding import find_flow, find_history
@@ -29,7 +30,7 @@ class Publishing(Versioning):
         """Text by file name: the flow's own file, then those that an engine needs beside it."""
         with self._store.read() as session:
             flow = find_flow(session, ref)
-            draft = session.draft(flow.source.partition("/")[0])
+            draft = session.draft(draft_of(flow.source))
         who = self._maybe_actor(by, (), flow.tenant)
         if "@" not in ref and (drift := self._lapses(flow)):
             raise RefusedError(

@@ -19,7 +19,7 @@ from planner_core.documents import read_text
 from planner_core.errors import InputError, RefusedError, suggest
 from planner_core.findings import Finding, Findings, errors
 from planner_core.flows import Definition, Flow, Gap, Review, Trigger
-from planner_core.flows.names import flow_name
+from planner_core.flows.names import draft_of, flow_name, plan_of
 from planner_core.language import Shape
 from planner_core.plan import Plan
 from planner_core.planners.draft import Draft, DraftPlan
@@ -196,16 +196,17 @@ def _read_plan(path: Path) -> Plan:
 
 def _find(session: Session, ref: str) -> Source:
     if "/" in ref:
-        id, _, plan = ref.partition("/")
-        draft = find_draft(session, id)
-        return Source.of_draft(draft, draft[plan])
+        draft = find_draft(session, ref)
+        return Source.of_draft(draft, draft[plan_of(ref)])
     name, _, version = ref.partition("@")
     if version == IN_REVIEW or not (version or session.versions(flow_name(name))):
         return Source.of(find_review(session, name))
     return Source.of(find_flow(session, ref))
 
 
-def find_draft(session: Session, id: str) -> Draft:
+def find_draft(session: Session, ref: str) -> Draft:
+    """By its id, or by the reference of one of its plans."""
+    id = draft_of(ref) or ref
     if not is_unicode(id) or not (draft := session.draft(id.strip())):
         recent = (draft.id for draft in session.drafts(50))
         raise InputError(

@@ -11,7 +11,7 @@ from planner_core.analysis.cases import Case
 from planner_core.analysis.saved import SavedCase
 from planner_core.documents import read_document
 from planner_core.errors import InputError, RefusedError, suggest
-from planner_core.flows.names import MAX_NAME, folded
+from planner_core.flows.names import MAX_NAME, draft_of, folded
 from planner_core.masking import masked
 from planner_core.render.sentences import Narrator
 from planner_core.render.trials import ToldPaths, ToldRerun, ToldTrial
@@ -88,7 +88,7 @@ class Trying(Reviewing):
 
     def _holders(self, source: Source) -> list[str]:
         """The flow that the plan is, or would be a version of, and the draft that it is in."""
-        draft = source.ref.partition("/")[0] if "/" in source.ref else ""
+        draft = draft_of(source.ref)
         name = source.definition.name if source.definition else self.name_for(source) if draft else ""
         return list(filter(None, [folded(name), draft]))
 
@@ -96,7 +96,7 @@ class Trying(Reviewing):
 def _with_drafts(holders: list[str], session: Session) -> list[str]:
     """A case that was saved on a draft goes with its plan into review."""
     sources = (review.source for name in holders[:1] for review in session.reviews_of(name))
-    return [*holders, *(source.partition("/")[0] for source in sources if "/" in source)]
+    return [*holders, *filter(None, map(draft_of, sources))]
 
 
 def _tenant(source: Source) -> str:

@@ -11,6 +11,7 @@ import streamlit as st
 from planner_core import Catalog, Plan
 from planner_core.errors import InputError
 from planner_core.findings import errors
+from planner_core.flows.names import plan_of
 from planner_core.language import Step
 from planner_core.plan.edits import free_id, without_step
 from planner_core.planners.draft import Draft, DraftPlan
@@ -69,7 +70,7 @@ def editor(draft: Draft, plan: DraftPlan, catalog: Catalog) -> None:
 def _moved_to(source: Source, work: Unsaved, message: str) -> NoReturn:
     flash("success", message)
     unsaved(source.ref, source.plan).step = work.step or None
-    st.query_params["edit"] = source.ref.partition("/")[2]
+    st.query_params["edit"] = plan_of(source.ref)
     st.rerun()
 
 

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from planner_core.errors import PlandeskError
 from planner_core.findings import Finding, errors
+from planner_core.flows.names import draft_of
 from planner_core.render import html, tables
 from planner_core.render.graph import draw_diff, draw_plan
 from planner_core.render.html import tag
@@ -132,5 +133,5 @@ def link_to_draft(source: str) -> None:
     name, _, version = source.rpartition("@")
     if version.isdigit() and session.workspace().has_name(name):
         link_to_draft(session.workspace().flow(source).source)
-    elif "/" in source:
-        session.link("Draft", "Edit in its draft", "edit", draft=source.partition("/")[0])
+    elif draft := draft_of(source):
+        session.link("Draft", "Edit in its draft", "edit", draft=draft)

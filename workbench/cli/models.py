@@ -33,7 +33,7 @@ def doctor(desk: Desk) -> None:
 
 def sent(desk: Desk, draft: Annotated[str, typer.Argument(help="The draft's id.")]) -> None:
     """Show exactly what was sent to the model for a draft, and what it answered."""
-    calls = desk.workspace.exchanges(draft.partition("/")[0])
+    calls = desk.workspace.exchanges(draft)
 
     def tell(out: Terminal) -> None:
         for number, call in enumerate(calls, 1):

@@ -70,6 +70,7 @@ def revise(
     who: Who,
 ) -> None:
     """Have the model change a draft's plan, and show what changed."""
+    from planner_core.flows.names import plan_of
     from workbench.cli.reports import diff_report, plan_report
     from workbench.cli.terminal import Terminal
 
@@ -77,8 +78,7 @@ def revise(
         new = desk.workspace.revise(plan, instruction, by=who, progress=progress)
     changes, findings = desk.workspace.diff(plan, new), desk.workspace.check(new)
     uncovered = [gap.instruction for gap in new.gaps]
-    id, _, plan_id = new.ref.partition("/")
-    rationale = desk.workspace.get_draft(id)[plan_id].rationale
+    rationale = desk.workspace.get_draft(new.ref)[plan_of(new.ref)].rationale
 
     def tell(out: Terminal) -> None:
         out.say(f"Stored as {new.ref}. {rationale}", "bold")

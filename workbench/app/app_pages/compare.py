@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
+from planner_core.flows.names import draft_of
 from planner_core.render import html
 from planner_core.render.records import plan_name
 from planner_core.render.words import counted
@@ -20,7 +21,7 @@ def page() -> None:
         empty("Nothing to compare yet", "Draft a request first. Any two plans can then be compared here.")
         return
     refs = list(choices)
-    siblings = "/" in refs[0] and refs[0].partition("/")[0] == refs[1].partition("/")[0]
+    siblings = draft_of(refs[0]) == draft_of(refs[1]) != ""
     before, after = refs[:2] if siblings and not any(linked) else linked
     left, middle, right = st.columns([10, 1, 10], vertical_alignment="bottom")
     picked = [

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from planner_core.catalog import Catalog
 from planner_core.flows import Review
+from planner_core.flows.names import draft_of, plan_of
 from planner_core.planners.draft import Draft, DraftPlan
 from planner_core.render import html, tables
 from planner_core.render.html import tag
@@ -58,9 +59,9 @@ def _draft(draft: Draft, catalog: Catalog, alone: DraftPlan | None) -> None:
         if alone and len(draft.plans) > 1:
             session.link("Draft", "Show all of them", "view_column", draft=draft.id)
     sent_back = (
-        html.notice("warning", f"{plan_name(review.source.partition('/')[2])} was sent back.", *_remarks(review))
+        html.notice("warning", f"{plan_name(plan_of(review.source))} was sent back.", *_remarks(review))
         for review in session.workspace().reviews()
-        if review.state == "changes requested" and review.source.startswith(f"{draft.id}/")
+        if review.state == "changes requested" and draft_of(review.source) == draft.id
     )
     show(
         html.notice("warning", "", origin(draft)) if draft.declines else None,
