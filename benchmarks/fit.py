@@ -59,7 +59,7 @@ def scene_of(case: Case, indexes: Indexes) -> Scene:
     return Scene(
         index.read(request.goal, [name for name, value in values.items() if isinstance(value, bool)]),
         index,
-        Scorers(_UNFITTED, _UNFITTED, _UNFITTED),
+        Scorers(_UNFITTED, _UNFITTED, _UNFITTED, _UNFITTED),
         values,
     )
 
@@ -92,10 +92,11 @@ def lessons(scenes: Mapping[Case, Scene], binding: Scorer, *, choices: bool) -> 
     """For each scorer, the examples that each case gives."""
     found = {}
     for case, scene in scenes.items():
-        scene.scorers = Scorers(_UNFITTED, binding, _UNFITTED)
+        scene.scorers = Scorers(_UNFITTED, _UNFITTED, binding, _UNFITTED)
         lesson = Lesson(case, scene, choices=choices)
         found[case] = {"choice": lesson.choices, "binding": lesson.bindings, "grounding": lesson.groundings}
-    return {name: {case: own[name] for case, own in found.items()} for name in ("choice", "binding", "grounding")}
+    examples = {name: {case: own[name] for case, own in found.items()} for name in ("choice", "binding", "grounding")}
+    return examples | {"undeclared": {c: own for c, own in examples["choice"].items() if not declares_effects(c)}}
 
 
 def weighted(examples: Examples, sets: Mapping[str, Sequence[Case]]) -> list[Example]:

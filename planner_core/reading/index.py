@@ -97,12 +97,13 @@ class Index:
         titles, texts = [wording.title for _, wording in self._rows], [wording.text for _, wording in self._rows]
         words = [word for profile, wording in self._rows for word in (*profile.vocabulary, *wording.about)]
         fulls = [wording.full for _, wording in self._rows]
-        meanings.keep([*titles, *texts, *fulls, *words], progress)
+        examples = [word for profile in self.profiles.values() for slot in profile.inputs for word in slot.examples]
+        meanings.keep([*titles, *texts, *fulls, *words, *examples], progress)
         self.retriever = Retriever(self._rows, meanings)
         self._words = sorted(set(words))
         named = ((*profile.field_terms, *wording.about, *wording.verbs) for profile, wording in self._rows)
         self._counts = Counter(root for own in named for root in {*map(stem, own)})
-        self._rarity = lru_cache(maxsize=50_000)(self._rarity_of)
+        self.rarity = lru_cache(maxsize=50_000)(self._rarity_of)
         self.respelled = lru_cache(maxsize=10_000)(self._respelled)
 
     @cached_property
@@ -165,7 +166,7 @@ class Index:
 
     def shared(self, words: Iterable[str], profile: Profile) -> float:
         """A quick measure of how many rare words a capability has in common with `words`."""
-        return sum(self._rarity(word) for word in set(profile.vocabulary).intersection(words))
+        return sum(self.rarity(word) for word in set(profile.vocabulary).intersection(words))
 
     def shortlist(self, goal: str, limit: int) -> list[str]:
         """The ids of the capabilities that a request may need, likeliest first."""
@@ -333,7 +334,7 @@ class Index:
 
     def _share(self, words: Words, among: Words) -> float:
         """How much of `words` is found `among` the others, with rare words counting for more."""
-        weights = [self._rarity(word) for word in words]
+        weights = [self.rarity(word) for word in words]
         found = sum(weight * self.meanings.nearest(word, among) for weight, word in zip(weights, words, strict=True))
         return found / sum(weights) if words else 0.0
 

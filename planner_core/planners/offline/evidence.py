@@ -71,7 +71,9 @@ def of_clause(scene: Scene, clause: Clause) -> Features:
 
 def of_call(scene: Scene, setting: Setting, call: Call, match: Match) -> Features:
     found = _Evidence(scene, setting, call, match)
-    return {**match.signs, **found.inputs(), **found.wording(), **found.effect(), **found.before(), **found.after()}
+    ties = {} if found.declared else scene.kinship.features(setting.clause, call.profile, setting.calls)
+    company = {**found.before(), **found.after(), **ties}
+    return {**match.signs, **found.inputs(), **found.wording(), **found.effect(), **company}
 
 
 @dataclass

@@ -51,7 +51,7 @@ def options(binder: Binder, setting: Setting, without: Profile | None = None) ->
 def _worth_binding(scene: Scene, clause: Clause, allowed: Sequence[Match]) -> list[Match]:
     """The nearest in wording, and however they rank, those that fit the clause's verb, values or message."""
     first = allowed[: _WEIGHED if clause.kind == "instruction" else 4]
-    near = [match for at, match in enumerate(first) if allowed[0].score - match.score < _reach(match, at)]
+    near = [match for at, match in enumerate(first) if allowed[0].score - match.score < _reach(scene, match, at)]
     declared = [match for match in allowed if match.profile.capability.effect != "unknown"]
 
     def names_a_choice(profile: Profile) -> bool:
@@ -66,8 +66,11 @@ def _worth_binding(scene: Scene, clause: Clause, allowed: Sequence[Match]) -> li
     )
 
 
-def _reach(match: Match, rank: int) -> float:
-    return _FAR_BEHIND_UNDECLARED - 0.02 * rank if match.profile.capability.effect == "unknown" else _FAR_BEHIND
+def _reach(scene: Scene, match: Match, rank: int) -> float:
+    """Ties to the other steps may make up for a low rank."""
+    if match.profile.capability.effect != "unknown":
+        return _FAR_BEHIND
+    return _FAR_BEHIND_UNDECLARED - (0 if scene.goes_by_kinship else 0.02 * rank)
 
 
 def _among_ready(option: Option, found: Sequence[Option]) -> Features:
@@ -83,7 +86,8 @@ def _among_ready(option: Option, found: Sequence[Option]) -> Features:
 
 def likelihoods(scene: Scene, found: Sequence[Option]) -> list[float]:
     """The probability of each option. What they leave of 1 is that none is meant."""
-    scores = scene.scorers.choice(Table.of([option.features for option in found])).tolist()
+    scorer = scene.scorers.undeclared if scene.goes_by_kinship else scene.scorers.choice
+    scores = scorer(Table.of([option.features for option in found])).tolist()
     ready = any(one.features["same verb"] == 1 and not one.call.missing for one in found)
     outright = [option for option in found if _is_outright(scene, option)]
     for at, option in enumerate(found):

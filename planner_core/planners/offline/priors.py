@@ -28,10 +28,12 @@ def prior(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: So
     if part := _as_part_of_a_path(scene, profile, slot, source):
         return 2 * _STRONG * part
     if profile.capability.effect == "unknown":
+        if slot.sort != "money" or not profile.changes:
+            return 0
         sums = [at for at in clause.span if scene.reading.tokens[at].sort == "money"]
         is_the_sum = len(sums) == 1 and [one for one in profile.inputs if one.sort == "money"] == [slot]
         # "Refund $20 of it" is not to refund whatever sum an earlier step gave.
-        return _STRONG * (0.5 if sums[0] in source.span else -2) if is_the_sum and profile.changes else 0
+        return _STRONG * (0.5 if sums[0] in source.span else -2) if is_the_sum else 0
     if slot.sort == "url" and profile.message:
         return _STRONG * _as_attachment(scene, clause, source)
     if slot.sort == "email" and profile.message:

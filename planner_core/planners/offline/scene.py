@@ -11,6 +11,7 @@ import numpy as np
 
 from planner_core.language import Field, Literal, Ref, shape_of
 from planner_core.planners.offline.calls import Call, Source
+from planner_core.planners.offline.kinship import Kinship
 from planner_core.planners.offline.scorer import Column, Scorers
 from planner_core.reading import Clause, Reading
 from planner_core.reading.english import Words, acts, terms
@@ -59,6 +60,19 @@ class Scene:
         limit = _SMALL_CATALOG if len(self.index.profiles) <= _SMALL_CATALOG else 12
         found = self.index.search(list(self.queries.values()), limit, self.taught, background[:400])
         return dict(zip(self.queries, found, strict=True))
+
+    @cached_property
+    def goes_by_kinship(self) -> bool:
+        """Whether it asks for several steps among plain tools. In a large web API, nearly all operations are kin."""
+        near = (match.profile for matches in self.matches.values() for match in matches)
+        return len(self.reading.tasks) > 1 and all(
+            profile.capability.effect == "unknown" and not profile.has_many_options for profile in near
+        )
+
+    @cached_property
+    def kinship(self) -> Kinship:
+        tasks = self.reading.tasks[:MOST_TASKS]
+        return Kinship(self.index, {task: self.matches[task] for task in tasks}, self.terms[:150])
 
     @cached_property
     def terms(self) -> Words:

@@ -60,6 +60,8 @@ class Scorer:
 class Scorers:
     choice: Scorer
     """Which capability a clause asks for."""
+    undeclared: Scorer
+    """The same, for one of several steps with no declared effect. It is fitted only to catalogs that declare none."""
     binding: Scorer
     """Where an input's value comes from."""
     grounding: Scorer

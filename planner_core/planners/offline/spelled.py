@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache, cached_property
 
@@ -76,11 +75,12 @@ class Spelled:
         self._first = np.array([mention.span.start for mention in self.mentions], int)
         self._last = np.array([mention.span.stop - 1 for mention in self.mentions], int)
         self._sorts = np.array([mention.sort for mention in self.mentions], str)
+        self._is_particular = np.isin(self._sorts, ("money", "percent", "date", "time", "path", *ADDRESSES))
         self._prefixes = np.array([prefix_of(str(mention.value)) for mention in self.mentions], str)
         self._patterns = np.array([pattern_of(str(mention.value)) for mention in self.mentions], str)
         self._texts: dict[tuple[str, str, bool, bool], list[tuple[int, Source]]] = {}
         self._table = Table.of([self._features(mention) for mention in self.mentions])
-        self._cues = cache(self._cues_of)
+        self._cues, self._vector = cache(self._cues_of), cache(self._vector_of)
         self.offers = cache(self._offers)
 
     def _offers(self, profile: Profile, slot: Slot) -> tuple[list[Source], Table]:
@@ -103,8 +103,7 @@ class Spelled:
             "kind of thing": self._vectors @ self._vector(slot.name),
             "kind of thing described": self._vectors @ self._vector(slot.about + slot.examples),
             "same sort": sorts == slot.sort,
-            "other sort": (sorts != slot.sort)
-            & np.isin(sorts, ("money", "percent", "date", "time", "path", *ADDRESSES)),
+            "other sort": (sorts != slot.sort) & self._is_particular,
             "same prefix": (prefixes == slot.prefix) & (prefixes != ""),
             "same pattern": self._patterns == slot.pattern,
             "role": slot.role * (np.asarray(own.get("led by to", 0)) - np.asarray(own.get("led by from", 0))),
@@ -219,7 +218,7 @@ class Spelled:
     def _vectors(self) -> Column:
         return np.array([self._vector(self.reading.terms(mention.span)) for mention in self.mentions])
 
-    def _vector(self, words: Sequence[str]) -> Column:
+    def _vector_of(self, words: Words) -> Column:
         total: Column = self.scene.meanings.vectors(words or ["value"]).sum(axis=0)
         return total / (np.linalg.norm(total) or 1) * bool(words)
 
