@@ -10,6 +10,7 @@ from planner_core.analysis.policies import conjunction, mending
 from planner_core.language import Expression, Function, Ref
 from planner_core.language.tree import operands
 from planner_core.plan import Plan, Policy
+from planner_core.plan.edits import with_step
 
 Completer = Callable[[Plan], Plan | None]
 """Declares a plan's inputs, and gives None for one that is not valid."""
@@ -54,7 +55,7 @@ def _quieted(trial: Examination, before: Examination, complete: Completer) -> Ex
 def _with(examined: Examination, id: str, guard: Expression, complete: Completer) -> Examination | None:
     step = examined.plan.by_id[id]
     mended = replace(step, guard=conjunction(operands(step.guard, "and") + operands(guard, "and")))
-    plan = complete(Plan(tuple(mended if line is step else line for line in examined.plan.lines)))
+    plan = complete(with_step(examined.plan, mended))
     return examine(plan, examined.catalog, examined.policies) if plan else None
 
 

@@ -57,7 +57,6 @@ class Report:
     """Gathers an import as a reader goes through a file."""
 
     file: str
-    subject: str = ""
     capabilities: dict[str, Capability] = field(default_factory=dict)
     operations: dict[str, Operation] = field(default_factory=dict)
     _notes: dict[tuple[Literal["skipped", "changed"], str], dict[str, None]] = field(default_factory=dict)

@@ -54,9 +54,8 @@ class CatalogSource(Record):
     @cached_property
     def capabilities(self) -> list[Capability]:
         def finished(id: str) -> Capability:
-            one = (
-                self.annotations[id].applied(own) if (own := self.offered.by_id[id]) and id in self.annotations else own
-            )
+            own = self.offered.by_id[id]
+            one = self.annotations[id].applied(own) if id in self.annotations else own
             return one.model_copy(update={"id": self.full_id(id)}) if self.namespace else one
 
         return list(map(finished, self.in_use))

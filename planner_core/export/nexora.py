@@ -17,6 +17,7 @@ from planner_core.flows import Flow
 from planner_core.flows.triggers import Part, Trigger
 from planner_core.flows.wording import tokens
 from planner_core.language import ANY, Binary, Expression, Function, Literal, Ref, Shape, Step, show, show_line
+from planner_core.language.tree import operands
 
 _HEADING = re.compile(r"^(package|import static|import) (plandesk|com\.nexora)\b", re.M)
 
@@ -105,7 +106,7 @@ def _obstacles(flow: Flow, task: Task) -> Iterator[str]:
 
 def _may_be_null(node: Expression, step: Step, flow: Flow) -> bool:
     """By its declared type. A null that nothing declares fails the step when it runs."""
-    if step.guard and {Function("exists", (node,)), Binary("!=", node, Literal(None))} & set(_conjuncts(step.guard)):
+    if {Function("exists", (node,)), Binary("!=", node, Literal(None))} & set(operands(step.guard, "and")):
         return False
     match node:
         case Function("first", parts):
@@ -113,14 +114,6 @@ def _may_be_null(node: Expression, step: Step, flow: Flow) -> bool:
         case Ref():
             return _declared(node, step, flow).nullable
     return node == Literal(None)
-
-
-def _conjuncts(node: Expression) -> list[Expression]:
-    return (
-        _conjuncts(node.left) + _conjuncts(node.right)
-        if isinstance(node, Binary) and node.operator == "and"
-        else [node]
-    )
 
 
 def _declared(ref: Expression, step: Step, flow: Flow) -> Shape:

@@ -80,8 +80,7 @@ class _Compiler:
 
     @property
     def earlier(self) -> list[Step]:
-        graph = self.flow.plan.graph
-        return [graph.steps[at] for at in sorted(graph.ancestors[graph.position[self.step.id]])]
+        return self.flow.plan.graph.before(self.step)
 
     def lookup(self, node: Ref | Function, *, in_loop: bool = True) -> Term:
         if isinstance(node, Function):

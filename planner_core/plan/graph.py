@@ -41,6 +41,10 @@ class Graph:
         """For each step, every step that it waits for, directly or not."""
         return [rx.ancestors(self._graph, at) for at in range(len(self.steps))]
 
+    def before(self, step: Step) -> list[Step]:
+        """Those that it waits for, directly or not, as listed."""
+        return [self.steps[at] for at in sorted(self.ancestors[self.position[step.id]])]
+
     @cached_property
     def cycles(self) -> list[list[Step]]:
         """Each group of two or more steps that wait for one another."""

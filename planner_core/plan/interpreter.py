@@ -117,16 +117,16 @@ class Interpreter:
         _refuse_malformed(plan, catalog)
         inputs = Shape(type="object", fields=tuple(shape.named(name) for name, shape in plan.inputs.items()))
         self._run = _Run(plan, catalog, Known({name: to_value(v) for name, v in context.items()}, inputs), {}, policies)
-        self._open = [(step, step.waits_for) for step in plan.graph.order]
+        self._open = list(plan.graph.order)
 
     def advance(self, results: Mapping[CallKey, Result]) -> Progress:
         run, still_open = self._run, {}
         run.results = results
-        for step, waits_for in self._open:
-            state = run.states[step.id] = run.settle(step, waits_for)
+        for step in self._open:
+            state = run.states[step.id] = run.settle(step)
             # Which step a blocked one names can change until all that it waits for have ended.
-            if state.status == "ready" or any(name in still_open for name in waits_for):
-                still_open[step.id] = step, waits_for
+            if state.status == "ready" or any(name in still_open for name in step.waits_for):
+                still_open[step.id] = step
         self._open = list(still_open.values())
         return Progress(dict(run.states))
 
@@ -152,8 +152,8 @@ class _Run:
     states: dict[str, StepState] = field(default_factory=dict)
     scopes: dict[str, list[_Scope]] = field(default_factory=dict)
 
-    def settle(self, step: Step, waits_for: Sequence[str]) -> StepState:
-        before = {self.states[name].status: name for name in reversed(waits_for)}
+    def settle(self, step: Step) -> StepState:
+        before = {self.states[name].status: name for name in reversed(step.waits_for)}
         if stopped := before.get("failed") or before.get("blocked"):
             return StepState("blocked", f"It waits for `{stopped}`, which did not finish.")
         if "waiting" in before or "ready" in before:
@@ -245,13 +245,12 @@ class _Scope:
         return next((policy for policy in policies if not policy.allows(given, self.run.context, earlier)), None)
 
     def earlier_calls(self, of: set[str]) -> Iterator[tuple[str, Known]]:
-        graph = self.run.plan.graph
-        for at in sorted(graph.ancestors[graph.position[self.step.id]]):
-            capability = self.run.catalog.by_id[graph.steps[at].capability]
+        for step in self.run.plan.graph.before(self.step):
+            capability = self.run.catalog.by_id[step.capability]
             if capability.id not in of:
                 continue
             shape = Shape(type="object", fields=capability.outputs + capability.inputs)
-            for turn in self.turns(graph.steps[at].id):
+            for turn in self.turns(step.id):
                 if turn.call and turn.status == "ran":
                     outputs = turn.output if isinstance(turn.output, dict) else {}
                     # An input never stands in for a declared output that is missing.

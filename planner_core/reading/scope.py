@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from planner_core.reading.clauses import Clause
+from planner_core.reading.clauses import Clause, words_of
 from planner_core.reading.conditions import contrasts, has_comparison, tests
 from planner_core.reading.english import AUXILIARIES, FUNCTION_WORDS, NEGATIONS, SUBJECTS, listed
 from planner_core.reading.tokens import Token
@@ -47,7 +47,7 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
         if clause.kind != "condition":
             clause.provisos = active
             continue
-        words = [token.word for token in tokens[clause.first : clause.stop]]
+        words = words_of(tokens, clause)
         proviso = (clause, "unless" not in clause.cues)
         limit = next((c for c in reversed(clauses[:at]) if c.kind == "condition"), None)
         if limit and contrasts(words) and _is_one_limit(limit, tokens):
@@ -56,7 +56,7 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             proviso, clause.kind = (rule, not _denies(words)), "background"
         elif branches and _ECHO.issuperset(words):
             # "If they are" repeats the last condition.
-            first = [tokens[at].word for at in branches[-1][0].span]
+            first = words_of(tokens, branches[-1][0])
             proviso = (branches[-1][0], _denies(words) == _denies(first))
             clause.kind = "background"
         elif _ECHO.issuperset(words) and (asked := _asked_whether(clauses[:at], tokens, holds=not _denies(words))):
@@ -81,9 +81,7 @@ def _rule_before(earlier: Sequence[Clause], tokens: Sequence[Token]) -> Clause |
     """The limit that "if it qualifies" points at, where only a remark has set it."""
     if any(clause.kind == "condition" or clause.form == "question" for clause in earlier):
         return None
-    rule = next(
-        (c for c in reversed(earlier) if not c.may_ask and has_comparison([tokens[at].word for at in c.span])), None
-    )
+    rule = next((c for c in reversed(earlier) if not c.may_ask and has_comparison(words_of(tokens, c))), None)
     return rule and Clause("condition", "statement", "", rule.sentence, rule.first, rule.first, rule.stop)
 
 
@@ -115,7 +113,7 @@ def _asked_whether(earlier: Sequence[Clause], tokens: Sequence[Token], *, holds:
         return ()
     asked = next((clause for clause in reversed(earlier[-4:]) if clause.form in ("question", "statement")), earlier[-1])
     asked = next(
-        (c for c in earlier[-2:] if c.kind != "instruction" and has_comparison([tokens[at].word for at in c.span])),
+        (c for c in earlier[-2:] if c.kind != "instruction" and has_comparison(words_of(tokens, c))),
         asked,
     )
     asked = earlier[-1] if {"if", "whether"} & {tokens[at].word for at in earlier[-1].span} else asked

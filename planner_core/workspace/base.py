@@ -11,7 +11,7 @@ from os.path import realpath
 from pathlib import Path
 from typing import Self
 
-from planner_core.catalog import Catalog, catalog_of, read_catalog
+from planner_core.catalog import Capability, Catalog, catalog_of, read_catalog
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows.names import person
 from planner_core.flows.people import Person
@@ -20,7 +20,7 @@ from planner_core.planners import Planner
 from planner_core.planners.selector import Selector, least_risk
 from planner_core.settings import SETTINGS_FILE, Role, Settings, Team, workspace_folder
 from planner_core.store import Session, Store
-from planner_core.store.database import KEY_FILE
+from planner_core.store.database import KEY_FILE, log_of
 
 Roles = Role | tuple[Role, ...]
 """One role, or several of which any will do. An empty tuple is anyone who may read."""
@@ -58,6 +58,10 @@ class Base:
     def _catalog_in(self, session: Session) -> Catalog:
         return self.given_catalog or session.catalog() or sample_catalog()
 
+    def _catalog_and_policies(self) -> tuple[Catalog, tuple[Policy, ...]]:
+        with self._store.read() as session:
+            return self._catalog_in(session), session.policies()
+
     @property
     def policies(self) -> tuple[Policy, ...]:
         with self._store.read() as session:
@@ -84,6 +88,9 @@ class Base:
     def tenants(self) -> tuple[str, ...] | None:
         """The only tenants whose records can be read. None is all of them."""
         return self._store.tenants
+
+    def _sees(self, capability: Capability) -> bool:
+        return self.tenants is None or any(map(capability.serves, self.tenants))
 
     def may(self, role: Roles, tenant: str | None = None) -> bool:
         return not self.refusal(role, tenant)
@@ -116,7 +123,7 @@ class Base:
 
     def owns(self, path: Path) -> bool:
         """Whether writing to `path` would destroy part of the workspace."""
-        own = (self._store.path.name, f"{self._store.path.name}.wal", KEY_FILE, SETTINGS_FILE)
+        own = (self._store.path.name, log_of(self._store.path).name, KEY_FILE, SETTINGS_FILE)
         return realpath(path) in {realpath(self.folder / name) for name in own}
 
 

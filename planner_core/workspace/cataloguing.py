@@ -206,9 +206,6 @@ class Cataloguing(Versioning):
             spoiled = session.spoiled()
         return lint(self.visible_catalog, spoiled, self.suggested_effects())
 
-    def _sees(self, capability: Capability) -> bool:
-        return self.tenants is None or any(map(capability.serves, self.tenants))
-
     def _compared(self, side: Importable) -> Imported | Catalog:
         """A whole catalog, or one file."""
         if isinstance(side, Catalog | Imported):

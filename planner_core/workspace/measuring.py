@@ -200,11 +200,7 @@ class Measuring(Tracing):
             session.ledger.append("PRICES", model, who, {"price": price})
 
     def _descriptions(self) -> dict[str, str]:
-        return {
-            one.id: one.description
-            for one in self.catalog.capabilities
-            if self.tenants is None or any(map(one.serves, self.tenants))
-        }
+        return {one.id: one.description for one in self.catalog.capabilities if self._sees(one)}
 
 
 def _load_pandas() -> None:

@@ -70,7 +70,7 @@ class Publishing(Versioning):
             return "It is no longer in force: no version is live."
         if history.live.version != flow.version:
             return f"It has since been replaced by version {history.live.version}."
-        if flow.drift(self.catalog, self.policies):
+        if flow.drift(*self._catalog_and_policies()):
             return "The catalog or a policy has since changed, so it needs a new review."
         return ""
 
@@ -92,7 +92,7 @@ class Publishing(Versioning):
 
     def _lapses(self, flow: Flow) -> list[str]:
         """The samples say nothing of a flow that was made on a catalog file."""
-        catalog, policies = self.catalog, self.policies
+        catalog, policies = self._catalog_and_policies()
         unrelated = not flow.on_samples and catalog is sample_catalog()
         return flow.policy_drift(policies) if unrelated else flow.drift(catalog, policies)
 

@@ -30,7 +30,7 @@ from planner_core.workspace.tracing import Tracing
 class Routing(Tracing):
     def match(self, goal: str, tenant: str | None = None) -> Match | None:
         """The live flow with a trigger that matches all of `goal`, and what its slots read. Nothing is stored."""
-        if (found := self._match(goal, tenant)) and (drift := found.flow.drift(self.catalog, self.policies)):
+        if (found := self._match(goal, tenant)) and (drift := found.flow.drift(*self._catalog_and_policies())):
             raise RefusedError(f"`{found.flow.ref}` would answer it, but needs a new review. {' '.join(drift)}")
         return found
 

@@ -40,7 +40,7 @@ class Running(Publishing):
     def runnable(self, ref: str) -> Flow:
         """A stored flow, unless it has drifted from what was approved."""
         flow = self.flow(ref)
-        if drift := flow.drift(self.catalog, self.policies):
+        if drift := flow.drift(*self._catalog_and_policies()):
             raise RefusedError(f"`{flow.ref}` needs a new review. {' '.join(drift)}", "Submit it again.")
         return flow
 

@@ -72,15 +72,13 @@ def _edit(policy: Policy | None, catalog: Catalog) -> None:
     if at is None:
         return
     new = Policy(name=name, rule=rule, capability=scopes[at].capability, effect=scopes[at].effect)
-    if new.rule and not any(faults(new, catalog)):
+    fits = not any(faults(new, catalog))
+    if new.rule and fits:
         show(html.notice("info", "", tag("span", rule_sentence(new, catalog))))
     elif capability := catalog.by_id.get(new.capability or ""):
         show(tag("h6", "Its inputs"), html.fields(capability.inputs, inputs=True, as_code=True))
-    show(
-        _would_stop([new, *(one for one in workspace.policies if one != policy)])
-        if not any(faults(new, catalog))
-        else None
-    )
+    if fits:
+        show(_would_stop([new, *(one for one in workspace.policies if one != policy)]))
     with st.container(horizontal=True):
         save, remove = st.button("Save", type="primary"), policy and st.button("Remove this policy")
     if save or remove:

@@ -13,8 +13,9 @@ from planner_core.errors import InputError
 from planner_core.hashing import canonical
 from planner_core.planners.chain import MAX_PLANS
 from planner_core.planners.draft import Draft
+from planner_core.render.answers import answerer
 from planner_core.render.html import tag
-from planner_core.render.records import ANSWERERS, origin
+from planner_core.render.records import origin
 from planner_core.request import DEFAULT_TENANT
 from planner_core.workspace.drafting import DEFAULT_PLANS
 from workbench.app import session
@@ -46,7 +47,7 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
                 tenant = st.selectbox("Tenant", list(tenants), key="tenant", accept_new_options=not own)
                 plans = st.slider("Most plans", 1, MAX_PLANS, DEFAULT_PLANS)
                 planners = [*session.workspace().planners, _EACH]
-                planner = st.selectbox("Planner", planners, None, _planner_name, placeholder="The first that accepts")
+                planner = st.selectbox("Planner", planners, None, answerer, placeholder="The first that accepts")
     if shown and shown.context and not context.strip():
         st.caption("This draft had a context. Its values are not stored, so enter them again to draft or answer anew.")
     if catalog.requests:
@@ -70,10 +71,6 @@ def request_form(catalog: Catalog, shown: Draft | None) -> Draft | None:
         state["form_of"] = draft.id
         return draft
     return None
-
-
-def _planner_name(name: str) -> str:
-    return ANSWERERS.get(name, name)
 
 
 def _side_by_side(goal: str, context: dict[str, object], tenant: str) -> NoReturn:

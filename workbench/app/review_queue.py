@@ -8,6 +8,7 @@ from planner_core import Catalog
 from planner_core.flows import Review
 from planner_core.flows.review import SHORT_HASH
 from planner_core.flows.risk import approvers_needed, gravest
+from planner_core.plan import Policy
 from planner_core.render import html
 from planner_core.render.html import tag
 from planner_core.render.records import event_sentence
@@ -36,6 +37,7 @@ def state_chip(review: Review) -> Markup:
 def queue() -> None:
     workspace = session.workspace()
     reviews, catalog, team = workspace.reviews(closed=5), workspace.catalog, workspace.team
+    policies = workspace.policies
     groups = {
         "Waiting for a decision": [review for review in reviews if review.state == "submitted"],
         "Sent back to their authors": [review for review in reviews if review.state == "changes requested"],
@@ -48,14 +50,14 @@ def queue() -> None:
             ordered = group[0].state == "submitted" and len(group) > 1
             heading(title, *[tag("span", "Gravest first, then oldest.", kind="quiet")] * ordered)
         for review in paged(group, 10, title):
-            head = tag("div", tag("strong", review.name), *_chips(review, catalog, team), kind="head")
+            head = tag("div", tag("strong", review.name), *_chips(review, catalog, policies, team), kind="head")
             wait = f"Waiting for {waited(review.submission.at)}. " * (review.state == "submitted")
             about = tag("div", wait, event_sentence(review.events[-1]), kind="quiet line")
             which = {} if review.is_open else {"revision": review.revision[:SHORT_HASH]}
             row("Review", [head, tag("div", review.definition.request, kind="line"), about], flow=review.name, **which)
 
 
-def _chips(review: Review, catalog: Catalog, team: Team) -> list[Markup]:
+def _chips(review: Review, catalog: Catalog, policies: tuple[Policy, ...], team: Team) -> list[Markup]:
     signed, who = review.definition, session.maybe_who()
     chips = [html.effect(gravest(signed))]
     if signed.tenant != DEFAULT_TENANT:
@@ -71,7 +73,7 @@ def _chips(review: Review, catalog: Catalog, team: Team) -> list[Markup]:
         chips.append(html.chip("you have approved", "added"))
     if signed.catalog_drift(catalog):
         chips.append(html.chip("the catalog has changed", "removed"))
-    elif signed.policy_drift(session.workspace().policies):
+    elif signed.policy_drift(policies):
         chips.append(html.chip("a policy has changed", "removed"))
     elif signed.breaches:
         chips.append(html.chip("breaks a policy", "removed"))

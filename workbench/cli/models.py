@@ -18,7 +18,8 @@ def doctor(desk: Desk) -> None:
 
     workspace = desk.workspace
     catalog, flows, model = workspace.catalog, workspace.flows(), workspace.check_model()
-    drifted = [flow.ref for flow in flows if flow.drift(catalog, desk.workspace.policies)]
+    policies = desk.workspace.policies
+    drifted = [flow.ref for flow in flows if flow.drift(catalog, policies)]
 
     def tell(out: Terminal) -> None:
         out.say(f"Workspace: {workspace.folder}, with {counted(len(flows), 'flow')}.")

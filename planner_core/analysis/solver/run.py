@@ -222,7 +222,7 @@ class SymbolicTurn(SymbolicScope):
     def earlier(self, capability: str) -> list[tuple[Truth, SymbolicTurn | None]]:
         """Each call of `capability` that this one may have waited for, and last that there was none."""
         graph = self.run.plan.graph
-        before = (graph.steps[at] for at in sorted(graph.ancestors[graph.position[self.step.id]]))
+        before = graph.before(self.step)
         calls = [(turn.done, turn) for one in before if one.capability == capability for turn in self._turns(one.id)]
         return [*calls, (no(either(*(truth for truth, _ in calls))), None)]
 

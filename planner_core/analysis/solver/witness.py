@@ -99,7 +99,7 @@ def _at_fault(turn: SymbolicTurn, model: Model) -> Iterator[Expression]:
 def _policed(run: SymbolicRun, step: Step, *, failed: bool) -> Iterator[Expression]:
     """The tests that its policies make of values that it has. To be denied, it failed them with each earlier call."""
     graph = run.plan.graph
-    before = {graph.steps[at].id: graph.steps[at] for at in sorted(graph.ancestors[graph.position[step.id]])}
+    before = {one.id: one for one in graph.before(step)}
     for policy in (policy for turn in run.steps[step.id].turns[:1] for policy in turn.policies):
         for rule in (test for part in operands(policy.condition, "or") for test in operands(part, "and")):
             named = {ref.name for ref in refs(rule)}

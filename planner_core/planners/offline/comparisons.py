@@ -158,12 +158,13 @@ class Comparer:
             hints += tuple(w for slot in self.governed.profile.inputs if slot.sort == "money" for w in slot.about)
             hints += reading.terms(call.clause.span) if call and not call.implied else ()
             return {"no words": 1, "hinted": self.scene.meanings.overlap(subject.slot.about[:4], hints)}
+        explained, named = subject.explains(said), subject.named(said)
         return {
-            "explained": subject.explains(said),
-            "named": subject.named(said),
+            "explained": explained,
+            "named": named,
             "whole name": subject.whole_name(said),
             "words astray": min(sum(subject.explains((word,)) < 0.3 for word in said), 3) / 2,
-            "only its owner named": subject.named(said) < 0.4 and subject.explains(said) > 0.7,
+            "only its owner named": named < 0.4 and explained > 0.7,
         }
 
     def _amount(self, subject: Subject, value: Expression) -> Comparison | None:

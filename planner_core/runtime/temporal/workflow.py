@@ -118,9 +118,9 @@ class FlowWorkflow:
         found = loads(answer)
         outcome = read_entry(found)[1]
         assert outcome
-        if self._bytes + size(answer) > MOST_BYTES:
+        if (total := self._bytes + size(answer)) > MOST_BYTES:
             return shrunk(outcome), found["again"]
-        self._bytes += size(answer)
+        self._bytes = total
         return outcome, found["again"]
 
 
