@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from planner_core.catalog import Catalog
-from planner_core.catalog.units import same_unit
+from planner_core.catalog.units import same_unit, unit_clashes
 from planner_core.errors import suggest
 from planner_core.findings import Finding, Place, Severity
 from planner_core.language import (
@@ -32,7 +32,7 @@ from planner_core.language import (
     show_value,
 )
 from planner_core.language.evaluator import ORDERINGS, moment
-from planner_core.language.shapes import common, unit_in
+from planner_core.language.shapes import common
 from planner_core.masking import holds_mask
 from planner_core.plan import Plan
 from planner_core.values import Scalar
@@ -141,11 +141,11 @@ class _StepChecker:
 
     def units(self, one: str, shape: Shape, other: str, other_shape: Shape) -> None:
         """Only a warning where the two may be one unit under two names."""
-        first, second = unit_in(shape), unit_in(other_shape)
-        if first and second and not (same := same_unit(first, second)):
+        for path, first, second in unit_clashes(shape, other_shape):
             fix = "Convert it, as with `* 100` or `/ 100`, or correct the unit in the catalog."
-            message = f"{one} is in {first}, but {other} is in {second}."
-            self.report("WRONG_UNIT", message, fix, "warning" if same is None else "error")
+            has = f"has `{path[1:]}`" if path else "is"
+            message = f"{one} {has} in {first}, but {other} {has} in {second}."
+            self.report("WRONG_UNIT", message, fix, "warning" if same_unit(first, second) is None else "error")
 
     def shape(self, node: Expression) -> Shape:
         match node:

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+
+from planner_core.catalog.fields import innermost
+from planner_core.language.shapes import Shape, unit_in
 
 _NAMES = {
     "cents": "cent ct ¢",
@@ -52,8 +56,18 @@ def stated_unit(description: str) -> str:
 def same_unit(one: str, other: str) -> bool | None:
     """None where they are spelt differently, and one is not a unit that is known here."""
     first, second = (" ".join(unit.casefold().split()) for unit in (one, other))
-    if first.removesuffix("s") == second.removesuffix("s") and len(first) > 2:
+    if first.removesuffix("s") == second.removesuffix("s") and max(len(first), len(second)) > 2:
         return True
     if first not in _KNOWN or second not in _KNOWN:
         return first == second or None
     return _KNOWN[first] == _KNOWN[second] or {first, second} == {"pence", _MINOR}
+
+
+def unit_clashes(one: Shape, other: Shape, path: str = "") -> Iterator[tuple[str, str, str]]:
+    """Each part that the two have in different units: its path, such as `.price`, and the two units."""
+    first, second = unit_in(one), unit_in(other)
+    if first and second and not same_unit(first, second):
+        yield path, first, second
+    for field in innermost(one).fields:
+        if part := innermost(other).field(field.name):
+            yield from unit_clashes(field, part, f"{path}.{field.name}")

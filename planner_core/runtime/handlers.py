@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import TypeAlias
 
 from planner_core.catalog import Capability, load_module, marked, typed_handler
+from planner_core.catalog.units import unit_clashes
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows import Flow
 from planner_core.language import Shape, Step
@@ -125,8 +126,8 @@ def _mismatch(given: Shape, wanted: Shape, path: str) -> str | None:
     """Why a value of one shape may not do where the other is wanted."""
     if not wanted.admits(given.type):
         return f"`{path}` is {given.noun} where {wanted.noun} is needed"
-    if given.unit and wanted.unit and given.unit.casefold() != wanted.unit.casefold():
-        return f"`{path}` is in {given.unit} where {wanted.unit} are needed"
+    for part, unit, needed in unit_clashes(given, wanted, path):
+        return f"`{part.lstrip('.')}` is in {unit} where {needed} are needed"
     if wanted.enum and (more := [choice for choice in given.enum if choice not in wanted.enum]):
         return f"`{path}` can be {more[0]}"
     for field in wanted.fields if given.fields else ():

@@ -7,8 +7,8 @@ from planner_core.render.sentences import Narrator
 
 CATALOG = parse_catalog(
     b"""Capability,Inputs,Outputs
-order,,"total: number in euros; fee: number in cents; lines[].price: number in cents; points: number in stars"
-refund,"amount: number in cents; value: text in euros; parts: list of number in cents; note: text",""",
+order,,"total: number in euros; fee: number in cents; lines[].price: number in cents; points: number in stars; tip.sum: number in euros"
+refund,"amount: number in cents; value: text in euros; parts: list of number in cents; note: text; tip.sum: number in cents",""",
     "c.csv",
 )
 
@@ -50,6 +50,7 @@ def test_a_graph_shows_units():
         ("refund(amount=first(o.total, 0))", ["error"]),
         ("refund(parts=[o.total])", ["error"]),
         ("refund() if o.fee < o.total", ["error"]),
+        ("refund(tip=o.tip)", ["error"]),
         ("refund(amount=o.points)", ["warning"]),
         ("refund(amount=o.total * 100)", []),
         ("refund(amount=o.fee + line.price) for line in o.lines", []),

@@ -10,7 +10,7 @@ import pytest
 
 import sample_capabilities
 from planner_core import capability
-from planner_core.catalog import Unit, handlers_of
+from planner_core.catalog import Unit, handlers_of, parse_catalog
 from planner_core.errors import InputError, RefusedError
 from planner_core.runtime import Runner
 from tests.sample_flows import CATALOG
@@ -66,6 +66,10 @@ class InCents(TypedDict):
     total: Annotated[int, Unit("cents")]
 
 
+class InUsd(TypedDict):
+    total: Annotated[Decimal, Unit("USD")]
+
+
 class AsText(TypedDict):
     total: str
 
@@ -110,7 +114,9 @@ def test_a_handler_that_breaks_its_contract_is_refused_before_the_first_step(run
     assert calls == []
 
 
-@pytest.mark.parametrize("handler", [typed(), typed(gives=dict), typed(effect="unknown", idempotent=False)])
+@pytest.mark.parametrize(
+    "handler", [typed(), typed(gives=dict), typed(gives=InUsd), typed(effect="unknown", idempotent=False)]
+)
 def test_a_handler_may_say_less_than_the_catalog(runner, handler):
     handlers = {"note": lambda value: {"value": value}, "lookup_order": handler}
     assert runner(ORDER + "b = note(value=order.total)", handlers).run().outputs["b"] == {"value": Decimal("1.5")}
@@ -149,3 +155,12 @@ def test_the_samples_handlers_serve_only_a_flow_that_was_made_on_the_samples():
     assert run(on_samples=True) and run(sample_capabilities) and run(handlers_of(sample_capabilities))
     with pytest.raises(InputError, match="needs your handlers"):
         run()
+
+
+def test_a_unit_counts_whether_it_stands_on_a_list_or_on_its_items():
+    @capability
+    def pay(parts: list[Annotated[int, Unit("euros")]]) -> None: ...
+
+    catalog = parse_catalog(b"- {id: pay, inputs: [{name: parts, items: integer, unit: cents}]}", "c.yaml")
+    with pytest.raises(RefusedError, match="`parts` is in cents where euros are needed"):
+        Runner(signed("p = pay(parts=[1])", catalog), key=KEY.public_key(), handlers={"pay": pay}).run()
