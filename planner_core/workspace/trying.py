@@ -94,9 +94,10 @@ class Trying(Reviewing):
 
 
 def _with_drafts(holders: list[str], session: Session) -> list[str]:
-    """A case that was saved on a draft goes with its plan into review."""
-    sources = (review.source for name in holders[:1] for review in session.reviews_of(name))
-    return [*holders, *filter(None, map(draft_of, sources))]
+    """A case that was saved on a draft goes with its plan into review, and stays when that plan is replaced."""
+    review = session.review(holders[0]) if holders else None
+    submissions = session.ledger.entries(review.name, kinds=["SUBMITTED"]) if review else []
+    return [*holders, *filter(None, (draft_of(entry.body["source"]) for entry in submissions))]
 
 
 def _tenant(source: Source) -> str:

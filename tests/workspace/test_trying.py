@@ -94,3 +94,11 @@ def test_the_report_stands_alone_and_keeps_text_as_text(desk):
     for part in ("Version 1: revoked", "<svg", "The total is 501 dollars", "Approved by bob", "wrong limit"):
         assert part in page
     assert not any(part in page for part in ("<script", "<img", "href=", 'src="'))
+
+
+def test_a_case_that_was_saved_on_a_draft_outlasts_a_revision_from_elsewhere(desk):
+    draft = desk.draft("Refund it.")
+    desk.save_case(draft.ref(), Case(outputs=OUTPUTS), "Exactly 500", by="ann")
+    desk.submit(draft.ref(), "F", by="ann", waive="a test")
+    desk.submit(Plan.parse(REFUND.replace("<=", "<")), "F", by="ann")
+    assert [(case.name, case.passes) for case in desk.cases("f@review")] == [("Exactly 500", False)]
