@@ -70,7 +70,7 @@ class Publishing(Versioning):
             return "It is no longer in force: no version is live."
         if history.live.version != flow.version:
             return f"It has since been replaced by version {history.live.version}."
-        if flow.drift(*self._catalog_and_policies()):
+        if self._lapses(flow):
             return "The catalog or a policy has since changed, so it needs a new review."
         return ""
 

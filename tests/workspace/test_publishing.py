@@ -80,3 +80,8 @@ def test_a_file_that_is_no_flow(shop, content):
     approve(shop)
     with pytest.raises(InputError):
         shop.verify(content)
+
+
+def test_the_samples_say_nothing_against_a_flow_that_was_made_on_a_catalog_file(shop):
+    approve(shop)
+    assert Workspace(shop.folder).standing(shop.flow("refund")) == ""
