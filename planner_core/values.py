@@ -63,6 +63,17 @@ def to_value(raw: object, depth: int = 0) -> Value:
     )
 
 
+class OutputError(InputError):
+    """A handler has run, and what it returned is no value."""
+
+
+def to_output(returned: object) -> Value:
+    try:
+        return to_value(returned)
+    except InputError as error:
+        raise OutputError(error.message, error.fix) from None
+
+
 def is_unicode(text: str) -> bool:
     """False for text with half a surrogate pair, which is how undecodable bytes reach Python."""
     return not re.search("[\ud800-\udfff]", text)

@@ -18,7 +18,7 @@ from planner_core.catalog.hints import Member, Side, field_for, shape_for, to_py
 from planner_core.catalog.native import capability_from, catalog_from
 from planner_core.errors import InputError, suggest
 from planner_core.language import Field
-from planner_core.values import Value, to_value
+from planner_core.values import Value, to_output, to_value
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _MARK = "__plandesk_capability__"
@@ -233,4 +233,4 @@ class _Signature:
             ) from None
 
     def output(self, returned: object) -> Value:
-        return to_value({"result": returned} if self.wraps_result else {} if returned is None else returned)
+        return to_output({"result": returned} if self.wraps_result else {} if returned is None else returned)

@@ -15,8 +15,8 @@ from typing import Any, TypeAlias
 
 from planner_core.errors import InputError, PlandeskError
 from planner_core.plan import Call, Done, Failed
-from planner_core.runtime.outcomes import Outcome, Unanswered, label
-from planner_core.values import to_value
+from planner_core.runtime.outcomes import Outcome, Unanswered, label, unusable
+from planner_core.values import OutputError, to_output, to_value
 
 Handler: TypeAlias = Callable[..., Any]
 Attempt: TypeAlias = tuple[Outcome, bool]
@@ -60,20 +60,15 @@ async def attempt(handler: Handler, call: Call, run: str, seconds: float) -> Att
     try:
         async with limit:
             output = handler(**inputs) if inspect.iscoroutinefunction(handler) else await _in_thread(handler, inputs)
-            output = await output if inspect.isawaitable(output) else output
+            return Done(to_output(await output if inspect.isawaitable(output) else output)), False
+    except OutputError as error:
+        return unusable(call, f"its output cannot be read. {error.message}"), False
     except (Exception, SystemExit, asyncio.CancelledError) as error:
         if isinstance(error, asyncio.CancelledError) and (task := asyncio.current_task()) and task.cancelling():
             raise
         if limit.expired():
             return Unanswered(f"It gave no answer within {seconds:g} s."), True
         return _raised(error)
-    try:
-        return Done(to_value(output)), False
-    except InputError as error:
-        # It has acted, so to call that a failure would invite doing it twice.
-        return (Failed if call.may_retry else Unanswered)(
-            f"It was called, but its output cannot be read. {error.message}"
-        ), False
 
 
 async def _in_thread(handler: Handler, inputs: dict[str, Any]) -> Any:

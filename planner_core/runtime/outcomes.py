@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import simplejson
 
-from planner_core.plan import Done, Failed, Result
+from planner_core.plan import Call, Done, Failed, Result
 from planner_core.plan.interpreter import CallKey
 
 
@@ -27,6 +27,11 @@ def label(key: CallKey) -> str:
     """As in `refund`, or `refund[2]` for the third item of a loop."""
     step, item = key
     return step if item is None else f"{step}[{item}]"
+
+
+def unusable(call: Call, why: str) -> Outcome:
+    """Of a call whose output is lost. It has acted, so to call that a failure would invite doing it twice."""
+    return (Failed if call.may_retry else Unanswered)(f"It was called, but {why}")
 
 
 def results_of(outcomes: Outcomes) -> dict[CallKey, Result]:

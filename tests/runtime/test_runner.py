@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from hypothesis import given
 from hypothesis import strategies as st
 
-from planner_core import Plan
+from planner_core import Plan, capability
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows import Trigger
 from planner_core.flows.triggers import Slot
@@ -294,3 +294,13 @@ def test_a_service_that_runs_a_flow_loads_nothing_heavy_and_makes_no_workspace(f
     loaded = subprocess.check_output([sys.executable, "-c", code], env=os.environ | root, text=True).split()
     assert not {"streamlit", "duckdb", "pandas", "openai", "onnxruntime", "z3", "temporalio"} & set(loaded)
     assert sorted(Path().rglob("*")) == before
+
+
+def _paid_in_bytes(chargeId: str) -> dict:
+    return {"refundId": b"re_1"}
+
+
+@pytest.mark.parametrize("handler", [lambda chargeId: _paid_in_bytes(chargeId), capability(_paid_in_bytes)])
+def test_a_refund_whose_answer_cannot_be_read_has_not_failed(runner, handler):
+    run = runner('r = refund_charge(chargeId="ch_1")', {"refund_charge": handler}).run()
+    assert (run.status, run.undecided) == ("needs a decision", ["r"])

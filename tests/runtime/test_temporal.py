@@ -142,7 +142,7 @@ def test_retries_and_time_limits_are_as_in_python(server):
     assert run.steps["n"].reason == "It gave no answer within 0.05 s."
 
 
-def test_what_temporal_cannot_hold_fails_with_a_reason(server):
+def test_what_temporal_cannot_hold_stops_with_a_reason(server):
     text = "a = note(value=2000000)\nb = note(value=600000)\nc = note(value=[b.value, b.value])\nd = note(value=600000) after b"
     run = run_on(server, text, {"note": lambda value: {"value": "x" * value}})
     assert [step.reason.partition(" 1,000,000")[0] for step in run.steps.values()] == [
@@ -151,6 +151,11 @@ def test_what_temporal_cannot_hold_fails_with_a_reason(server):
         "It was not called: its inputs are over",
         "It was called, but a run on Temporal holds at most",
     ]
+    assert run.undecided == ["a", "d"]
+
+
+def test_a_look_up_whose_answer_cannot_be_read_has_failed_as_it_does_in_python(server):
+    assert run_on(server, ORDER, {"lookup_order": lambda orderId: b"x"}).status == "failed"
 
 
 def test_a_loop_that_is_too_long_for_temporal_is_not_begun(server):

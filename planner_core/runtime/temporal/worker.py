@@ -49,7 +49,7 @@ class Activities:
     @activity.defn(dynamic=True)
     async def call(self, arguments: Sequence[RawValue]) -> str:
         order = loads(activity.payload_converter().from_payload(arguments[0].payload, str))
-        call = Call((order["step"], order["item"]), activity.info().activity_type, order["inputs"], may_retry=False)
+        call = Call((order["step"], order["item"]), activity.info().activity_type, order["inputs"], order["mayRetry"])
         beating = asyncio.create_task(_beat())
         try:
             outcome, again = await self._attempt(call, float(order["seconds"]))
@@ -57,7 +57,7 @@ class Activities:
             beating.cancel()
         answer = dumps(entry(call.key, outcome) | {"again": again})
         if size(answer) > MOST_BYTES:
-            outcome = shrunk(outcome)
+            outcome = shrunk(call, outcome)
             answer = dumps(entry(call.key, outcome) | {"again": False})
         if isinstance(outcome, Done):
             return answer

@@ -14,7 +14,7 @@ from planner_core.flows import Flow
 from planner_core.plan import Call, Done, Failed
 from planner_core.runtime.calls import Attempt
 from planner_core.runtime.course import Course, Limits
-from planner_core.runtime.outcomes import Outcome, Outcomes, Unanswered, dumps, entry, loads, read_entry
+from planner_core.runtime.outcomes import Outcome, Outcomes, Unanswered, dumps, entry, loads, read_entry, unusable
 from planner_core.runtime.run import Run
 
 WORKFLOW = "plandesk.flow"
@@ -95,7 +95,7 @@ class FlowWorkflow:
 
     async def _perform(self, call: Call) -> Attempt:
         seconds = self._limits.seconds(call)
-        text = dumps({**entry(call.key, None), "inputs": call.inputs, "seconds": seconds})
+        text = dumps({**entry(call.key, None), "inputs": call.inputs, "mayRetry": call.may_retry, "seconds": seconds})
         if why := _past_limit(text):
             return Failed(f"It was not called: {why}."), False
         try:
@@ -119,7 +119,7 @@ class FlowWorkflow:
         outcome = read_entry(found)[1]
         assert outcome
         if (total := self._bytes + size(answer)) > MOST_BYTES:
-            return shrunk(outcome), found["again"]
+            return shrunk(call, outcome), found["again"]
         self._bytes = total
         return outcome, found["again"]
 
@@ -133,8 +133,8 @@ def _past_limit(text: str) -> str | None:
     return None
 
 
-def shrunk(outcome: Outcome) -> Outcome:
+def shrunk(call: Call, outcome: Outcome) -> Outcome:
     """In place of one for which there is no room."""
     if isinstance(outcome, Done):
-        return Failed(f"It was called, but a run on Temporal holds at most {MOST_BYTES:,} bytes of outputs.")
+        return unusable(call, f"a run on Temporal holds at most {MOST_BYTES:,} bytes of outputs.")
     return type(outcome)("There is no room on Temporal for the reason.")
