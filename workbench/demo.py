@@ -16,7 +16,8 @@ _REFUND_GOAL = "Refund the latest charge on the order. If the total is above 500
 _REFUND_PLAN = """input orderId: string
 order = lookup_order(orderId=context.orderId)
 ask = request_manager_approval(reason="Refund", orderId=context.orderId, amount=order.total) if order.total > 500
-refund = refund_charge(chargeId=order.latestChargeId, amount=order.total) if order.total <= 500 or ask.approved"""
+refund = refund_charge(chargeId=order.latestChargeId, amount=order.total)
+    if order.total > 0 and (order.total <= 500 or ask.approved)"""
 _OTHER_GOALS = (
     *(f"Generate an invoice for order {order}." for order in ("ORD-700", "ORD-704", "ORD-705")),
     "Put order ORD-77 on hold and send the customer a gift card.",

@@ -143,19 +143,15 @@ def as_guard(
     def translated(node: Expression) -> Expression | None:
         if isinstance(node, Binary) and node.operator in ("and", "or"):
             left, right = translated(node.left), translated(node.right)
-            return (
-                Binary(node.operator, left, right)
-                if left and right
-                else (left or right)
-                if node.operator == "or"
-                else None
-            )
+            if node.operator == "or":
+                return Binary("or", left, right) if left and right else left or right
+            return left and right and conjunction(operands(left, "and") + operands(right, "and"))
         if not all(values := [value(ref) for ref in refs(node)]):
             return None
         found = dict(zip(refs(node), values, strict=True))
         return rewrite(node, lambda part: found[part] or part if isinstance(part, Ref) else part)
 
-    return conjunction(operands(translated(rule), "and"))
+    return translated(rule)
 
 
 def _within(value: Expression, path: tuple[str | int, ...]) -> Expression | None:

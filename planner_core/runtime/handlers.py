@@ -126,8 +126,8 @@ def _mismatch(given: Shape, wanted: Shape, path: str) -> str | None:
     """Why a value of one shape may not do where the other is wanted."""
     if not wanted.admits(given.type):
         return f"`{path}` is {given.noun} where {wanted.noun} is needed"
-    for part, unit, needed in unit_clashes(given, wanted, path):
-        return f"`{part.lstrip('.')}` is in {unit} where {needed} are needed"
+    for place, unit, needed in unit_clashes(given, wanted, path):
+        return f"`{place.lstrip('.')}` is in {unit} where {needed} are needed"
     if wanted.enum and (more := [choice for choice in given.enum if choice not in wanted.enum]):
         return f"`{path}` can be {more[0]}"
     for field in wanted.fields if given.fields else ():

@@ -217,3 +217,31 @@ def test_the_samples_policies_are_off_until_added_and_each_change_is_in_the_ledg
     workspace.add_policies(workspace.sample_policies, by="ada")
     workspace.add_policies(workspace.sample_policies, by="ada")
     assert [(entry.kind, entry.actor) for entry in workspace.ledger()] == [("POLICIES", "ada")]
+
+
+APPROVAL = 'ask = request_manager_approval(reason="Refund", amount={})\n'
+PAY = 'pay = refund_charge(chargeId="ch_1", amount={})'
+
+
+@pytest.mark.parametrize(
+    ("text", "allowed"),
+    [
+        (PAY.format(500), True),
+        (PAY.format(-5), False),
+        (PAY.format(500.01), False),
+        (APPROVAL.format(5000) + PAY.format(5000) + " if ask.approved", True),
+        (APPROVAL.format(501) + PAY.format(5000) + " if ask.approved", False),
+        (APPROVAL.format(501) + 'pay = refund_charge(chargeId="ch_1") if ask.approved', False),
+        ('pay = issue_store_credit(customerId="CUS-1", amount=200)', True),
+        ('pay = issue_store_credit(customerId="CUS-1", amount=-200)', False),
+    ],
+)
+def test_what_the_sample_policies_let_be_paid(workspace, text, allowed):
+    workspace.add_policies(workspace.sample_policies)
+    assert [proof.verdict for proof in workspace.examine(Plan.parse(text)).proofs] == ["holds" if allowed else "broken"]
+
+
+def test_a_safer_plan_does_not_compare_a_value_with_itself(workspace):
+    workspace.add_policies(workspace.sample_policies)
+    plan = Plan.parse("input sum: number\n" + (APPROVAL + PAY).format("context.sum", "context.sum"))
+    assert workspace.safer(plan).text.endswith("if context.sum > 0 and (context.sum <= 500 or ask.approved)")
