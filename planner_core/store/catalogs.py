@@ -46,12 +46,14 @@ class Edition:
 
 
 class Catalogs(Tables):
-    def add_edition(self, recipe: Recipe, catalog: Catalog, parent: int, summary: str, by: str | None) -> None:
-        sources = [
+    def add_edition(self, recipe: Recipe, catalog: Catalog, parent: int, summary: str, by: str | None) -> list[str]:
+        """Gives the hashes of its sources."""
+        texts = [
             # Not canonical: the order of a source's annotations matters.
             simplejson.dumps([self._stored(one.offered.packed), to_value(one.model_dump(exclude_defaults=True))])
             for one in recipe.sources
         ]
+        sources = list(map(self._stored, texts))
         self._insert(
             "INSERT INTO catalogs",
             seq=self.last_edition() + 1,
@@ -63,8 +65,9 @@ class Catalogs(Tables):
             capabilities=len(catalog.capabilities),
             fingerprint=self._stored(catalog.packed) if sources else None,
             requests=canonical(catalog.requests),
-            sources=list(map(self._stored, sources)),
+            sources=sources,
         )
+        return sources
 
     def last_edition(self) -> int:
         return int(self._select("SELECT count(*) FROM catalogs")[0][0])

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from planner_core.store.ledger import HASH
+from planner_core.hashing import digest
+from planner_core.store.ledger import HASH, Kind
 from planner_core.store.tables import Tables
 
 Harm = Literal["changed", "removed", "added", "rewritten"]
@@ -26,6 +27,36 @@ _UNMATCHED_DRAFT = """
     SELECT coalesce(id, subject), seq
     FROM drafts FULL JOIN (SELECT subject, seq FROM ledger WHERE kind = 'PLANNER_SUMMARY') ON id = subject
     WHERE id IS NULL OR seq IS NULL ORDER BY seq, time LIMIT 1"""
+
+_SAID = "WITH said AS MATERIALIZED (SELECT seq, subject, body FROM ledger WHERE kind = ?)"
+
+# For each kind of entry, the rows that it records and that are otherwise. An entry from before it held a hash of its
+# case, or its catalog's sources, is compared by what it does hold.
+_DEPARTURES: dict[Kind, str] = {
+    "POLICIES": """
+        SELECT 1 WHERE (SELECT arg_max(body, seq) FROM policies)
+            IS DISTINCT FROM (SELECT arg_max(body, seq) FROM said)""",
+    "CATALOG": """
+        FROM catalogs one FULL JOIN (SELECT row_number() OVER (ORDER BY seq) AS seq, body FROM said) USING (seq)
+        WHERE (body IS NOT NULL AND coalesce((body -> 'sources')::TEXT[], sources) = sources AND if(len(sources) = 0,
+            fingerprint IS NULL, [fingerprint, version] = (body ->> ['hash', 'version']))) IS NOT true""",
+    "PRICES": """
+        FROM prices FULL JOIN (SELECT subject AS model, arg_max(body, seq) AS body FROM said GROUP BY ALL) USING (model)
+        WHERE prompt IS DISTINCT FROM (body ->> '$.price.prompt')::DOUBLE
+            OR answer IS DISTINCT FROM (body ->> '$.price.answer')::DOUBLE""",
+    "CASE": """
+        , kept AS (
+            SELECT subject AS holder, body ->> 'hash' AS hash FROM said
+            WHERE hash NOT IN (SELECT unnest((body -> 'dropped')::TEXT[]) FROM said) AND hash IS NOT NULL),
+        unhashed AS (SELECT subject, body ->> 'saved' AS name FROM said WHERE (body ->> 'hash') IS NULL)
+        FROM (SELECT holder, sha256(body) AS hash, try(body ->> '$.case.name') AS name FROM cases) one
+        FULL JOIN kept USING (holder, hash)
+        WHERE one.hash IS NULL OR (kept.hash IS NULL AND NOT EXISTS (
+            FROM unhashed WHERE subject = one.holder AND unhashed.name = one.name))""",
+}
+_CATALOG_TEXTS = """
+    SELECT hash, body FROM (SELECT unnest(arg_max(list_append(sources, fingerprint), seq)) AS hash FROM catalogs)
+    LEFT JOIN catalog_texts USING (hash) WHERE hash IS NOT NULL"""
 
 
 @dataclass(frozen=True)
@@ -58,11 +89,12 @@ class Checks(Tables):
         """The first draft that has an entry and is not stored, or else is stored and has no entry."""
         return next(iter(self._connection.execute(_UNMATCHED_DRAFT).fetchall()), None)
 
-    def policies_agree(self) -> bool:
-        """Whether the policies in force are those of the last entry about them."""
-        query = """SELECT (SELECT arg_max(body, seq) FROM policies) IS NOT DISTINCT FROM
-            (SELECT arg_max(body, seq) FROM ledger WHERE kind = 'POLICIES')"""
-        return self._connection.execute(query).fetchall() == [(True,)]
+    def departures(self) -> list[Kind]:
+        """Of the policies, the catalog, the prices and the saved cases, those that are not as their entries say."""
+        run = self._connection.execute
+        found = [kind for kind, query in _DEPARTURES.items() if run(f"{_SAID} {query} LIMIT 1", [kind]).fetchall()]
+        damaged = any(digest(body) != hash for hash, body in run(_CATALOG_TEXTS).fetchall())
+        return [*found, "CATALOG"] if damaged and "CATALOG" not in found else found
 
     def stored_decisions(self, kinds: list[str]) -> Stored:
         run = self._connection.execute

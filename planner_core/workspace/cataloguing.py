@@ -16,6 +16,7 @@ from planner_core.catalog.imported import Imported, some
 from planner_core.catalog.lint import Flaw, lint
 from planner_core.catalog.recipe import CatalogSource, Recipe, choosing
 from planner_core.errors import InputError, RefusedError, suggest
+from planner_core.flows import Flow
 from planner_core.flows.drift import GRADES, Drift, graded
 from planner_core.plan import Policy
 from planner_core.store.catalogs import SAMPLES, Edition
@@ -178,7 +179,7 @@ class Cataloguing(Versioning):
         """Each is a file, a stored version such as `1.2.0`, or `current`."""
         before, after = self._compared(old), self._compared(new)
         was, now = (side if isinstance(side, Catalog) else side.catalog for side in (before, after))
-        recipe, judged = self.recipe, now
+        recipe, live, judged = self.recipe, self.flows(), now
         if isinstance(after, Imported):
             # A file is one source among others, and lacks the namespace and annotations that the flows know it by.
             source = recipe.earlier(after) or (recipe.earlier(before) if isinstance(before, Imported) else None)
@@ -189,10 +190,10 @@ class Cataloguing(Versioning):
                 if isinstance(before, Catalog):
                     now = judged
             else:
-                approved = {one.id: one for flow in self.flows() for one in flow.capabilities}
+                approved = {one.id: one for flow in live for one in flow.capabilities}
                 rest = {id: one for id, one in (approved | self.catalog.by_id).items() if id not in was.by_id}
                 judged = _catalog((rest | now.by_id).values())
-        return CatalogDiff(was, now, changes(was, now), self._drifts(judged))
+        return CatalogDiff(was, now, changes(was, now), _drifts(live, judged))
 
     def suggested_effects(self) -> dict[str, Effect]:
         """For the capabilities whose effect is unknown, where their name or HTTP method suggests one."""
@@ -217,9 +218,6 @@ class Cataloguing(Versioning):
                 return session.catalog(_edition(side, session.editions()).seq) or sample_catalog()
         return read_unreported(Path(side))
 
-    def _drifts(self, catalog: Catalog) -> list[Drift]:
-        return sorted((graded(flow, catalog) for flow in self.flows()), key=lambda one: GRADES.index(one.grade))
-
     def _change(
         self, make: Callable[[Recipe, list[Edition]], _Step], actor: str | None, dry_run: bool
     ) -> CatalogUpdate:
@@ -227,6 +225,7 @@ class Cataloguing(Versioning):
         while True:
             with self._store.read() as session:
                 recipe, editions, old = session.recipe(), session.editions(), session.catalog() or sample_catalog()
+                policies, live = session.policies(), session.live_flows()
             step = make(recipe, editions)
             new = step.recipe.catalog if step.recipe.sources else sample_catalog()
             found = changes(old, new)
@@ -235,14 +234,13 @@ class Cataloguing(Versioning):
                 raise RefusedError("This would change another tenant's capabilities.", "Ask an admin of all tenants.")
             if step.recipe.sources:
                 new = new.model_copy(update={"version": _version(old, step, level_of(found), editions)})
-            policies = self.policies
             _refuse_unguarding(policies, recipe, step.recipe)
             unfit = [
                 f"The policy “{policy.name}” no longer fits the catalog. {fault}"
                 for policy in policies
                 if (fault := next(faults(policy, new), None)) and not any(faults(policy, old))
             ]
-            before, flows = self._drifts(old), self._drifts(new)
+            before, flows = set(_drifts(live, old)), _drifts(live, new)
             affected = [flow for flow in flows if flow not in before]
             update = CatalogUpdate(
                 old, new, found, flows, step.summary, step.source, not recipe.sources, affected, unfit
@@ -253,9 +251,13 @@ class Cataloguing(Versioning):
             with self._store.write() as session:
                 if session.last_edition() == len(editions):
                     parent = len(editions) if step.parent is None else step.parent
-                    session.add_edition(step.recipe, new, parent, step.summary, actor)
+                    about["sources"] = session.add_edition(step.recipe, new, parent, step.summary, actor)
                     session.ledger.append("CATALOG", "catalog", actor, about | {"change": step.summary})
                     return replace(update, saved=True)
+
+
+def _drifts(flows: Iterable[Flow], catalog: Catalog) -> list[Drift]:
+    return sorted((graded(flow, catalog) for flow in flows), key=lambda one: GRADES.index(one.grade))
 
 
 def _imported(file: Importable) -> Imported:

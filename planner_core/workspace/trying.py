@@ -68,11 +68,11 @@ class Trying(Reviewing):
         named = replace(told.trial, case=told.trial.case.model_copy(update={"name": name}))
         saved = SavedCase.of(named, told.narrator.plan, who, datetime.now(UTC))
         with self._store.write() as session:
-            session.remove_case(every := _with_drafts(holders, session), _tenant(source), name)
+            dropped = session.remove_case(every := _with_drafts(holders, session), _tenant(source), name)
             if len(session.cases(every, _tenant(source))) >= MAX_CASES:
                 raise RefusedError(f"The flow has {MAX_CASES} cases, which is the limit.", "Remove one first.")
-            session.add_case(holders[0], _tenant(source), saved)
-            session.ledger.append("CASE", holders[0], who, {"saved": name, "plan": told.narrator.plan.hash})
+            hashes = {"hash": session.add_case(holders[0], _tenant(source), saved), "dropped": dropped}
+            session.ledger.append("CASE", holders[0], who, {"saved": name, "plan": told.narrator.plan.hash, **hashes})
         return told
 
     def remove_case(self, plan: PlanLike, name: str, *, by: str) -> None:
@@ -83,8 +83,8 @@ class Trying(Reviewing):
             names = [one.case.name for one in session.cases(every, _tenant(source))]
             if folded(name) not in map(folded, names):
                 raise InputError(f"There is no saved case `{name[:MAX_NAME]}`.", suggest(name, names))
-            session.remove_case(every, _tenant(source), name)
-            session.ledger.append("CASE", holders[0], who, {"removed": name})
+            dropped = session.remove_case(every, _tenant(source), name)
+            session.ledger.append("CASE", holders[0], who, {"removed": name, "dropped": dropped})
 
     def _holders(self, source: Source) -> list[str]:
         """The flow that the plan is, or would be a version of, and the draft that it is in."""

@@ -28,6 +28,12 @@ _HARMS: dict[Harm, str] = {
     "added": "was put in afterwards",
     "rewritten": "was changed, and given a new hash",
 }
+_DEPARTURES = {
+    "POLICIES": "The policies in force are not those that the ledger last recorded.",
+    "CATALOG": "The stored catalog, or an earlier version of it, is not what the ledger recorded.",
+    "PRICES": "The stored prices are not those that the ledger last recorded.",
+    "CASE": "The saved cases are not those that the ledger recorded.",
+}
 _UNREADABLE = (PlandeskError, ValueError, LookupError, TypeError)
 
 
@@ -62,7 +68,7 @@ class Verification:
             else "To rule out that it was all written anew, check it against an exported flow."
         )
         whole = f"The chain of {counted(self.entries, 'entry')} is whole"
-        return f"{whole}, and the stored reviews, flows and policies agree with it. {outside}"
+        return f"{whole}, and the stored records agree with it. {outside}"
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,7 @@ def verify(
         stored = session.stored_decisions([*ENTRIES.values()])
     with store.read() as session:
         places = {hash: session.entry_with(hash) for hash in (*heads, *(flow.ledger_head for flow in exports))}
-        draft, policies_agree = session.unmatched_draft(), session.policies_agree()
+        draft, departures = session.unmatched_draft(), session.departures()
     said, vouched = list(_read(stored)), max(filter(None, places.values()), default=0)
     outside = [
         *(_disproved(flow, said, last, vouched) for flow in exports if not places[flow.ledger_head]),
@@ -108,8 +114,7 @@ def verify(
         ),
     ]
     inside = [*_reviews(stored, said), *_flows(stored, said, key), *([_lone_draft(*draft)] if draft else [])]
-    if not policies_agree:
-        inside.append(Problem("The policies in force are not those that the ledger last recorded."))
+    inside += [Problem(_DEPARTURES[kind]) for kind in departures]
     if inside and store.tenants is not None:
         inside = [Problem("A stored record disagrees with the ledger. Someone who sees every tenant can see which.")]
     return Verification(last, head, (*outside, *inside), vouched)
@@ -215,15 +220,14 @@ def _flow(
         return problem
     documents = {version: parse_json(body, about) for version, _, body in rows}
     flows = {at: Flow.verified(one, key, about) if key else Flow.model_validate(one) for at, one in documents.items()}
-    approvals = [one for one in said if one.event.action == "approved"]
     for one, turn in zip(said, turns, strict=True):
         flow = flows.get(one.version)
         if not flow or (turn.version, flow.version, flow.revision) != (one.version, one.version, one.event.revision):
             return Problem(f"{about} lacks version {one.version} as entry {one.seq:,} records it.", one.seq)
-        if one in approvals and flow.ledger_head != one.hash:
+        if one.event.action == "approved" and flow.ledger_head != one.hash:
             rewritten = f"so the ledger was rewritten at or before entry {one.seq:,}"
             return Problem(f"The stored {flow.ref} was signed over another history, {rewritten}.", one.seq)
-    if len(flows) != len(approvals):
+    if len(flows) != sum(one.event.action == "approved" for one in said):
         return Problem(f"{about} has a version whose approval is not in the ledger.")
     live = History(tuple(flows.values()), tuple(turns)).live
     if [version for version, is_live, _ in rows if is_live] != ([live.version] if live else []):

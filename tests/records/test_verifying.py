@@ -4,12 +4,14 @@ from typing import get_args
 import duckdb
 import pytest
 
+from planner_core.catalog.annotations import Annotation
 from planner_core.errors import RefusedError
 from planner_core.hashing import canonical
-from planner_core.plan import Policy
+from planner_core.plan import Plan, Policy
 from planner_core.render.entries import KINDS, what_happened
 from planner_core.store.ledger import HASH, Kind
 from planner_core.workspace import verification
+from tests.shop import SHOP
 
 APPROVAL = 25
 
@@ -113,3 +115,44 @@ def test_a_record_that_disagrees_with_the_ledger(desk, statement, message):
 def test_another_tenants_names_are_not_told(desk, teller):
     tamper(desk, "UPDATE reviews SET body = ?", canonical({}))
     assert not (found := teller.verify_ledger()).holds and "look" not in str(found)
+
+
+@pytest.fixture
+def kept(workspace):
+    """With a catalog, prices and cases, each of which has been changed, and some removed."""
+    workspace.import_catalog(SHOP)
+    workspace.restore_catalog()
+    workspace.import_catalog(SHOP)
+    workspace.annotate({"note": Annotation(effect="read")})
+    for model, price in (("a:one", 1), ("a:one", 0.15), ("a:two", 1e-7), ("a:three", 3)):
+        workspace.set_price(model, price, 2)
+    workspace.remove_price("a:three")
+    workspace.submit(Plan.parse("input n: number\nn = note(value=context.n)"), "Flow", by="ann")
+    for name, number in (("Één", 1), ("één", 1.5), ("Two", 2), ("Three", 3)):
+        workspace.save_case("flow", {"context": {"n": number}}, name, by="ann")
+    workspace.remove_case("flow", "three", by="ann")
+    assert workspace.verify_ledger().holds
+    return workspace
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("DELETE FROM catalogs WHERE seq = 4", "stored catalog"),
+        ("DELETE FROM catalog_texts", "stored catalog"),
+        ("UPDATE catalog_texts SET body = replace(body, 'irreversible', 'read')", "stored catalog"),
+        ("UPDATE catalogs SET fingerprint = (SELECT arg_min(fingerprint, seq) FROM catalogs) WHERE seq = 4", "catalog"),
+        ("UPDATE catalogs SET fingerprint = NULL, sources = []", "stored catalog"),
+        ("UPDATE prices SET answer = 1", "stored prices"),
+        ("DELETE FROM prices WHERE model = 'a:two'", "stored prices"),
+        ("INSERT INTO prices VALUES ('a:three', 3, 2)", "stored prices"),
+        ("UPDATE cases SET body = replace(body, '1.5', '9')", "saved cases"),
+        ("UPDATE cases SET body = '{'", "saved cases"),
+        ("UPDATE cases SET holder = 'other'", "saved cases"),
+        ("DELETE FROM cases WHERE name = 'two'", "saved cases"),
+    ],
+)
+def test_a_catalog_price_or_case_that_disagrees_with_the_ledger(kept, statement, message):
+    tamper(kept, statement)
+    (problem,) = kept.verify_ledger().problems
+    assert message in problem.message
