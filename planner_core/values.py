@@ -22,20 +22,28 @@ MAX_DEPTH = 64
 MAX_DIGITS = 400
 
 
+def too_long() -> InputError:
+    return InputError(f"A number has more than {MAX_DIGITS} digits.", "Use a shorter one, or put it in quotes.")
+
+
+def too_deep() -> InputError:
+    return InputError(f"A value is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
+
+
 def number(raw: int | float | Decimal | str) -> int | Decimal:
     """The one form of a number: an int when whole, else a Decimal with no trailing zeros."""
     exact = Decimal(str(raw) if isinstance(raw, float) else raw)
     if not exact.is_finite():
         raise InputError(f"{raw} is not a number that a plan can use.", "Use a finite number.")
     if max(abs(exact.adjusted()) + 1, len(exact.as_tuple().digits)) > MAX_DIGITS:
-        raise InputError(f"A number has more than {MAX_DIGITS} digits.", "Use a shorter number, or write it as text.")
+        raise too_long()
     return int(exact) if exact == int(exact) else exact.normalize(Context(prec=MAX_DIGITS))
 
 
 def to_value(raw: object, depth: int = 0) -> Value:
     """Python data as a plan sees it. A float becomes the decimal that it prints as, so 0.1 is exactly 0.1."""
     if depth > MAX_DEPTH:
-        raise InputError(f"A value is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
+        raise too_deep()
     match raw:
         case Enum():
             return to_value(raw.value, depth)

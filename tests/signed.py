@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from planner_core import Flow, Plan
-from planner_core.export import export
+from planner_core.export import export_files
 from planner_core.flows import Event, Trigger
 from planner_core.flows.contracts import contracts
 from planner_core.flows.flow import FORMAT_VERSION
@@ -45,7 +45,7 @@ def signed(plan, catalog=SHOP, policies=(), key=KEY, **fields):
 
 def write_flow(flow, path, format="json"):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(export(flow, format), encoding="utf-8")
+    path.write_text(next(iter(export_files(flow, format).values())), encoding="utf-8")
     return path
 
 

@@ -136,7 +136,7 @@ def test_aliases_and_merges_give_separate_copies():
         ("# only a comment", "is empty"),
         ("a: é".encode("cp1252"), "not UTF-8"),
         ("a: 1".encode("utf-16"), "not UTF-8"),
-        ("a: 1".encode("utf-16-le"), "not UTF-8"),
+        ("a: 1".encode("utf-16-le"), "unacceptable character"),
     ],
     ids=lambda value: repr(value)[:30],
 )

@@ -8,6 +8,7 @@ from planner_core.analysis.typecheck import TypeChecker
 from planner_core.catalog import Catalog
 from planner_core.findings import Finding, Place
 from planner_core.language import ANY, Ref, Shape, shape_of, show
+from planner_core.language.tree import context_name
 from planner_core.plan import Plan
 from planner_core.plan.usage import only_named, read_paths
 from planner_core.values import to_value
@@ -16,7 +17,7 @@ from planner_core.values import to_value
 def declared(plan: Plan, context: Mapping[str, Shape], catalog: Catalog) -> Plan:
     """`plan` with an `input` line for each value that it reads, as loose as the plan allows.
 
-    If today's amount is 145, tomorrow's can still be 145.50. A field that is not read is not named.
+    A field that is not read is not named.
     """
     if not (
         shapes := {name: context[name] for name in plan.context_names if name in context and name not in plan.inputs}
@@ -30,7 +31,7 @@ def declared(plan: Plan, context: Mapping[str, Shape], catalog: Catalog) -> Plan
     paths, before = read_paths(plan), faults(shapes)
     for name, shape in shapes.items():
         named = only_named(shape, paths[Ref("context", name)])
-        looser = (one for one in (_widened(named), named) if one == shape or faults({**shapes, name: one}) == before)
+        looser = (one for one in (named.widened(), named) if one == shape or faults({**shapes, name: one}) == before)
         shapes[name] = next(looser, shape)
     return Plan.parse(plan.with_inputs(shapes).text)
 
@@ -41,9 +42,9 @@ def misfits(plan: Plan, context: Mapping[str, object], catalog: Catalog) -> Iter
     for step in plan.steps:
         takes = capability.takes if (capability := catalog.by_id.get(step.capability)) else ANY
         wanted += [
-            (value.name, takes.at([name]), Place(line=step.line, step=step.id, part=f"input {name}"))
+            (read, takes.at([name]), Place(line=step.line, step=step.id, part=f"input {name}"))
             for name, value in step.bindings
-            if isinstance(value, Ref) and value == Ref("context", value.name) and not step.guard
+            if (read := context_name(value)) is not None and not step.guard
         ]
     seen = set()
     for name, shape, place in wanted:
@@ -56,13 +57,3 @@ def misfits(plan: Plan, context: Mapping[str, object], catalog: Catalog) -> Iter
             yield Finding(
                 code=code, message=f"`{show(Ref('context', name))}` {why}.", fix="Correct the context.", place=place
             )
-
-
-def _widened(shape: Shape) -> Shape:
-    return shape.model_copy(
-        update={
-            "type": "number" if shape.type == "integer" else shape.type,
-            "items": shape.items and _widened(shape.items),
-            "fields": tuple(map(_widened, shape.fields)),
-        }
-    )

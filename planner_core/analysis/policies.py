@@ -83,9 +83,7 @@ def as_plan(policy: Policy, catalog: Catalog) -> tuple[Plan, Catalog, Expression
         return replace(node, source="context") if isinstance(node, Ref) and node.name in inputs else node
 
     named = {ref.name for ref in refs(rule) if ref.source == "step"} - inputs.keys()
-    calls = (
-        one.model_copy(update={"outputs": one.outputs + one.inputs}) for one in map(catalog.by_id.__getitem__, named)
-    )
+    calls = (one.model_copy(update={"outputs": one.recalled.fields}) for one in map(catalog.by_id.__getitem__, named))
     context = {ref.name: ANY for ref in refs(rule) if ref.source == "context"} | inputs
     plan = Plan((*(Input(*pair) for pair in context.items()), *(Step(id, id) for id in named)))
     return plan, Catalog(capabilities=tuple(calls)), rewrite(rule, as_context)

@@ -14,8 +14,8 @@ from planner_core.analysis.cases import Case, Trial
 from planner_core.analysis.examination import Examination
 from planner_core.analysis.matching import match
 from planner_core.errors import InputError
-from planner_core.language import Expression, Literal, Ref, Shape, Step, Template
-from planner_core.language.tree import children
+from planner_core.language import Expression, Literal, Shape, Step, Template
+from planner_core.language.tree import children, context_name
 from planner_core.language.typed import typed_value
 from planner_core.plan import Plan
 from planner_core.records import Record
@@ -67,9 +67,7 @@ def _written(was: Expression, now: Expression, lacking: Mapping[str, Shape]) -> 
     """For each input in `lacking`, the value that the earlier plan had written in its place."""
 
     def name(node: Expression) -> str | None:
-        return (
-            node.name if isinstance(node, Ref) and node == Ref("context", node.name) and node.name in lacking else None
-        )
+        return own if (own := context_name(node)) in lacking else None
 
     if isinstance(was, Literal) and (own := name(now)):
         yield own, was.value

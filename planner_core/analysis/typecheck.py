@@ -33,6 +33,7 @@ from planner_core.language import (
 )
 from planner_core.language.evaluator import ORDERINGS, moment
 from planner_core.language.shapes import common
+from planner_core.language.tree import NULL
 from planner_core.masking import holds_mask
 from planner_core.plan import Plan
 from planner_core.values import Scalar
@@ -42,7 +43,6 @@ BOOLEAN, INTEGER, NUMBER, STRING, LIST = (
 )
 
 _DECLARE = "If it exists, declare it in the capability's `outputs` in the catalog"
-_NULL = Literal(None)
 _BRACED = re.compile(r"\{\s*([\w-]+)[.\[][^{}]*\}")
 _DOTTED = re.compile(r"([\w-]+)\.(\w+)")
 
@@ -125,8 +125,8 @@ class _StepChecker:
                 return wanted
         shape = self.shape(node)
         null_refused = shape.nullable and not wanted.nullable and wanted.type != "any"
-        if not _fits(shape, wanted) or (null_refused and node == _NULL):
-            noun, given = _noun(wanted), "null" if node == _NULL else _noun(shape)
+        if not _fits(shape, wanted) or (null_refused and node == NULL):
+            noun, given = _noun(wanted), "null" if node == NULL else _noun(shape)
             return self.report(
                 "WRONG_TYPE", f"{owner} needs {noun}, but `{show(node)}` is {given}.", _retype(node, wanted)
             )
@@ -234,7 +234,7 @@ class _StepChecker:
     def ordered(self, node: Binary, left: Shape, right: Shape) -> None:
         numbers = NUMBER.admits(left.type) and NUMBER.admits(right.type)
         dates = all(STRING.admits(side.type) and all(moment(str(text)) for text in side.enum) for side in (left, right))
-        if not (numbers or dates) or _NULL in (node.left, node.right):
+        if not (numbers or dates) or NULL in (node.left, node.right):
             self.report(
                 "WRONG_TYPE",
                 f"`{show(node)}` puts {left.noun} and {right.noun} in order, and only numbers and dates have one.",

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Self, TypeVar
+from typing import Self
 
 from planner_core.catalog.capability import Capability, Effect
 from planner_core.catalog.credentials import is_surely_credential
 from planner_core.catalog.fields import altered, by_path, overlaid
 from planner_core.catalog.native import capability_from
 from planner_core.errors import InputError, suggest
-from planner_core.language import Field, Shape, shape_of
+from planner_core.language import Field, shape_of
 from planner_core.records import Record
 from planner_core.values import Value
 
 SIDES = ("inputs", "outputs")
 MAX_SAMPLE_FIELDS = 1000
-
-_AnyShape = TypeVar("_AnyShape", bound=Shape)
 
 
 class Annotation(Record):
@@ -91,8 +89,8 @@ def _meant(path: str) -> list[tuple[str, str]]:
 
 
 def outputs_of(sample: Value) -> tuple[Field, ...]:
-    """The names and types in one real response, and none of its values. A whole number may be a fraction next time."""
-    shape = _loosened(shape_of(sample).named("result"))
+    """The names and types in one real response, and none of its values."""
+    shape = shape_of(sample).widened().named("result")
     outputs = shape.fields if shape.type == "object" else () if sample is None else (shape,)
     if not 0 < sum(1 for _ in by_path(outputs)) <= MAX_SAMPLE_FIELDS:
         raise InputError(
@@ -100,9 +98,3 @@ def outputs_of(sample: Value) -> tuple[Field, ...]:
             "Give one ordinary response, or declare the outputs by hand.",
         )
     return outputs
-
-
-def _loosened(field: _AnyShape) -> _AnyShape:
-    items = field.items and _loosened(field.items)
-    kind = "number" if field.type == "integer" else field.type
-    return field.model_copy(update={"type": kind, "fields": tuple(map(_loosened, field.fields)), "items": items})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Literal
 
@@ -34,6 +34,11 @@ class Capability(Record):
     @property
     def gives(self) -> Shape:
         return Shape(type="object", fields=self.outputs)
+
+    @property
+    def recalled(self) -> Shape:
+        """What a policy can read of an earlier call. An output hides an input of its name."""
+        return Shape(type="object", fields=self.outputs + self.inputs)
 
     @property
     def may_be_irreversible(self) -> bool:
@@ -95,5 +100,8 @@ class Catalog(Record, Displayed):
 
     def for_tenant(self, tenant: str) -> Catalog:
         """What this tenant may use, which is all that a planner is shown."""
-        own = tuple(capability for capability in self.capabilities if capability.serves(tenant))
+        return self.only(lambda capability: capability.serves(tenant))
+
+    def only(self, wanted: Callable[[Capability], bool]) -> Catalog:
+        own = tuple(filter(wanted, self.capabilities))
         return self if len(own) == len(self.capabilities) else Catalog(version=self.version, capabilities=own)

@@ -13,7 +13,7 @@ from planner_core.catalog.imported import Imported, Report
 from planner_core.catalog.modules import load_module
 from planner_core.catalog.native import READABLE, catalog_from
 from planner_core.documents import MAX_BYTES, parse_document, read_bytes, to_json, to_yaml
-from planner_core.documents.checks import refuse_large
+from planner_core.documents.checks import decoded, refuse_large
 from planner_core.documents.json_text import MEANT_AS_JSON
 from planner_core.errors import InputError
 from planner_core.values import Value
@@ -96,10 +96,10 @@ def _read(data: bytes, name: str, path: Path | None) -> Imported:
 
     if tables.is_workbook(data):
         return sheets.read_sheets(tables.read_workbook(data, name), name, "Excel")
-    suffix, top = Path(name).suffix.casefold(), data[:2000].decode("utf-8-sig", "replace")
+    suffix, text = Path(name).suffix.casefold(), decoded(data, name)
     is_sheet = suffix in (".csv", ".tsv")
-    if is_sheet or not (suffix in (".yaml", ".yml") or MEANT_AS_JSON.match(top)):
-        if rows := tables.read_csv(data, name, sheets.is_header):
+    if is_sheet or not (suffix in (".yaml", ".yml") or MEANT_AS_JSON.match(text)):
+        if rows := tables.read_csv(text, name, sheets.is_header):
             return sheets.read_sheets({name: rows}, name, "CSV")
         if is_sheet:
             raise sheets.no_header(name)

@@ -13,6 +13,9 @@ from types import ModuleType
 from planner_core.documents import read_bytes
 from planner_core.errors import InputError
 
+SAMPLES = "sample_capabilities"
+"""Loaded by name, as any user's module is: the library does not depend on it."""
+
 
 def load_module(path: Path) -> ModuleType:
     """Imports a `.py` file or a package's folder. It can import the modules beside it."""

@@ -17,7 +17,7 @@ from planner_core.catalog.units import stated_unit
 from planner_core.errors import InputError
 from planner_core.hashing import canonical
 from planner_core.language import Field, Shape
-from planner_core.language.shapes import SPELLINGS, Kind, kind_of
+from planner_core.language.shapes import SPELLINGS, Kind, kind_of, widest
 from planner_core.values import Scalar
 
 Side = Literal["input", "output"]
@@ -221,7 +221,7 @@ def _own(node: Node) -> Flat:
     kind: Kind | Literal["null"]
     if words or listed:
         kinds = [SPELLINGS.get(word, "any") for word in words if word not in ("null", "none")]
-        kind = _widest(kinds or map(kind_of, enum)) if kinds or enum else "any" if any(listed) else "null"
+        kind = widest(kinds or map(kind_of, enum)) if kinds or enum else "any" if any(listed) else "null"
     else:
         kind = "array" if items.get("type") or items.get("$ref") else "any"
     if properties and (not words or not {*words} & {*SPELLINGS, "null"}):
@@ -267,7 +267,7 @@ def _either(options: Sequence[Flat], node: Node) -> Flat:
     nullable = any(one.kind == "null" or one.nullable for one in options)
     # Forms have no null, so some APIs let an empty text stand for it.
     real = [one for one in options if one.kind != "null" and one.enum != ("",)] or list(options)
-    kind = _widest(one.kind for one in real if one.kind != "null")
+    kind = widest(one.kind for one in real if one.kind != "null")
     return Flat(
         kind=kind,
         description=real[0].description if len(real) == 1 else "",
@@ -302,11 +302,6 @@ def _joined(schemas: Sequence[Node], joint: str, node: Node) -> Node | None:
 
 def _faults(parts: Iterable[Flat]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(fault for part in parts for fault in part.faults))[:3]
-
-
-def _widest(kinds: Iterable[Kind]) -> Kind:
-    found = set(kinds)
-    return "number" if found == {"number", "integer"} else found.pop() if len(found) == 1 else "any"
 
 
 def _choices(enum: Sequence[Scalar], kind: Kind) -> tuple[Scalar, ...]:

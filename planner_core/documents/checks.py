@@ -5,26 +5,23 @@ from __future__ import annotations
 from decimal import Decimal, DecimalException
 
 from planner_core.errors import InputError
-from planner_core.values import MAX_DEPTH, MAX_DIGITS, is_unicode, number
+from planner_core.values import is_unicode, number, too_long
 
 MAX_BYTES = 20_000_000
 
 
 def decoded(data: bytes | str, name: str) -> str:
     try:
-        text = (data if isinstance(data, bytes) else data.encode()).decode("utf-8-sig")
+        return (data if isinstance(data, bytes) else data.encode()).decode("utf-8-sig")
     except UnicodeError:
         raise InputError(f"{name} is not UTF-8 text.", "Save it as UTF-8.") from None
-    if "\0" in text:
-        raise InputError(f"{name} is not UTF-8 text: it holds zero bytes.", "Save it as UTF-8.")
-    return text
 
 
 def exact(text: str) -> int | Decimal:
     try:
         return number(text)
     except DecimalException:
-        raise InputError(f"A number has more than {MAX_DIGITS} digits.", "Write it as text, in quotes.") from None
+        raise too_long() from None
 
 
 def refuse_large(data: bytes | str, name: str, limit: int) -> None:
@@ -39,10 +36,6 @@ def refuse_surrogates(text: str) -> None:
 
 def empty(name: str) -> InputError:
     return InputError(f"{name} is empty.", "Check that it is the right one, and that it was saved.")
-
-
-def too_deep() -> InputError:
-    return InputError(f"A value is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
 
 
 def twice(key: str, where: str = "") -> InputError:

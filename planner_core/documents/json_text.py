@@ -15,12 +15,11 @@ from planner_core.documents.checks import (
     exact,
     refuse_large,
     refuse_surrogates,
-    too_deep,
     twice,
     within,
 )
 from planner_core.errors import InputError
-from planner_core.values import Value, to_value
+from planner_core.values import Value, to_value, too_deep
 
 # YAML could read much broken JSON, with another meaning: `{"limit": }` would hold a null.
 MEANT_AS_JSON = re.compile(r'\s*+(?:[{\[]|/[/*]|"(?:[^"\\]|\\.)*+"\s*\Z)')

@@ -12,7 +12,6 @@ from itertools import chain, islice
 from operator import attrgetter
 from typing import Any
 
-from planner_core.documents.checks import decoded
 from planner_core.errors import InputError
 
 Rows = list[list[str]]
@@ -31,9 +30,8 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def read_csv(data: bytes, name: str, is_header: Callable[[list[str]], bool]) -> Rows | None:
+def read_csv(text: str, name: str, is_header: Callable[[list[str]], bool]) -> Rows | None:
     """With the delimiter that makes a header of one of the first rows. None if there is none."""
-    text = decoded(data, name)
     top = re.split(r"\r\n?|\n", text[:50_000])[:TITLE_ROWS]
     headed = (
         mark for mark in ",;\t|" if any(is_header(row) for line in top for row in csv.reader([line], delimiter=mark))

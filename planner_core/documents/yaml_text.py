@@ -13,10 +13,10 @@ from typing import Any
 import simplejson
 import yaml
 
-from planner_core.documents.checks import empty, exact, refuse_surrogates, too_deep, twice, within
+from planner_core.documents.checks import empty, exact, refuse_surrogates, twice, within
 from planner_core.documents.json_text import MEANT_AS_JSON
 from planner_core.errors import InputError
-from planner_core.values import MAX_DEPTH, Scalar, Value, to_value
+from planner_core.values import MAX_DEPTH, Scalar, Value, to_value, too_deep
 
 MAX_REPEATED = 500_000
 """How many values a YAML file's aliases may stand for in all. Text counts once more for each 100 characters."""

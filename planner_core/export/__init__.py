@@ -13,7 +13,7 @@ from planner_core.export.nexora import nexora_files
 from planner_core.export.options import Drafted, Packages
 from planner_core.flows import Flow
 
-__all__ = ["FORMATS", "Drafted", "Packages", "archive", "export", "export_files"]
+__all__ = ["FORMATS", "Drafted", "Packages", "archive", "export_files"]
 
 FORMATS = ("json", "yaml", "acm", "nexora")
 
@@ -33,11 +33,6 @@ def export_files(
         case "nexora":
             return nexora_files(flow, packages or Packages())
     raise InputError(f"`{format}` is not a format that flows export to.", suggest(format, FORMATS))
-
-
-def export(flow: Flow, format: str) -> str:
-    """The text of the flow's own file."""
-    return next(iter(export_files(flow, format).values()))
 
 
 def archive(files: Mapping[str, str]) -> bytes:

@@ -27,13 +27,13 @@ from planner_core.language import (
     show_value,
 )
 from planner_core.language.evaluator import ORDERINGS
+from planner_core.language.tree import NULL
 from planner_core.plan import Policy
 from planner_core.values import Scalar
 
 Term: TypeAlias = "tuple[str | int | bool | Term | None, ...]"
 """The name of a function that each engine's support code defines, then its arguments."""
 
-_NULL = Literal(None)
 _NAMES = {"==": "equal", "and": "and", "or": "or", "in": "isIn"}
 
 
@@ -108,8 +108,7 @@ class _Compiler:
         if node.name in self.step.inputs:
             return _read(node, ("given",), self.capability(self.step.id).takes.at([node.name]), node.name)
         called = self.flow.catalog.by_id.get(node.name)
-        shape = Shape(type="object", fields=called.outputs + called.inputs) if called else ANY
-        return _read(node, ("call", node.name), shape)
+        return _read(node, ("call", node.name), called.recalled if called else ANY)
 
     def calls(self, policy: Policy) -> Iterator[Term]:
         """The earlier steps that the policy may be reading, each with the inputs that it may read of them."""
@@ -135,19 +134,19 @@ def _term(node: Expression, lookup: Callable[[Ref | Function], Term]) -> Term:
             return of("list", *parts)
         case ObjectOf(keys, parts):
             return of("object", *(each for pair in zip(map(Literal, keys), parts, strict=True) for each in pair))
-        case Template((first, *texts), parts):
-            rest = (each for pair in zip(parts, map(Literal, texts), strict=True) for each in pair)
-            return of("template", *(part for part in (Literal(first), *rest) if part != Literal("")))
+        case Template():
+            pieces = (Literal(piece) if isinstance(piece, str) else piece for piece in node.pieces)
+            return of("template", *(piece for piece in pieces if piece != Literal("")))
         case Unary("not", operand):
             return of("not", operand)
         case Unary(_, operand):
             return _term(Binary("-", Literal(0), operand), lookup)
         case Binary("!=", left, right):
             return of("not", Binary("==", left, right))
-        case Binary("==", left, right) if _NULL in (left, right):
-            return of("isNull", right if left == _NULL else left)
-        case Binary("in", left, ListOf(parts)) if _NULL in parts:
-            return of("isNullOrIn", left, ListOf(tuple(part for part in parts if part != _NULL)))
+        case Binary("==", left, right) if NULL in (left, right):
+            return of("isNull", right if left == NULL else left)
+        case Binary("in", left, ListOf(parts)) if NULL in parts:
+            return of("isNullOrIn", left, ListOf(tuple(part for part in parts if part != NULL)))
     assert isinstance(node, Binary)
     if node.operator in _NAMES:
         return of(_NAMES[node.operator], node.left, node.right)

@@ -7,12 +7,12 @@ from pathlib import Path
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from planner_core.display import Displayed
-from planner_core.documents import parse_document, read_bytes
+from planner_core.documents import read_document
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows.definition import Definition
 from planner_core.flows.events import Event
 from planner_core.flows.review import Review
-from planner_core.flows.signing import is_signed, key_id, public_key, sign
+from planner_core.flows.signing import is_signed, key_id, read_public_key, sign
 from planner_core.values import Value, to_value
 
 FORMAT_VERSION = 1
@@ -64,8 +64,7 @@ class Flow(Definition, Displayed):
     @classmethod
     def load(cls, file: str | Path, key: str | Path) -> Flow:
         """The flow in a file, if the public key in the file `key` signed it. It cannot know of a revocation."""
-        trusted = public_key(read_bytes(Path(key)), str(key))
-        return cls.verified(parse_document(read_bytes(Path(file)), str(file)), trusted, str(file))
+        return cls.verified(read_document(file), read_public_key(key), str(file))
 
     @classmethod
     def verified(cls, document: Value, key: Ed25519PublicKey, name: str) -> Flow:

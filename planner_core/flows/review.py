@@ -11,9 +11,7 @@ from planner_core.display import Displayed
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows.comments import Comment
 from planner_core.flows.definition import Definition
-from planner_core.flows.events import Decision as Decision
-from planner_core.flows.events import Event as Event
-from planner_core.flows.events import State, counting
+from planner_core.flows.events import Event, State, counting
 from planner_core.flows.names import folded, people
 from planner_core.flows.risk import approvers_needed
 from planner_core.plan import Policy

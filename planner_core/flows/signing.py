@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import hashlib
+from pathlib import Path
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from planner_core.documents import read_bytes
 from planner_core.errors import InputError
 from planner_core.hashing import canonical
 
@@ -38,6 +40,10 @@ def public_key(pem: bytes, name: str) -> Ed25519PublicKey:
     if not isinstance(key, Ed25519PublicKey):
         raise InputError(f"{name} is not an Ed25519 public key.", "`plandesk key` prints the workspace's.")
     return key
+
+
+def read_public_key(file: str | Path) -> Ed25519PublicKey:
+    return public_key(read_bytes(file), str(file))
 
 
 def public_pem(key: Ed25519PublicKey) -> str:

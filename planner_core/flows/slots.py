@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -15,6 +15,7 @@ from planner_core.flows.mentions import Mentions, Subject, Use, subject_of, uses
 from planner_core.flows.triggers import Slot, SlotKind, Trigger
 from planner_core.flows.wording import Token, forms, patterns, tokens
 from planner_core.language import Expression, Input, Literal, Ref, Shape, Step, Template, show_value
+from planner_core.language.tree import context_name, template
 from planner_core.plan import Plan
 from planner_core.values import Scalar
 
@@ -80,14 +81,14 @@ class Offers:
         def change(node: Expression) -> Expression:
             match node:
                 case Literal(str(text)):
-                    made = _template(split(text))
+                    made = template(split(text))
                     alone = [subject for subject, whole in self._mentions.in_value(text) if whole and subject in names]
                     return Ref("context", names[alone[0]]) if alone and alone[0] not in numbers else made
                 case Literal(int() | Decimal() as value) if not isinstance(value, bool) and value in numbers:
                     return Ref("context", names[value])
                 case Template():
-                    return _template(
-                        new for old in _pieces(node) for new in (split(old) if isinstance(old, str) else [old])
+                    return template(
+                        new for old in node.pieces for new in (split(old) if isinstance(old, str) else [old])
                     )
             return node
 
@@ -153,10 +154,10 @@ def filled(plan: Plan, values: Mapping[str, Scalar]) -> Plan:
     """The plan as it was before these values became inputs, for tracing it to a request that states them."""
 
     def change(node: Expression) -> Expression:
-        if isinstance(node, Ref) and node == Ref("context", node.name) and node.name in values:
-            return Literal(values[node.name])
+        if (name := context_name(node)) is not None and name in values:
+            return Literal(values[name])
         if isinstance(node, Template):
-            return _template(map(_as_text, _pieces(node)))
+            return template(map(_as_text, node.pieces))
         return node
 
     if not values:
@@ -209,24 +210,7 @@ def rewritten(plan: Plan, change: Callable[[Expression], Expression]) -> Plan:
     return Plan(tuple(line.rewritten(change) if isinstance(line, Step) else line for line in plan.lines))
 
 
-def _pieces(template: Template) -> Iterator[str | Expression]:
-    yield template.texts[0]
-    for pair in zip(template.parts, template.texts[1:], strict=True):
-        yield from pair
-
-
 def _as_text(piece: str | Expression) -> str | Expression:
     if not isinstance(piece, Literal):
         return piece
     return piece.value if isinstance(piece.value, str) else show_value(piece.value)
-
-
-def _template(pieces: Iterable[str | Expression]) -> Expression:
-    texts, parts = [""], []
-    for piece in pieces:
-        if isinstance(piece, str):
-            texts[-1] += piece
-        else:
-            parts.append(piece)
-            texts.append("")
-    return Template(tuple(texts), tuple(parts)) if parts else Literal(texts[0])

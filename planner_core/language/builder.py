@@ -27,12 +27,14 @@ from planner_core.language.tree import (
     Template,
     Unary,
     children,
+    template,
     walk,
 )
 from planner_core.values import MAX_DEPTH, number
 
 MAX_SHAPE_DEPTH = 16
 
+_PIECE = re.compile(rf"\{{\{{|\}}\}}|(?P<hole>{HOLE})|(?:\\.|[^{{}}\\])+|.")
 _SPELLED = {"===": "==", "!==": "!=", "&&": "and", "||": "or"}
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", **{same: same for same in "\\\"'`/"}}
@@ -134,17 +136,15 @@ class Builder(Transformer[Token, Any]):
     id = key
 
     def template(self, quoted: Token) -> Expression:
-        texts, parts = [""], list[Expression]()
-        pieces = rf"\{{\{{|\}}\}}|(?P<hole>{HOLE})|(?:\\.|[^{{}}\\])+|."
-        for piece in re.finditer(pieces, quoted[2:-1]):
-            if piece["hole"]:
-                parts.append(self._parse_expression(piece[0][1:-1]))
-                texts.append("")
-            else:
-                texts[-1] += piece[0][0] if piece[0] in ("{{", "}}") else _unescape(piece[0])
-        if any(isinstance(node, Template) for part in parts for node in walk(part)):
+        def piece(found: re.Match[str]) -> str | Expression:
+            if found["hole"]:
+                return self._parse_expression(found[0][1:-1])
+            return found[0][0] if found[0] in ("{{", "}}") else _unescape(found[0])
+
+        made = template(map(piece, _PIECE.finditer(quoted[2:-1])))
+        if any(isinstance(node, Template) for part in children(made) for node in walk(part)):
             raise InputError("A template is inside another template.", "Write them as one.")
-        return _shallow(Template(tuple(texts), tuple(parts))) if parts else Literal(texts[0])
+        return _shallow(made)
 
     def function(self, name: Token, *parts: Expression) -> Expression:
         match str(name), parts:

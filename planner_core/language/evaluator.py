@@ -13,7 +13,18 @@ from planner_core.errors import InputError, PlandeskError
 from planner_core.hashing import canonical
 from planner_core.language.printer import show, show_value
 from planner_core.language.shapes import NOUNS, kind_of
-from planner_core.language.tree import Binary, Expression, Function, ListOf, Literal, ObjectOf, Ref, Template, Unary
+from planner_core.language.tree import (
+    NULL,
+    Binary,
+    Expression,
+    Function,
+    ListOf,
+    Literal,
+    ObjectOf,
+    Ref,
+    Template,
+    Unary,
+)
 from planner_core.values import MAX_DIGITS, Value, number
 
 
@@ -50,7 +61,6 @@ ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
 # Wide enough that a sum or product of any two allowed numbers is exact. Only a quotient can need rounding.
 _EXACT, _QUOTIENT = Context(prec=4 * MAX_DIGITS), Context(prec=34)
 _ARITHMETIC = {"+": _EXACT.add, "-": _EXACT.subtract, "*": _EXACT.multiply, "/": _QUOTIENT.divide}
-_NULL = Literal(None)
 
 
 def evaluate(node: Expression, scope: Scope) -> Value | Unknown:
@@ -138,7 +148,7 @@ def _combine(node: ListOf | ObjectOf | Template | Function | Binary, values: lis
                 raise _wrong(part, values[0], "a list or text")
             return len(values[0])
         case Binary("==" | "!="):
-            by_null = _NULL in (node.left, node.right)
+            by_null = NULL in (node.left, node.right)
             return (values[0] is values[1] if by_null else _equal(node, *values)) == (node.operator == "==")
         case Binary("in"):
             return _contains(node, *values)
@@ -171,10 +181,10 @@ def _holds_null(value: Value) -> bool:
 
 
 def _contains(node: Binary, needle: Value, among: Value) -> bool:
-    if isinstance(among, list) and isinstance(node.right, ListOf) and _NULL in node.right.parts:
+    if isinstance(among, list) and isinstance(node.right, ListOf) and NULL in node.right.parts:
         if needle is None:
             return True
-        among = [item for item, part in zip(among, node.right.parts, strict=True) if part != _NULL]
+        among = [item for item, part in zip(among, node.right.parts, strict=True) if part != NULL]
     if needle is None:
         raise _wrong(node.left, needle, "something to look for")
     if isinstance(among, list):

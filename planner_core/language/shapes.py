@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, Self
 
 from planner_core.records import Record
 from planner_core.values import Scalar, Value
@@ -86,6 +86,12 @@ class Shape(Record):
                     return f"has a `{field.name}` that {why}"
         return None
 
+    def widened(self) -> Self:
+        """With any number wherever it has a whole one: what is 145 today can be 145.50 tomorrow."""
+        kind = "number" if self.type == "integer" else self.type
+        fields, items = tuple(field.widened() for field in self.fields), self.items and self.items.widened()
+        return self.model_copy(update={"type": kind, "fields": fields, "items": items})
+
     def named(self, name: str) -> Field:
         return Field(**{**dict(self), "name": name})
 
@@ -124,14 +130,18 @@ def shape_of(value: Value) -> Shape:
     return Shape(type=kind_of(value), nullable=value is None)
 
 
+def widest(kinds: Iterable[Kind]) -> Kind:
+    found = set(kinds)
+    return "number" if found == {"number", "integer"} else found.pop() if len(found) == 1 else "any"
+
+
 def common(shapes: Iterable[Shape]) -> Shape:
     """The narrowest shape that holds a value of each of `shapes`."""
     every = list(dict.fromkeys(shapes))
     if len(every) == 1:
         return every[0]
     known = [shape for shape in every if shape != shape_of(None)]
-    kinds = {shape.type for shape in known}
-    kind: Kind = "number" if kinds == {"number", "integer"} else kinds.pop() if len(kinds) == 1 else "any"
+    kind = widest(shape.type for shape in known)
     fields: dict[str, list[Shape]] = {}
     for shape in known if kind == "object" else ():
         for field in shape.fields:

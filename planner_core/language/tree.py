@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
 from planner_core.findings import Finding
@@ -60,6 +61,11 @@ class Template:
     texts: tuple[str, ...]
     parts: tuple[Expression, ...]
 
+    @property
+    def pieces(self) -> list[str | Expression]:
+        """The texts and the parts, in the order in which they are read."""
+        return [self.texts[0], *chain.from_iterable(zip(self.parts, self.texts[1:], strict=True))]
+
 
 @dataclass(frozen=True)
 class Function:
@@ -83,6 +89,26 @@ class Binary:
 
 
 Expression: TypeAlias = Literal | Ref | ListOf | ObjectOf | Template | Function | Unary | Binary
+
+
+NULL = Literal(None)
+
+
+def template(pieces: Iterable[str | Expression]) -> Template | Literal:
+    """Plain text, if no piece is an expression."""
+    texts, parts = [""], []
+    for piece in pieces:
+        if isinstance(piece, str):
+            texts[-1] += piece
+        else:
+            parts.append(piece)
+            texts.append("")
+    return Template(tuple(texts), tuple(parts)) if parts else Literal(texts[0])
+
+
+def context_name(node: Expression) -> str | None:
+    """Where `node` is one whole value of the context, its name."""
+    return node.name if isinstance(node, Ref) and node.source == "context" and not node.path else None
 
 
 def written(value: Value) -> Expression:

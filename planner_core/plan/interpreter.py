@@ -86,15 +86,9 @@ class Progress:
     @property
     def status(self) -> Literal["running", "succeeded", "failed", "nothing ran"]:
         seen = {state.status for state in self.steps.values()}
-        return (
-            "running"
-            if "ready" in seen
-            else "failed"
-            if "failed" in seen
-            else "succeeded"
-            if "ran" in seen
-            else "nothing ran"
-        )
+        if "ready" in seen:
+            return "running"
+        return "failed" if "failed" in seen else "succeeded" if "ran" in seen else "nothing ran"
 
 
 def advance(
@@ -249,13 +243,12 @@ class _Scope:
             capability = self.run.catalog.by_id[step.capability]
             if capability.id not in of:
                 continue
-            shape = Shape(type="object", fields=capability.outputs + capability.inputs)
             for turn in self.turns(step.id):
                 if turn.call and turn.status == "ran":
                     outputs = turn.output if isinstance(turn.output, dict) else {}
                     # An input never stands in for a declared output that is missing.
                     inputs = {k: v for k, v in turn.call.inputs.items() if not capability.gives.field(k)}
-                    yield capability.id, Known(outputs | inputs, shape)
+                    yield capability.id, Known(outputs | inputs, capability.recalled)
 
     def read(self, ref: Ref) -> Value | Unknown:
         match ref.source:

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import TypeAlias
 
 from planner_core.catalog import Capability, load_module, marked, typed_handler
+from planner_core.catalog.modules import SAMPLES
 from planner_core.catalog.units import unit_clashes
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows import Flow
@@ -18,8 +19,6 @@ from planner_core.language import Shape, Step
 from planner_core.runtime.calls import Handler
 
 HandlerSource: TypeAlias = Mapping[str, Handler] | ModuleType | str | Path | None
-
-SAMPLES = "sample_capabilities"
 
 
 class Handlers:

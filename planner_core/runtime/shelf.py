@@ -9,12 +9,12 @@ from typing import TypeAlias
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from planner_core.documents import read_bytes, read_document
+from planner_core.documents import read_document
 from planner_core.errors import InputError, RefusedError, suggest
 from planner_core.flows import Flow
 from planner_core.flows.matcher import Matcher
 from planner_core.flows.names import folded
-from planner_core.flows.signing import public_key
+from planner_core.flows.signing import public_key, read_public_key
 from planner_core.request import DEFAULT_TENANT
 
 FlowSource: TypeAlias = str | Path | Flow
@@ -28,7 +28,7 @@ def trusted(key: Key) -> Ed25519PublicKey:
     if isinstance(key, Ed25519PublicKey):
         return key
     key = key.encode() if isinstance(key, str) and key.lstrip().startswith("-----") else key
-    return public_key(key, "The key") if isinstance(key, bytes) else public_key(read_bytes(key), str(key))
+    return public_key(key, "The key") if isinstance(key, bytes) else read_public_key(key)
 
 
 class Shelf:

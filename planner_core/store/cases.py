@@ -27,6 +27,5 @@ class Cases(Tables):
     def remove_case(self, holders: Sequence[str], tenant: str, name: str) -> list[str]:
         """Gives the hashes of those that went."""
         statement = f"DELETE FROM cases WHERE {_OF} AND name = ? RETURNING sha256(body)"
-        return [
-            hash for (hash,) in self._connection.execute(statement, [list(holders), tenant, folded(name)]).fetchall()
-        ]
+        rows = self._connection.execute(statement, [list(holders), tenant, folded(name)]).fetchall()
+        return [hash for (hash,) in rows]

@@ -16,7 +16,7 @@ from planner_core.planners import ModelCall
 from planner_core.planners.cache import Kept
 from planner_core.planners.draft import Draft
 from planner_core.store.ledger import Ledger, stamp
-from planner_core.store.verifying import Checks
+from planner_core.store.tables import Tables, decoded
 from planner_core.values import Value
 
 _VALUE = re.compile(r"""\S*[\d@]\S*|["“][^"”]*["”]""")
@@ -25,7 +25,7 @@ _LATEST = """(
     FROM (FROM drafts {}) one) ORDER BY time DESC"""
 
 
-class Drafts(Checks):
+class Drafts(Tables):
     def add_draft(self, draft: Draft, calls: Sequence[ModelCall], catalog: str) -> None:
         """`catalog` is the fingerprint of the one that it was planned against."""
         asked = [folded(draft.goal), draft.tenant, draft.context, draft.answers, catalog]
@@ -42,7 +42,7 @@ class Drafts(Checks):
             catalog_version=draft.capability_map_version,
             catalog=catalog,
             plans=len(draft.plans),
-            wording=wording(draft),
+            wording=_wording(draft),
             request=_short(digest(asked)),
             behaviour=_short(draft.plans[0].plan.hash) if draft.plans else None,
             uncovered=[{"instruction": text, "topic": _topic(text)} for text in _uncovered(draft)],
@@ -84,6 +84,12 @@ class Drafts(Checks):
     def drafts(self, limit: int) -> list[Draft]:
         return self._records(Draft, _LATEST.format("ORDER BY time DESC LIMIT ?"), limit)
 
+    def drafts_like(self, draft: Draft, limit: int) -> list[tuple[Draft, str | None, str]]:
+        """The last of its request, oldest first, each with the model that was asked and its catalog's fingerprint."""
+        query = "SELECT body, model, catalog FROM drafts WHERE wording = ? AND tenant = ? ORDER BY time DESC LIMIT ?"
+        found = self._select(query, _wording(draft), draft.tenant, limit)
+        return [(decoded(Draft, body), model, catalog) for body, model, catalog in reversed(found)]
+
     def add_snapshot(self, fingerprint: str, content: Callable[[], object]) -> None:
         """Stored once, however many drafts name it."""
         if not self._select("SELECT 1 FROM snapshots WHERE fingerprint = ?", fingerprint):
@@ -102,7 +108,7 @@ class Drafts(Checks):
         return next(iter(self._records(Kept, "cache WHERE key = ? AND time >= ?", key, stamp(since))), None)
 
 
-def wording(draft: Draft) -> int:
+def _wording(draft: Draft) -> int:
     return _short(digest(folded(draft.goal)))
 
 

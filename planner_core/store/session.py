@@ -8,12 +8,13 @@ from planner_core.store.drafts import Drafts
 from planner_core.store.flows import Flows
 from planner_core.store.ledger import Ledger
 from planner_core.store.policies import Policies
-from planner_core.store.repeats import Repeats
 from planner_core.store.reviews import Reviews
+from planner_core.store.sketches import Sketches
 from planner_core.store.telemetry import Measures
+from planner_core.store.verifying import Checks
 
 
-class Session(Cases, Catalogs, Drafts, Flows, Measures, Policies, Repeats, Reviews):
+class Session(Cases, Catalogs, Checks, Drafts, Flows, Measures, Policies, Reviews, Sketches):
     @property
     def ledger(self) -> Ledger:
         return Ledger(self._connection, self._tenants)

@@ -9,14 +9,13 @@ from planner_core.flows import Definition, Flow, Trigger
 from planner_core.flows.matcher import Match, Matcher
 from planner_core.flows.names import folded
 from planner_core.flows.wording import forms, keys, tokens
-from planner_core.store.sketches import Sketches
-from planner_core.store.tables import decoded
+from planner_core.store.tables import Tables, decoded
 
 _LIVE = "triggers SEMI JOIN (FROM flows WHERE live AND tenant = $1) USING (key, version)"
 _NEAREST = 20
 
 
-class Triggers(Sketches):
+class Triggers(Tables):
     def add_triggers(self, flow: Flow) -> None:
         for trigger in flow.triggers:
             self._insert("INSERT INTO triggers", **trigger_row(flow, trigger))

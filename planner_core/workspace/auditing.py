@@ -7,9 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from planner_core.catalog import Catalog
-from planner_core.documents import parse_document, read_bytes, read_text
+from planner_core.documents import read_text
 from planner_core.errors import InputError, WorkspaceError
-from planner_core.flows import Flow
 from planner_core.planners import Brief, ModelCall
 from planner_core.planners.basis import Basis, is_repair
 from planner_core.planners.draft import Draft
@@ -45,10 +44,7 @@ class Auditing(Tracing, Publishing, Archiving):
         if wrong := next((head for head in heads if not re.fullmatch("[0-9a-fA-F]{64}", head.strip())), None):
             raise InputError(f"`{wrong[:80]}` is not an entry's hash.", "Give all 64 characters.")
         self._require_folder()
-        exports = []
-        for file in flows:
-            data, name = (file, "The file") if isinstance(file, bytes) else (read_bytes(Path(file)), str(file))
-            exports.append(Flow.verified(parse_document(data, name), self.trusted_key(key), name))
+        exports = [self._signed(file, key) for file in flows]
         trusted = self.trusted_key(key) if key or stored_key(self.folder) else None
         return verify(self._store, trusted, exports, [head.strip().lower() for head in heads], progress)
 

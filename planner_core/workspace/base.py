@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from planner_core.catalog import Capability, Catalog, catalog_of, read_catalog
+from planner_core.catalog.modules import SAMPLES
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows.names import person
 from planner_core.flows.people import Person
@@ -24,8 +25,6 @@ from planner_core.store.database import KEY_FILE, log_of
 
 Roles = Role | tuple[Role, ...]
 """One role, or several of which any will do. An empty tuple is anyone who may read."""
-
-SAMPLES = "sample_capabilities"
 
 
 class Base:
@@ -129,5 +128,4 @@ class Base:
 
 @cache
 def sample_catalog() -> Catalog:
-    """Read by name, as any user's module is: the library does not depend on the samples."""
     return catalog_of(import_module(SAMPLES))

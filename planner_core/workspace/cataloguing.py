@@ -80,9 +80,7 @@ class Cataloguing(Versioning):
     @property
     def visible_catalog(self) -> Catalog:
         """Without the capabilities that are only for tenants of which this person is no member."""
-        catalog = self.catalog
-        own = tuple(filter(self._sees, catalog.capabilities))
-        return catalog if len(own) == len(catalog.capabilities) else Catalog(version=catalog.version, capabilities=own)
+        return self.catalog.only(self._sees)
 
     def import_catalog(
         self,

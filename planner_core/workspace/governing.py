@@ -10,13 +10,13 @@ from pathlib import Path
 from planner_core.analysis.inputs import declared
 from planner_core.analysis.policies import faults
 from planner_core.analysis.safer import safer
+from planner_core.catalog.modules import SAMPLES
 from planner_core.documents import read_bytes
 from planner_core.errors import InputError, RefusedError, suggest
 from planner_core.findings import errors
 from planner_core.flows.names import folded
 from planner_core.plan import Plan, Policy
 from planner_core.plan.policy_files import parse_policies
-from planner_core.workspace.base import SAMPLES
 from planner_core.workspace.editing import Editing
 from planner_core.workspace.sources import PlanLike, Source
 

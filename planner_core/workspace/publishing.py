@@ -12,7 +12,7 @@ from planner_core.export import Drafted, Packages, export_files
 from planner_core.flows import Flow
 from planner_core.flows.history import History
 from planner_core.flows.names import draft_of
-from planner_core.flows.signing import public_key, public_pem
+from planner_core.flows.signing import public_pem, read_public_key
 from planner_core.workspace.base import sample_catalog
 from planner_core.workspace.finding import find_flow, find_history
 from planner_core.workspace.keys import signing_key, stored_key
@@ -52,11 +52,13 @@ class Publishing(Versioning):
 
         Whichever key is trusted, a flow that this workspace has revoked is refused.
         """
-        if not isinstance(file, bytes):
-            file, name = read_bytes(Path(file)), str(file)
-        flow = Flow.verified(parse_document(file, name), self.trusted_key(key), name)
-        self.refuse_revoked(flow)
+        self.refuse_revoked(flow := self._signed(file, key, name))
         return flow
+
+    def _signed(self, file: str | Path | bytes, key: str | Path | None, name: str = "The file") -> Flow:
+        if not isinstance(file, bytes):
+            file, name = read_bytes(file), str(file)
+        return Flow.verified(parse_document(file, name), self.trusted_key(key), name)
 
     def refuse_revoked(self, flow: Flow) -> None:
         if history := self._history_with(flow):
@@ -82,7 +84,7 @@ class Publishing(Versioning):
     def trusted_key(self, key: str | Path | None) -> Ed25519PublicKey:
         """The public key in the file `key`, else the workspace's."""
         if key:
-            return public_key(read_bytes(Path(key)), str(key))
+            return read_public_key(key)
         if own := stored_key(self.folder):
             return own.public_key()
         raise RefusedError(

@@ -36,13 +36,9 @@ class Reporting(Trying):
         standing = " ".join([f"{state}, as of {when(datetime.now(UTC))}.", *signed.drift(catalog, self.policies)])
         examined, coverage = self.examine(source), review.coverage if review else None
         # A version is set against the one before it, and a submission against the one that it would replace.
-        older = (
-            ()
-            if not history
-            else history.versions[: signed.version - 1]
-            if isinstance(signed, Flow)
-            else (history.latest,)
-        )
+        older: tuple[Flow, ...] = ()
+        if history:
+            older = history.versions[: signed.version - 1] if isinstance(signed, Flow) else (history.latest,)
         more = [part for was in older[-1:] for part in since(was, signed, self.diff(was, source))]
         more += [
             html.notice("warning", "", tables.rerun(one, values=False)) for one in self.cases(source) if not one.passes

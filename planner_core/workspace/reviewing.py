@@ -5,7 +5,6 @@ from __future__ import annotations
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Self
 
 from planner_core.analysis.inputs import declared
 from planner_core.catalog import Catalog
@@ -31,12 +30,6 @@ from planner_core.workspace.tracing import Tracing
 
 
 class Reviewing(Tracing, Deciding, Commenting):
-    def signed_in(self, claims: Mapping[str, object]) -> Self:
-        view = super().signed_in(claims)
-        # One encoder and one set of indexes serve everybody.
-        view._offline = self._offline
-        return view
-
     def submit(
         self,
         plan: PlanLike,

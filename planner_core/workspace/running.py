@@ -72,7 +72,8 @@ class Running(Publishing):
     def _record_run(self, flow: Flow, by: str | None, body: dict[str, object]) -> None:
         who = self._maybe_actor(by, _ANY_ROLE, flow.tenant)
         with self._store.write() as session:
-            session.ledger.append("RUN", flow.name, who, {"version": flow.version, "revision": flow.revision, **body})
+            about = {"version": flow.version, "revision": flow.revision, **body}
+            session.ledger.append("RUN", flow.name, who, about, flow.tenant)
 
 
 @dataclass

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from planner_core.analysis.coverage import Coverage
 from planner_core.analysis.gaps import is_mended, with_admitted, with_answers
@@ -48,6 +48,12 @@ def _precedent(goal: str, plan: Plan, triggers: tuple[Trigger, ...]) -> Preceden
 
 
 class Tracing(Sources):
+    def signed_in(self, claims: Mapping[str, object]) -> Self:
+        view = super().signed_in(claims)
+        # One encoder and one set of indexes serve everybody.
+        view._offline = self._offline
+        return view
+
     def revised(self, source: PlanLike, plan: Plan) -> Source:
         """`plan` in the place of the source's, with what it now leaves out of the request. Nothing is stored."""
         old = self.source(source)

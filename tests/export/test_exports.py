@@ -9,7 +9,7 @@ import pytest
 
 from planner_core import Workspace
 from planner_core.errors import InputError, RefusedError
-from planner_core.export import Packages, archive, export, export_files
+from planner_core.export import Packages, archive, export_files
 from planner_core.export.java import class_name
 from tests.shop import ORDER, REFUND, SHOP, Scripted
 from tests.signed import signed
@@ -36,7 +36,7 @@ from tests.signed import signed
 def test_what_an_engine_cannot_express_is_refused_with_the_step_and_the_reason(format, line, reason):
     flow = signed(ORDER + line)
     with pytest.raises(RefusedError, match=f"Step `{flow.plan.steps[-1].id}`: .*{reason}"):
-        export(flow, format)
+        export_files(flow, format)
 
 
 @pytest.mark.parametrize(
@@ -53,18 +53,20 @@ def test_what_an_engine_cannot_express_is_refused_with_the_step_and_the_reason(f
 def test_what_is_near_a_refusal_is_exported(line):
     flow = signed(ORDER + line)
     assert all(
-        flow.revision in export(flow, format) and flow.plan_hash in export(flow, format) for format in ("acm", "nexora")
+        hash in next(iter(export_files(flow, format).values()))
+        for format in ("acm", "nexora")
+        for hash in (flow.revision, flow.plan_hash)
     )
 
 
 def test_every_step_at_fault_is_named_at_once():
     with pytest.raises(RefusedError, match=r"(?s)`a`.*`b`"):
-        export(signed("a = note(value=null)\nb = note(value=null)"), "nexora")
+        export_files(signed("a = note(value=null)\nb = note(value=null)"), "nexora")
 
 
 def test_a_flow_too_large_for_a_java_class_is_refused():
     with pytest.raises(RefusedError, match="too large for one Java class"):
-        export(signed("\n".join(f"s{at} = note(value={[at] * 2000})" for at in range(6))), "nexora")
+        export_files(signed("\n".join(f"s{at} = note(value={[at] * 2000})" for at in range(6))), "nexora")
 
 
 def test_another_process_exports_the_same_bytes():
