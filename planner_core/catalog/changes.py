@@ -9,7 +9,7 @@ from planner_core.catalog.capability import Capability, Catalog
 from planner_core.catalog.imported import some
 from planner_core.catalog.units import same_unit
 from planner_core.hashing import canonical
-from planner_core.language import ANY, Field, Shape
+from planner_core.language import Field, Shape
 from planner_core.records import Record
 
 Level = Literal["major", "minor", "patch"]
@@ -99,7 +99,7 @@ def _shape(id: str, side: str, old: Shape, new: Shape, path: str) -> Iterator[tu
         related = new.admits(old.type) or old.admits(new.type)
         wider = new.type == "any" or (new.type, old.type) == ("number", "integer")
         yield level(wider) if related else "major", f"{subject} is now {new.noun}, not {old.noun}."
-    if not same_unit(old.unit, new.unit):
+    if not (old.items and new.items) and not same_unit(old.unit, new.unit):
         told = (
             f"is now in {new.unit}" + f", not {old.unit}" * bool(old.unit)
             if new.unit
@@ -117,5 +117,5 @@ def _shape(id: str, side: str, old: Shape, new: Shape, path: str) -> Iterator[tu
             if only := [text for key, text in these.items() if key not in those]:
                 yield level(wider), f"{subject} can {'now' if wider else 'no longer'} be {some(only)}."
     yield from _fields(id, side, old.fields, new.fields, f"{path}.")
-    if old.items != new.items and old.type == new.type:
-        yield from _shape(id, side, old.items or ANY, new.items or ANY, f"{path}[]")
+    if old.part(0) != new.part(0) and old.type == new.type:
+        yield from _shape(id, side, old.at([0]), new.at([0]), f"{path}[]")

@@ -1,5 +1,6 @@
 import pytest
 
+from planner_core.catalog import parse_catalog
 from planner_core.catalog.changes import changes, level_of
 from tests.shop import SHOP, changed
 
@@ -27,3 +28,14 @@ from tests.shop import SHOP, changed
 def test_a_change_is_major_if_it_can_break_a_plan_or_alter_its_meaning(old, new, forward, back):
     other = changed(old, new)
     assert (level_of(changes(SHOP, other)), level_of(changes(other, SHOP))) == (forward, back)
+
+
+def test_a_list_has_its_unit_whether_that_is_written_on_it_or_on_its_items():
+    def catalog(field):
+        return parse_catalog(f"- {{id: pay, inputs: [{{name: parts, {field}}}]}}".encode(), "c.yaml")
+
+    old = catalog("items: {type: number, unit: cents}")
+    assert level_of(changes(old, catalog("items: number, unit: cents"))) == "patch"
+    assert [change.message for change in changes(old, catalog("items: number, unit: euros"))] == [
+        "The input `parts[]` of `pay` is now in euros, not cents."
+    ]
