@@ -120,7 +120,7 @@ class _Look:
                 turns = zip(self.run.steps[twin.id].turns, self.run.steps[step.id].turns, strict=True)
                 if example := self._example(either(*(both(one.wanted, other.wanted) for one, other in turns))):
                     text = f"There is a case in which `{twin.id}` and `{step.id}` both run: the same call, twice."
-                    fix = f"If once is meant, add `not ran({twin.id})` to the condition of the second."
+                    fix = f"If once is meant, the second also needs the condition `not ran({twin.id})`."
                     yield _oddity("RUNS_TWICE", step, text, fix, example.about(self.run.plan, [twin.id, step.id]))
                     break
             twins.append(step)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from planner_core.render.frames import rows
 from planner_core.render.records import ANSWERERS, plan_name
-from planner_core.render.words import counted, listed
+from planner_core.render.words import counted, listed, times
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -228,7 +228,7 @@ def _uncovered(found: list[Figures]) -> Answer:
         return f"Also {listed([*map(_quoted, wordings[:2]), *more])}" if wordings else ""
 
     return Answer(
-        f"Most wanted is {_quoted(found[0]['instruction'])}, asked for {floor}{counted(found[0]['times'], 'time')}. "
+        f"Most wanted is {_quoted(found[0]['instruction'])}, asked for {floor}{times(found[0]['times'])}. "
         "Add a capability for it or, if there is one, give that this wording as an example.",
         ["Instruction", "Times, at least" if floor else "Times"],
         [

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from planner_core.analysis.diff import Change, Diff
 from planner_core.language import Step, show_line
-from planner_core.render.sentences import Narrator, Told, number_repeats, title
+from planner_core.render.sentences import Narrator, Told, told_apart
 from planner_core.render.words import EFFECTS, words
 
 
@@ -35,16 +35,24 @@ class ChangeNarrator:
     @classmethod
     def of(cls, diff: Diff, old: Narrator, new: Narrator) -> ChangeNarrator:
         """A step that is in both plans has one title, and no other step has it."""
-        before = {id(step): title(old.capability(step)) for step in diff.before.graph.order}
-        after = {id(step): title(new.capability(step)) for step in diff.after.graph.order}
+        before, after = old.places, new.places
         pairs = {id(diff.before.steps[a]): id(diff.after.steps[b]) for a, b in diff.pairs.items()}
-        heirs = {one: other for one, other in pairs.items() if before[one] == after[other]}
-        titles = number_repeats(after | {-key: name for key, name in before.items() if key not in heirs})
+        heirs = {one: other for one, other in pairs.items() if before[one][0] == after[other][0]}
+        gone = {-key: (name, f"former {place}") for key, (name, place) in before.items() if key not in heirs}
+        titles = told_apart(after | gone)
         old_titles = {key: titles[heirs.get(key, -key)] for key in before}
         return cls(diff, replace(old, numbered=old_titles), replace(new, numbered=titles))
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.story())) or "The plans behave the same."
+
+    @property
+    def renumbers(self) -> bool:
+        """Some step is told by a number that it has only in the second plan."""
+        titles = self.old.titles
+        return any(
+            titles[key] != name and not titles[key].endswith(place) for key, (name, place) in self.old.places.items()
+        )
 
     def story(self) -> list[ToldChange]:
         return [self.tell(change) for change in self.diff.changes]

@@ -5,6 +5,8 @@ from __future__ import annotations
 import html
 import textwrap
 import threading
+import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -25,6 +27,7 @@ Mark = Literal["same", "added", "removed", "changed", "invalid", "ran", "skipped
 START = "start"
 
 _FONT = "Helvetica"
+_MOST_ABREAST = 5
 _SHAPES: dict[Effect, dict[str, str]] = {
     "read": {"shape": "box", "style": "rounded,filled", "fillcolor": "#eef2f7", "color": "#7c8aa0"},
     "write": {"shape": "box", "style": "filled", "fillcolor": "#fff4dc", "color": "#c98a12"},
@@ -109,15 +112,18 @@ class _Arrow:
     orders_only: bool
     leads: bool
     """It is the one arrow into its step that carries the step's loop and guard."""
+    rows: int = 1
+    """How far down it reaches at least, so that many steps that start together do not stand in one row."""
 
 
 def _arrows(plan: Plan, nodes: list[str]) -> dict[tuple[str, str], _Arrow]:
-    arrows = {}
+    arrows, fans = {}, Counter[str]()
     for at, step in enumerate(plan.steps):
         guarding = {plan.graph.position.get(name) for name in _deciders(step)}
         into = sorted((e for e in plan.graph.direct if e.target == at), key=lambda edge: edge.source not in guarding)
         for rank, (source, reads) in enumerate([(nodes[edge.source], edge.reads) for edge in into] or [(START, True)]):
-            arrows[source, nodes[at]] = _Arrow(orders_only=not reads, leads=rank == 0)
+            arrows[source, nodes[at]] = _Arrow(not reads, leads=rank == 0, rows=1 + fans[source] // _MOST_ABREAST)
+            fans[source] += 1
     return arrows
 
 
@@ -163,13 +169,15 @@ def _edge(graph: graphviz.Digraph, source: str, target: str, arrow: _Arrow, text
     label = "<" + "".join(f'  {line}<br align="left"/>' for line in lines) + ">" if lines else None
     look = _MARKS[mark][1] | {"class": mark, "penwidth": "1" if mark == "same" else "1.8"}
     style = "dotted" if mark == "removed" else "dashed" if arrow.orders_only else "solid"
-    graph.edge(source, target, label, style=style, **look)
+    graph.edge(source, target, label, style=style, minlen=str(arrow.rows), **look)
 
 
 def _lines(text: str, width: int, most: int) -> Iterator[str]:
     """Wrapped for an HTML-like label, in which a backslash would name a node and a control character break the XML."""
     visible = "".join(character if character.isprintable() else " " for character in text)
-    for line in textwrap.wrap(visible, width, max_lines=most, placeholder=" …"):
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in visible)
+    fitting = width * len(visible) // (len(visible) + wide) if wide else width
+    for line in textwrap.wrap(visible, fitting, max_lines=most, placeholder=" …"):
         yield html.escape(line).replace("\\", "\\\\").replace("]", "&#93;")
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 
 from markupsafe import Markup, escape
@@ -14,6 +15,7 @@ from planner_core.findings import Finding
 from planner_core.flows import Gap
 from planner_core.language import Field, Shape
 from planner_core.render.changes import ChangeNarrator, ToldChange
+from planner_core.render.messages import in_words
 from planner_core.render.sentences import Narrator, Told, title
 from planner_core.render.words import EFFECTS, listed, sentence_case, words
 
@@ -25,26 +27,43 @@ _PASSAGES = {
     "background": "Read as background",
 }
 _SIGNS = {"added": "+", "removed": "−"}
+_MOST_ALIKE = 3
+_RIGHT_TO_LEFT = re.compile(r"(?<=“)(?=[^“”]*[\u0590-\u08ff])[^“”]*(?=”)")
 
 
 def tag(name: str, *content: object, kind: str = "", **attributes: str) -> Markup:
     """An element of the classes `kind`. Content that is not already `Markup` is text; None is left out."""
     attributes |= {"class": " ".join(f"pd-{word}" for word in kind.split())} if kind else {}
     given = Markup().join(Markup(' {}="{}"').format(*pair) for pair in attributes.items())
-    inner = Markup().join(escape(part) for part in content if part is not None)
+    inner = Markup().join(_text(part) for part in content if part is not None)
     return Markup("<{0}{1}>{2}</{0}>").format(name, given, inner)
+
+
+def _text(part: object) -> Markup:
+    """A quotation in Arabic or Hebrew is set apart, or it would change places with the next one, or with a number."""
+    if isinstance(part, Markup):
+        return part
+    return Markup(_RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", str(escape(part))))
 
 
 def prose(text: str) -> Markup:
     """A message, with its `names` set as code."""
     parts = text.split("`") if text.count("`") % 2 == 0 else [text]
-    return Markup().join(tag("code", part) if at % 2 else part for at, part in enumerate(parts))
+    return Markup().join(tag("code", part) if at % 2 else _text(part) for at, part in enumerate(parts))
 
 
 def notice(kind: str, headline: str, *more: str | Markup) -> Markup:
     rest = (tag("div", text if isinstance(text, Markup) else prose(text)) for text in more if text)
     role = "alert" if kind == "error" else "status"
     return tag("div", tag("strong", prose(headline)) if headline else None, *rest, kind=f"notice {kind}", role=role)
+
+
+def folded(items: Sequence[Markup], most: int, rest: str = "more", holder: str = "div") -> Markup:
+    """The first few, and the others on demand. One alone is not worth the click."""
+    if len(items) <= most + 1:
+        return tag(holder, *items)
+    summary = tag("summary", f"{len(items) - most:,} {rest}")
+    return tag(holder, *items[:most]) + tag("details", summary, tag(holder, *items[most:]), kind="folded")
 
 
 def chip(text: str, kind: str = "") -> Markup:
@@ -106,28 +125,29 @@ def request(goal: str, coverage: Coverage | None, narrator: Narrator) -> Markup:
     )
 
 
-def titled(message: str, narrator: Narrator) -> str:
-    """With each step's title in the place of its `id`."""
-    return re.sub("`([^`]+)`", lambda id: narrator.name(id[1]) if id[1] in narrator.plan.by_id else id[0], message)
-
-
 def findings(found: Sequence[Finding], narrator: Narrator) -> Markup | None:
-    """One box for the errors, which are mended in the plan's text, and one for the warnings, which a reviewer reads."""
+    """One box for the errors, which quote the text to mend, and one for the warnings, which a reviewer reads."""
 
     def error(finding: Finding) -> Markup:
+        step = finding.place.step or ""
+        where = tag("strong", f"{narrator.title(step)}: ") if step in narrator.plan.by_id else None
         place = tag("span", f"({finding.place})", kind="quiet") if str(finding.place) else None
-        return tag("li", prose(f"{finding.message} {finding.fix} "), place)
+        return tag("li", where, prose(f"{finding.message} {finding.fix} "), place)
 
     def warning(finding: Finding) -> Markup:
-        told = titled(finding.message, narrator)
-        return tag("li", prose(told), " ", tag("span", prose(finding.fix), kind="quiet"))
+        message, fix = (prose(in_words(text, narrator)) for text in (finding.message, finding.fix))
+        return tag("li", message, " ", tag("span", fix, kind="quiet"))
 
-    boxes = [
-        notice(severity, headline, tag("ul", *items))
-        for severity, headline, told in (("error", "To mend", error), ("warning", "To check", warning))
-        if (items := [told(finding) for finding in found if finding.severity == severity])
-    ]
-    return tag("div", *boxes, kind="stack") if boxes else None
+    def box(severity: str, headline: str, told: Callable[[Finding], Markup]) -> Markup | None:
+        """Only more of a kind that is shown is folded away."""
+        kinds = defaultdict[str, list[Markup]](list)
+        for finding in (finding for finding in found if finding.severity == severity):
+            kinds[finding.code].append(told(finding))
+        lists = (folded(items, _MOST_ALIKE, "more like this", "ul") for items in kinds.values())
+        return notice(severity, headline, *lists) if kinds else None
+
+    boxes = box("error", "To mend", error), box("warning", "To check", warning)
+    return tag("div", *boxes, kind="stack") if any(boxes) else None
 
 
 def gaps(found: Sequence[Gap], advice: str) -> Markup | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -79,11 +78,18 @@ class Comparison(ChangeNarrator, Displayed):
             made = [told.act(steps[id], group, _changed(group[0], unlike)) for id, group in calls.items()]
             failed = [id for id, state in trial.progress.steps.items() if state.status == "failed"]
             acts.append(made + [told.failure(steps[id]) for id in failed if id not in trial.case.failures])
-            touched = _with_waiters(narrator.plan, {*failed, *(id for id in steps if steps[id].capability in involved)})
+            suspects = (id for id in self._reached(narrator.plan) if steps[id].capability in involved)
+            touched = _with_waiters(narrator.plan, {*failed, *calls, *suspects})
             facts += _reasons(trial, narrator, touched)
             alike = {narrator.name(id) for id in touched - calls.keys()}
             shared = [act for act in told.acts if act.effect and act.title in alike]
         return ToldDifference(difference, list(dict.fromkeys(facts)), acts[0], acts[1], shared)
+
+    def _reached(self, plan: Plan) -> set[str]:
+        """The steps that a change can affect. Any other does the same in both plans, and so explains no difference."""
+        changed = {id(step) for change in self.diff.changes for step in (change.before, change.after)}
+        retyped = any(change.kind == "input" for change in self.diff.changes)
+        return _with_waiters(plan, {step.id for step in plan.steps if retyped or id(step) in changed})
 
 
 def _with_waiters(plan: Plan, steps: set[str]) -> set[str]:
@@ -100,7 +106,7 @@ def only(acts: list[Act], others: list[Act]) -> str:
 
 def _own_calls(trial: Trial, other: Trial) -> dict[str, list[Call]]:
     """By step, the calls of `trial` that `other` does not make."""
-    shared, own = Counter(other.outcome), dict[str, list[Call]]()
+    shared, own = other.outcome, dict[str, list[Call]]()
     for call in trial.calls:
         shared[key := signature(call)] -= 1
         if shared[key] < 0:

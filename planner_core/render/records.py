@@ -23,8 +23,8 @@ ANSWERERS = {
 _PLANNERS = {"rules": "an approved flow", "model": "the model", "offline": "the offline planner"}
 
 
-def when(at: datetime) -> str:
-    return f"{at.day} {at:%b %Y, %H:%M} UTC"
+def when(at: datetime, *, exact: bool = False) -> str:
+    return f"{at.day} {at:%b %Y, %H:%M}{f':{at:%S}' * exact} UTC"
 
 
 def plan_name(id: str) -> str:

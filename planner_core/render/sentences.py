@@ -30,7 +30,7 @@ from planner_core.language.tree import children
 from planner_core.plan import Plan
 from planner_core.render.words import listed, sentence_case, words
 
-_COMPARISONS = {
+COMPARISONS = {
     "==": ("is", "is not"),
     "!=": ("is not", "is"),
     ">": ("is above", "is at most"),
@@ -50,6 +50,7 @@ class Told:
 
     step: Step
     title: str
+    """Without its number, which the list that it stands in shows."""
     description: str
     effect: Effect
     timing: list[str]
@@ -70,9 +71,13 @@ class Narrator:
     @cached_property
     def titles(self) -> Mapping[int, str]:
         """By the identity of each step, since an invalid plan can repeat an id."""
-        return self.numbered or number_repeats(
-            {id(step): title(self.capability(step)) for step in self.plan.graph.order}
-        )
+        return self.numbered or told_apart(self.places)
+
+    @property
+    def places(self) -> dict[int, tuple[str, str]]:
+        """What each step does, and its number in the story."""
+        order = enumerate(self.plan.graph.order, 1)
+        return {id(step): (title(self.capability(step)), f"step {number}") for number, step in order}
 
     def capability(self, step: Step) -> Capability:
         return self.catalog.by_id.get(step.capability) or Capability(id=step.capability)
@@ -99,7 +104,7 @@ class Narrator:
         first = [self.name(name) for name in step.waits_for if name in graph.position]
         return Told(
             step=step,
-            title=self.title(step),
+            title=title(capability),
             description=capability.description,
             effect=capability.effect,
             timing=list(filter(None, timing)),
@@ -146,11 +151,11 @@ class Narrator:
             case Binary("in", left, ListOf(parts)) if parts:
                 choices = [self.value(part, self._shape(left)) for part in parts]
                 return f"{self._side(left)} is {'none' if negated else 'one'} of {listed(choices, 'or')}"
-            case Binary(operator, left, right) if operator in _COMPARISONS:
+            case Binary(operator, left, right) if operator in COMPARISONS:
                 sides = [self._side(left, self._shape(right)), self._side(right, self._shape(left))]
                 if not isinstance(left, Literal) and not isinstance(right, Literal):
                     sides = list(map(self._measured, (left, right), sides))
-                return f"{sides[0]} {_COMPARISONS[operator][negated]} {sides[1]}"
+                return f"{sides[0]} {COMPARISONS[operator][negated]} {sides[1]}"
             case Function("ran", (Ref(name=step),)):
                 return f"{self.name(step)} {'was skipped' if negated else 'ran'}"
             case Function("exists", (part,)):
@@ -299,12 +304,10 @@ def _telling_omissions(step: Step, capability: Capability) -> list[tuple[str, st
     ]
 
 
-def number_repeats(titles: dict[int, str]) -> dict[int, str]:
-    total, seen, numbered = Counter(titles.values()), Counter[str](), {}
-    for key, name in titles.items():
-        seen[name] += 1
-        numbered[key] = f"{name} #{seen[name]}" if total[name] > 1 else name
-    return numbered
+def told_apart(places: Mapping[int, tuple[str, str]]) -> dict[int, str]:
+    """A title that several steps have is followed by the step's place."""
+    total = Counter(name for name, _ in places.values())
+    return {key: f"{name}, {place}" if total[name] > 1 else name for key, (name, place) in places.items()}
 
 
 def title(capability: Capability) -> str:

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from planner_core.analysis.examination import Examination
-from planner_core.render.html import chip, notice, prose, table, tag, titled
+from planner_core.render.html import chip, folded, notice, prose, table, tag
+from planner_core.render.messages import in_words
 from planner_core.render.outcomes import Comparison, only
 from planner_core.render.policies import rule_sentence
-from planner_core.render.sentences import Narrator
+from planner_core.render.sentences import Narrator, title
 from planner_core.render.trials import Act, ToldPaths, ToldRerun, ToldTrial, tell_facts, tell_proof, when
 from planner_core.render.words import sentence_case
+
+if TYPE_CHECKING:
+    from planner_core.analysis.proofs import Proof
 
 _VERDICTS = {
     "holds": ("always holds", "success"),
@@ -23,6 +28,7 @@ _VERDICTS = {
 _ENDINGS = {"ran": "added", "failed": "removed"}
 _IN_FULL = 5
 """With more facts or acts than this, a case shows only how it departs from the first."""
+_MOST_LINES = 10
 
 
 def verdicts(examined: Examination, narrator: Narrator) -> Markup | None:
@@ -31,17 +37,23 @@ def verdicts(examined: Examination, narrator: Narrator) -> Markup | None:
     for proof in examined.proofs:
         word, kind = _VERDICTS[proof.verdict]
         head = tag("div", tag("strong", proof.policy.name), chip(word, kind), kind="head")
-        advice = tag("span", prose(" ".join(examined.advice(proof))), kind="quiet") if proof.blocks else ""
+        advice = tag("span", prose(_advice(examined, proof, narrator)), kind="quiet") if proof.blocks else ""
         rule = tag("span", rule_sentence(proof.policy, examined.catalog), kind="quiet")
         boxes.append(notice(kind, "", head, rule, tag("span", tell_proof(proof, narrator)), advice))
     items = []
     for oddity in examined.oddities:
         facts = tell_facts(oddity.example.facts, narrator) if oddity.example else []
         example = f" For example: {when(facts).replace('When', 'when', 1)}. " if facts else " "
-        fix = tag("span", prose(titled(oddity.finding.fix, narrator)), kind="quiet")
-        items.append(tag("li", prose(titled(oddity.finding.message, narrator)), example, fix))
+        fix = tag("span", prose(in_words(oddity.finding.fix, narrator)), kind="quiet")
+        items.append(tag("li", prose(in_words(oddity.finding.message, narrator)), example, fix))
     boxes += [notice("warning", "Is this meant?", tag("ul", *items))] if items else []
     return tag("div", *boxes, kind="stack") if boxes else None
+
+
+def _advice(examined: Examination, proof: Proof, narrator: Narrator) -> str:
+    """Without the rule's formula, since the box has told it in words."""
+    told = " ".join(examined.advice(proof)).removesuffix(f"The rule is `{proof.policy.rule}`.")
+    return in_words(told, narrator)
 
 
 def paths(told: ToldPaths) -> Markup:
@@ -55,7 +67,7 @@ def paths(told: ToldPaths) -> Markup:
         else:
             case = _facts(facts, new, alone=told.is_one)
         if not at or len(first_acts) <= _IN_FULL:
-            return at + 1, case, _acts(acts)
+            return at + 1, case, _acts(acts, _MOST_LINES)
         gained = [act for act in acts if act not in first_acts]
         lost = [act for act in first_acts if act.title not in {one.title for one in acts}]
         departures = [*([_acts(gained)] if gained else []), *([tag("div", only([], lost))] if lost else [])]
@@ -79,20 +91,27 @@ def differences(comparison: Comparison, names: tuple[str, str] = ("Was", "Now"))
             _facts(one.facts, alone=one.alone),
             side(one.was, one.now),
             side(one.now, one.was),
-            *[_acts(one.shared) if one.shared else ""] * shared,
+            *[_acts(one.shared, _IN_FULL) if one.shared else ""] * shared,
         )
         for one in comparison.differences
     ]
     sure = comparison.outcomes and not comparison.outcomes.undecided
     remark = notice("success" if sure else "warning", "", comparison.remark) if comparison.remark else None
-    return tag("div", _grid(["When", *names, *["In both"] * shared], rows) if rows else None, remark, kind="stack")
+    grid = _grid(["When", *names, *["In both"] * shared], rows) if rows else None
+    numbers = tag("div", f"Steps are numbered as in “{names[1]}”.", kind="quiet") if comparison.renumbers else None
+    return tag("div", grid, grid and numbers, remark, kind="stack")
 
 
 def trial(told: ToldTrial) -> Markup:
     steps = (
         tag(
             "li",
-            tag("div", tag("strong", told.narrator.title(step)), chip(ending, _ENDINGS.get(ending, "")), kind="head"),
+            tag(
+                "div",
+                tag("strong", title(told.narrator.capability(step))),
+                chip(ending, _ENDINGS.get(ending, "")),
+                kind="head",
+            ),
             tag("div", why if ending == "ran" else prose(why)),
         )
         for step, ending, why in told.steps
@@ -109,16 +128,16 @@ def rerun(told: ToldRerun, *, values: bool = True) -> Markup:
 
 
 def _facts(facts: Sequence[str], stressed: Sequence[str] = (), *, alone: bool = False) -> Markup:
-    lines = (tag("div", sentence_case(fact), kind="stressed" * (fact in stressed)) for fact in facts)
-    return tag("div", *lines) if facts else tag("div", when(facts, alone=alone))
+    lines = [tag("div", sentence_case(fact), kind="fact" + " stressed" * (fact in stressed)) for fact in facts]
+    return tag("div", folded(lines, _MOST_LINES)) if facts else tag("div", when(facts, alone=alone))
 
 
-def _acts(acts: Sequence[Act]) -> Markup:
-    lines = (
+def _acts(acts: Sequence[Act], most: int | None = None) -> Markup:
+    lines = [
         tag("div", act.text if act.effect else prose(act.text), kind=f"act {act.effect or 'error failure'}")
         for act in acts
-    )
-    return tag("div", *lines) if acts else tag("div", "Nothing is changed.", kind="quiet")
+    ]
+    return tag("div", folded(lines, most or len(lines))) if acts else tag("div", "Nothing is changed.", kind="quiet")
 
 
 def _grid(headers: Sequence[str], rows: Iterable[Iterable[object]], kind: str = "") -> Markup:

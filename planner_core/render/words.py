@@ -33,5 +33,9 @@ def listed(items: Sequence[str], joint: str = "and") -> str:
     return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else re.sub('y$', 'ie', noun) + 's'}"

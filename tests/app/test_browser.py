@@ -83,6 +83,36 @@ def test_the_graph_pans_and_zooms(visit, served):
     expect(page.get_by_role("dialog")).to_have_count(0)
 
 
+def test_a_long_plan_opens_whole_and_a_click_makes_a_part_readable(visit, served):
+    text = "\n".join(f's{at} = hold_order(orderId="{at}")' + f" after s{at - 1}" * (at % 25 > 0) for at in range(50))
+    served[1].submit(Plan.parse(text), "long", by="ann")
+    page = visit("/review?flow=long")
+    last = page.get_by_role("button", name="Open step Hold order, step 50")
+    expect(page.get_by_text("This is the whole plan.")).to_be_visible()
+    settle(page)
+    frame, graph = page.locator(".canvas").bounding_box(), page.locator(".canvas .graph").bounding_box()
+    for start, size in (("x", "width"), ("y", "height")):
+        assert frame[start] <= graph[start] < graph[start] + graph[size] <= frame[start] + frame[size]
+    last.click()
+    expect(page.get_by_text("Click a step to open it.")).to_be_visible()
+    last.click()
+    expect(page.get_by_role("dialog")).to_contain_text("Waits for “Hold order, step 49”.")
+
+
+def test_what_was_typed_and_not_sent_outlives_a_reload(visit, served):
+    page = visit(f"/?draft={served[1].draft('Put order ORD-78 on hold.', plans=1).id}")
+    act_as(page, "Ann")
+    button(page, "Submit").click()
+    page.get_by_role("textbox", name="Flow name").fill("返金")
+    page.get_by_role("textbox", name="A note for the reviewer").fill("Urgent.")
+    page.reload()
+    button(page, "Submit").click()
+    expect(page.get_by_role("textbox", name="Flow name")).to_have_value("返金")
+    button(page.get_by_role("dialog"), "Submit").click()
+    expect(page.get_by_text("Submitted for review.")).to_be_visible()
+    assert served[1].review("返金").submission.comment == "Urgent."
+
+
 def test_markup_in_a_request_plan_or_comment_stays_text(visit, served):
     markup = "![x](http://127.0.0.1:9/x.png) <img src=x onerror=boom()> **bold**"
     workspace = served[1]

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from planner_core import Plan, Policy
+from planner_core.language import parse_expression
 from tests.app.actions import act_as, button, choose, settle
 
 PLAN = """order = lookup_order(orderId="ORD-881")
@@ -120,12 +121,57 @@ def test_a_policy_is_written_in_the_app_after_seeing_which_flows_it_stops(visit,
     workspace.approve("hold", by="bob")
     page = visit("/catalog?tab=Policies")
     button(page, "Add a policy").click()
-    enter(page, "In words", "Never B")
+    enter(page, "Its name", "Never B")
     page.get_by_role("combobox", name="It is for").fill("Hold order")
     page.keyboard.press("Enter")
-    page.get_by_role("textbox", name="Its rule").fill('orderId != "B"')
-    page.keyboard.press("Control+Enter")
+    page.get_by_role("radio", name="Never when").click()
+    page.get_by_role("textbox", name="Is", exact=True).fill("B")
+    page.keyboard.press("Enter")
     expect(page.get_by_role("dialog")).to_contain_text("These flows would answer no request")
     button(page, "Save").click()
     expect(page.get_by_text("The policies are saved.")).to_be_visible()
     assert workspace.policies[-1] == Policy(name="Never B", capability="hold_order", rule='orderId != "B"')
+
+
+def test_an_approval_above_a_limit_is_chosen_in_a_form_and_can_be_finished_as_a_formula(visit, served):
+    page = visit("/catalog?tab=Policies")
+    button(page, "Add a policy").click()
+    enter(page, "Its name", "Big credit")
+    page.get_by_role("combobox", name="It is for").fill("Issue store credit")
+    page.keyboard.press("Enter")
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("The rule is not complete.")
+    page.get_by_role("radio", name="Another step first").click()
+    page.get_by_role("combobox", name="First").fill("manager approval")
+    page.keyboard.press("Enter")
+    choose(page, "For the same", "amount")
+    page.get_by_text("Its rule").click()
+    page.get_by_text("Only beyond a limit").click()
+    enter(page, "Limit", "99.5")
+    expect(page.get_by_role("dialog")).to_contain_text("amount is at most 99.5 dollars or")
+    page.get_by_role("radio", name="A formula").click()
+    rule = "amount <= 99.5 or request_manager_approval.approved and request_manager_approval.amount == amount"
+    assert parse_expression(page.get_by_role("textbox", name="Its formula").input_value()) == parse_expression(rule)
+    page.get_by_role("textbox", name="Its formula").fill(rule := rule.replace("99.5", "2 * 50"))
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("2 × 50")
+    button(page, "Save").click()
+    expect(page.get_by_text("The policies are saved.")).to_be_visible()
+    assert served[1].policies[-1] == Policy(name="Big credit", capability="issue_store_credit", rule=rule)
+
+
+def test_a_policy_opens_in_its_form_and_can_become_another_kind(visit, served):
+    workspace, policy = served[1], Policy(name="A small credit", capability="issue_store_credit", rule="amount<7")
+    workspace.add_policies([policy], replacing=[one.name for one in workspace.policies])
+    page = visit("/catalog?tab=Policies")
+    button(page, "Edit").click()
+    expect(page.get_by_role("textbox", name="Limit")).to_have_value("7")
+    button(page, "Save").click()
+    expect(page.get_by_text("The policies are saved.")).to_be_visible()
+    assert workspace.policies == (policy,)
+    settle(page)
+    button(page, "Edit").click()
+    page.get_by_role("radio", name="Never when").click()
+    page.get_by_role("textbox", name="Is", exact=True).fill("CUS-1")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("customer ID is not “CUS-1”")

@@ -63,5 +63,8 @@ def test_a_flow_is_revoked_rolled_back_and_looked_up_by_date(visit, served):
     expect(page.get_by_text("Version 1 is live again.")).to_be_visible()
     assert workspace.flow("limit").plan == refund(50)
 
+    page.goto("/compare?before=limit@1&after=limit@2")
+    expect(page.get_by_role("combobox", name="To")).to_have_value("limit · version 2 (revoked)")
+
     page.goto(f"/flows?on={datetime.now(UTC).date()}")
     expect(page.get_by_text("rolled back to it, and still is. It was signed by bob")).to_be_visible()

@@ -134,11 +134,11 @@ def test_a_fault_shows_the_description_behind_it(desk):
 
 
 def test_a_count_says_when_wordings_were_left_unread(desk, monkeypatch):
-    assert "asked for 2 times" in said(desk.telemetry(), "uncovered").sentence
+    assert "asked for twice" in said(desk.telemetry(), "uncovered").sentence
     monkeypatch.setattr(
         "planner_core.workspace.measuring.MOST_TOPICS", len(desk.sql("SELECT DISTINCT topic FROM uncovered"))
     )
-    assert "asked for at least 2 times" in said(desk.telemetry(), "uncovered").sentence
+    assert "asked for at least twice" in said(desk.telemetry(), "uncovered").sentence
 
 
 def test_a_request_that_no_planner_read_is_not_a_gap_in_the_catalog(shop):

@@ -40,10 +40,13 @@ def examine(source: Source, key: str, context: Mapping[str, object] = {}) -> Non
 
 
 def every_path(source: Source) -> None:
-    about = (
-        "Between them, these cases take each branch and both sides of each limit. What differs from case 1 is in bold."
+    told = session.workspace().paths(source)
+    count = len(told.table.rows)
+    about = f"Between them, these {count:,} cases take each branch and both sides of each limit."
+    show(
+        tag("div", about, " What differs from case 1 is in bold.", kind="quiet") if count > 1 else None,
+        tables.paths(told),
     )
-    show(tag("div", about, kind="quiet"), tables.paths(session.workspace().paths(source)))
 
 
 def saved_cases(source: Source, key: str) -> None:

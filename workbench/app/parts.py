@@ -23,6 +23,8 @@ from workbench.app.viewer import view
 
 Item = TypeVar("Item")
 
+_UNFRAMED = 12
+"""A longer story scrolls in a frame: see page.css."""
 _TO_TOP = """<script>document.querySelector("[data-testid=stMain]").scrollTo(0, 0)</script>"""
 
 
@@ -107,7 +109,9 @@ def plan_in_full(narrator: Narrator, key: str, findings: Sequence[Finding] = (),
     with picture:
         view(drawing, key, tallest=640 if wide else 440)
     with words:
-        show(html.story(narrator))
+        count = len(narrator.plan.steps)
+        more = tag("div", f"Scroll the list to read all {count:,} steps.", kind="quiet") if count > _UNFRAMED else None
+        show(html.story(narrator), more)
         with st.expander("Plan text", type="compact"):
             st.code(narrator.plan.text, language="python", wrap_lines=True, line_numbers=True)
 

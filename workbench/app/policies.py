@@ -17,11 +17,7 @@ from planner_core.render.policies import rule_sentence, scope
 from planner_core.render.words import listed
 from workbench.app import session
 from workbench.app.parts import explained, flash, paged, show
-
-_HOW = (
-    "A rule reads the step's inputs by name, and an earlier step by its capability: "
-    "`amount <= 500 or request_manager_approval.approved`. Only true allows."
-)
+from workbench.app.policy_form import ask_rule
 
 
 def policies_tab() -> None:
@@ -40,7 +36,7 @@ def policies_tab() -> None:
             )
     for at, policy in enumerate(paged(policies, 25, "policies")):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            show(*_told(policy, catalog))
+            st.html(tag("div", *_told(policy, catalog), kind="stack tight listed"))
             if admin and st.button("Edit", key=f"edit-policy-{at}", size="small"):
                 _edit(policy, catalog)
     names = {policy.name for policy in policies}
@@ -56,34 +52,49 @@ def policies_tab() -> None:
 
 def _told(policy: Policy, catalog: Catalog) -> list[Markup]:
     fault = next(faults(policy, catalog), None)
-    meaning = html.notice("error", "It no longer fits the catalog.", fault) if fault else rule_sentence(policy, catalog)
-    return [tag("strong", policy.name), tag("div", meaning), tag("div", tag("code", policy.rule), kind="quiet")]
+    meaning = html.notice("error", "It no longer fits the catalog.", fault) if fault else _meaning(policy, catalog)
+    return [tag("div", tag("strong", policy.name), kind="head"), meaning]
 
 
-@st.dialog("Policy", width="medium")
+def _meaning(policy: Policy, catalog: Catalog) -> Markup:
+    formula = tag("details", tag("summary", "Its formula"), tag("code", policy.rule), kind="folded")
+    return tag("div", rule_sentence(policy, catalog), formula)
+
+
+@st.dialog("Policy", width="medium", on_dismiss="rerun")
 def _edit(policy: Policy | None, catalog: Catalog) -> None:
     workspace, effects = session.workspace(), ("irreversible", "write", "read")
     scopes = [*([policy] if policy else []), *(Policy(name="", rule="", effect=effect) for effect in effects)]
     scopes += [Policy(name="", rule="", capability=id) for id in catalog.by_id]
-    name = st.text_input("In words", policy.name if policy else "", placeholder="A refund over 500 needs a manager")
-    at = st.selectbox("It is for", range(len(scopes)), 0 if policy else None, lambda at: scope(scopes[at], catalog))
-    rule = st.text_area("Its rule", policy.rule if policy else "", key="plan-text-rule")
-    show(tag("div", html.prose(_HOW), kind="quiet"))
+    row = st.container(horizontal=True)
+    name = row.text_input("Its name", policy.name if policy else "", placeholder="A refund over 500 needs a manager")
+    at = row.selectbox(
+        "It is for",
+        range(len(scopes)),
+        0 if policy else None,
+        lambda at: scope(scopes[at], catalog),
+        placeholder="Choose a step",
+    )
     if at is None:
         return
-    new = Policy(name=name, rule=rule, capability=scopes[at].capability, effect=scopes[at].effect)
-    fits = not any(faults(new, catalog))
-    if new.rule and fits:
-        show(html.notice("info", "", tag("span", rule_sentence(new, catalog))))
-    elif capability := catalog.by_id.get(new.capability or ""):
-        show(tag("h6", "Its inputs"), html.fields(capability.inputs, inputs=True, as_code=True))
-    if fits:
-        show(_would_stop([new, *(one for one in workspace.policies if one != policy)]))
+    start, new = Policy(**{**scopes[at].model_dump(), "rule": policy.rule if policy else ""}), None
+    with explained():
+        if rule := ask_rule(start, catalog):
+            new = Policy(name=name, rule=rule, capability=start.capability, effect=start.effect)
+            if fault := next(faults(new, catalog), None):
+                show(html.notice("error", "", fault))
+            else:
+                kept = (one for one in workspace.policies if one != policy)
+                show(html.notice("info", "", _meaning(new, catalog)), _would_stop([new, *kept]))
+    old, by = [policy.name] if policy else [], session.maybe_who()
     with st.container(horizontal=True):
         save, remove = st.button("Save", type="primary"), policy and st.button("Remove this policy")
-    if save or remove:
-        old = [policy.name] if policy else []
-        _save(lambda: workspace.add_policies([new] * save, by=session.maybe_who(), replacing=old, overwrite=False))
+    if remove:
+        _save(lambda: workspace.add_policies([], by=by, replacing=old))
+    elif save and new:
+        _save(lambda: workspace.add_policies([new], by=by, replacing=old, overwrite=False))
+    elif save:
+        show(html.notice("error", "The rule is not complete.", "Fill in each of its fields."))
 
 
 @st.dialog("Load policies", width="medium")

@@ -27,13 +27,13 @@ from planner_core.language.tree import operands, written
 from planner_core.language.typed import typed_value
 from planner_core.plan.edits import with_step
 from planner_core.render.html import tag
-from planner_core.render.sentences import Narrator, title
+from planner_core.render.sentences import COMPARISONS, Narrator, title
 from planner_core.render.words import sentence_case, words
 from workbench.app import parts
 from workbench.app.parts import as_label
 
 _LEFT_OUT, _TYPED, _GIVEN, _FORMULA = "Left out", "A fixed value", "Given each time that it runs", "A formula"
-_TESTS = {"<=": "is at most", "<": "is below", ">": "is above", ">=": "is at least", "==": "is", "!=": "is not"}
+_TESTS = {sign: COMPARISONS[sign][0] for sign in ("<=", "<", ">", ">=", "==", "!=")}
 _JOINTS = {"and": "All of these hold", "or": "Any of these holds"}
 _BOOLEAN = Shape(type="boolean")
 

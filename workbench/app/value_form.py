@@ -26,15 +26,13 @@ def ask_fields(shape: Shape, start: Value, key: str, prefix: str = "") -> dict[s
     return {name: value for name, value in asked.items() if value is not ...}
 
 
-def ask(name: str, shape: Shape, start: Any, key: str) -> Any:
+def ask(name: str, shape: Shape, start: Any, key: str, blank: str = "Missing") -> Any:
     """`...` stands for no value."""
     label = as_label(sentence_case(name) + (f" ({shape.unit})" if shape.unit else ""))
     if shape.enum or shape.type == "boolean":
         choices = [*(shape.enum or (True, False)), *[None] * shape.nullable]
         at = next((at for at, choice in enumerate(choices) if choice == start), None)
-        chosen = st.selectbox(
-            label, range(len(choices)), at, lambda at: _choice(choices[at]), key, placeholder="Missing"
-        )
+        chosen = st.selectbox(label, range(len(choices)), at, lambda at: _choice(choices[at]), key, placeholder=blank)
         return ... if chosen is None else choices[chosen]
     if start is None and shape.nullable and st.checkbox(f"{label} is null", True, f"{key}-null"):
         return None
@@ -47,7 +45,7 @@ def ask(name: str, shape: Shape, start: Any, key: str) -> Any:
         asked = (ask(f"{name} {at + 1}", shape.items, item, f"{key}.{at}") for at, item in enumerate(padded))
         return [None if item is ... else item for item in asked]
     written = "" if start is ... or start is None else start if isinstance(start, str) else canonical(start)
-    text = st.text_input(label, written, key=key, placeholder="Missing")
+    text = st.text_input(label, written, key=key, placeholder=blank)
     return typed_value(text, shape, sentence_case(name)) if text else "" if start == "" else ...
 
 

@@ -33,7 +33,7 @@ def _open_step(narrator: Narrator, step: Step) -> None:
     st.html(
         tag(
             "div",
-            tag("div", tag("h3", told.title), html.effect(told.effect), kind="head"),
+            tag("div", tag("h3", narrator.title(step)), html.effect(told.effect), kind="head"),
             tag("div", told.description),
             tag("h6", "In this plan"),
             html.step(told),

@@ -6,7 +6,7 @@ import streamlit as st
 
 from planner_core.flows.names import draft_of
 from planner_core.render import html
-from planner_core.render.records import plan_name
+from planner_core.render.records import plan_name, when
 from planner_core.render.words import counted
 from planner_core.workspace.sources import Source
 from workbench.app import session
@@ -57,16 +57,14 @@ def _start(goal: str) -> str:
 def _choices() -> dict[str, str]:
     workspace = session.workspace()
     drafts = {
-        draft.ref(plan): " · ".join(
-            [plan_name(plan.id), _start(draft.goal), draft.planner, f"{draft.at:%d %b %H:%M:%S}"]
-        )
+        draft.ref(plan): " · ".join([plan_name(plan.id), _start(draft.goal), draft.planner, when(draft.at, exact=True)])
         for draft in workspace.drafts(30)
         for plan in draft.every_plan.values()
     }
     waiting = {Source.of(review).ref: f"{review.name} · in review" for review in workspace.reviews()}
     versions = {
-        f"{flow.name}@{number}": f"{flow.name} · version {number}{' (live)' * (number == flow.version)}"
-        for flow in workspace.flows()
-        for number in range(flow.version, 0, -1)
+        flow.ref: f"{flow.name} · version {flow.version} ({history.state(flow)})"
+        for history in [*(workspace.history(flow.name) for flow in workspace.flows()), *workspace.stopped_flows()]
+        for flow in reversed(history.versions)
     }
     return drafts | waiting | versions

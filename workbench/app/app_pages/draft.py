@@ -18,7 +18,7 @@ from planner_core.render.repeats import repeat_sentence
 from planner_core.render.sentences import Narrator
 from planner_core.render.signoff import comment_place
 from planner_core.render.triggers import near_html
-from planner_core.render.words import counted
+from planner_core.render.words import counted, times
 from planner_core.workspace import Source
 from workbench.app import session
 from workbench.app.editor import editor
@@ -108,7 +108,7 @@ def _disagreement(draft: Draft, one: DraftPlan, other: DraftPlan) -> None:
 def _history(draft: Draft) -> None:
     if len(repeats := session.workspace().drafts_like(draft.id)) < 2:
         return
-    with st.expander(f"This request has been drafted {counted(len(repeats), 'time')}", type="compact"):
+    with st.expander(f"This request has been drafted {times(len(repeats))}", type="compact"):
         for one in reversed(repeats):
             with st.container(horizontal=True, vertical_alignment="center"):
                 show(tag("div", tag("span", when(one.draft.at), kind="quiet"), " ", repeat_sentence(one)))

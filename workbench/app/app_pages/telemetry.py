@@ -132,4 +132,5 @@ def _drafts(measured: Telemetry) -> None:
         for one in paged(found, 20, "drafts")
     )
     with table:
-        show(html.table(["Request", "Answered by", "Plans", "Took", "Cost", "By", "When", ""], cells))
+        headers = ["Request", "Answered by", "Plans", "Took", "Cost", "By", "When", ""]
+        show(tag("div", html.table(headers, cells), kind="drafts"))

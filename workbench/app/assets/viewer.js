@@ -1,5 +1,5 @@
 // Pan, zoom and click over an SVG that the server made, with all of its text escaped.
-const READABLE = 0.5;
+const [READABLE, CLOSE] = [0.42, 0.75];
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const canvas = parentElement.querySelector(".canvas");
@@ -14,32 +14,41 @@ export default function ({ data, parentElement, setTriggerValue }) {
     step.setAttribute("tabindex", 0);
     step.setAttribute("role", "button");
     step.setAttribute("aria-label", `Open step ${data.titles[step.id]}`);
+    step.appendChild(document.createElementNS(svg.namespaceURI, "title")).textContent = data.titles[step.id];
     step.onkeydown = (event) => event.key === "Enter" && open(step);
   }
 
   const place = (view) => {
     canvas.view = view;
+    canvas.parentNode.classList.toggle("small", view.scale < READABLE);
     svg.style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.scale})`;
   };
-  const fit = (least) => {
+  const fit = () => {
     // The server measured the text in its own fonts, which are not the browser's.
     for (const text of svg.querySelectorAll(".step text")) {
       const shape = text.parentNode.querySelector("path, polygon").getBBox();
       text.setAttribute("x", shape.x + shape.width / 2);
       text.setAttribute("text-anchor", "middle");
     }
-    const across = Math.max(least, Math.min(1, (canvas.clientWidth - 16) / width));
-    if (least) canvas.style.height = `${Math.min(data.tallest, Math.max(200, height * across + 24))}px`;
-    const scale = Math.max(least, Math.min(across, (canvas.clientHeight - 12) / height));
-    // A graph too large to read whole opens at its start.
-    const start = svg.querySelector(".start").getBBox().x / svg.viewBox.baseVal.width;
-    const x = canvas.clientWidth / 2 - width * scale * (width * scale > canvas.clientWidth ? start : 0.5);
-    place({ scale, x, y: Math.max(4, (canvas.clientHeight - height * scale) / 2 + 4), moved: !least });
+    const across = Math.min(1, (canvas.clientWidth - 16) / width);
+    // Never taller than the window, and with room to zoom into if it is too small to read.
+    const tallest = Math.min(data.tallest, Math.max(300, innerHeight - 130));
+    canvas.style.height = `${Math.min(tallest, Math.max(across < READABLE ? 400 : 200, height * across + 24))}px`;
+    const scale = Math.min(across, (canvas.clientHeight - 12) / height);
+    place({ scale, x: (canvas.clientWidth - width * scale) / 2, y: (canvas.clientHeight - height * scale) / 2 + 4 });
   };
   const zoom = (factor, atX = canvas.clientWidth / 2, atY = canvas.clientHeight / 2) => {
     const { scale, x, y } = canvas.view;
-    const by = Math.min(4, Math.max(0.03, scale * factor)) / scale;
+    const by = Math.min(4, Math.max(0.01, scale * factor)) / scale;
     place({ scale: scale * by, x: atX - (atX - x) * by, y: atY - (atY - y) * by, moved: true });
+  };
+  // Brings the part of the graph that is nearest to a point into the middle, large enough to read.
+  const approach = (atX, atY) => {
+    const { scale, x, y } = canvas.view;
+    const centred = (at, size, room) =>
+      size * CLOSE < room ? (room - size * CLOSE) / 2 : Math.min(0, Math.max(room - size * CLOSE, room / 2 - at * CLOSE));
+    const [left, top] = [(atX - x) / scale, (atY - y) / scale];
+    place({ scale: CLOSE, x: centred(left, width, canvas.clientWidth), y: centred(top, height, canvas.clientHeight), moved: true });
   };
 
   const screen = () => {
@@ -52,7 +61,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
 
   for (const button of parentElement.querySelectorAll("button")) {
-    button.onclick = { fit: () => fit(0), screen }[button.dataset.zoom] ?? (() => zoom(Number(button.dataset.zoom)));
+    button.onclick = { fit, screen }[button.dataset.zoom] ?? (() => zoom(Number(button.dataset.zoom)));
   }
   // A plain wheel keeps scrolling the page. A pinch arrives as a wheel with Ctrl held.
   canvas.onwheel = (event) => {
@@ -73,12 +82,15 @@ export default function ({ data, parentElement, setTriggerValue }) {
     };
     canvas.onpointerup = canvas.onpointercancel = (up) => {
       canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
-      if (step && !dragged && up.type === "pointerup") open(step);
+      if (dragged || up.type !== "pointerup") return;
+      const box = canvas.getBoundingClientRect();
+      if (from.scale < READABLE) approach(up.clientX - box.left, up.clientY - box.top);
+      else if (step) open(step);
     };
   };
 
-  const watcher = new ResizeObserver(() => canvas.view?.moved || requestAnimationFrame(() => fit(READABLE)));
+  const watcher = new ResizeObserver(() => canvas.view?.moved || requestAnimationFrame(fit));
   watcher.observe(canvas);
-  if (!canvas.view) fit(READABLE);
+  if (!canvas.view) fit();
   return () => watcher.disconnect();
 }

@@ -11,6 +11,7 @@ from planner_core.catalog.recipe import CatalogSource
 from planner_core.render import html
 from planner_core.render.catalogs import source_sentence
 from planner_core.render.html import prose, tag
+from planner_core.render.records import when
 from planner_core.render.words import counted
 from workbench.app import session
 from workbench.app.catalog import importing
@@ -31,8 +32,9 @@ def tab() -> None:
             else "The catalog is the samples. Import a file of your own to take their place."
         )
         show(tag("div", told, kind="quiet"))
+        catalog = workspace.visible_catalog
         for label, name in (("As a sheet", "catalog.xlsx"), ("As YAML", "catalog.yaml")):
-            importing.download(label, workspace.visible_catalog, name)
+            importing.download(label, catalog, name)
         if change_button("Import a file", "upload"):
             importing.dialog()
     for source in sources:
@@ -71,10 +73,7 @@ def _versions() -> None:
             _restore(None)
         if len(editions) > 1 and change_button("Go back to a version", "history"):
             _restore(list(dict.fromkeys(one.version for one in editions[1:])))
-    rows = (
-        (prose(one.summary), one.version, f"{one.capabilities:,}", one.by, f"{one.at:%d %b %Y, %H:%M} UTC")
-        for one in shown
-    )
+    rows = ((prose(one.summary), one.version, f"{one.capabilities:,}", one.by, when(one.at)) for one in shown)
     show(html.table(["Change", "Version", "Capabilities", "By", "When"], rows))
 
 
