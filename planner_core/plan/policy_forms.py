@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 from planner_core.catalog import Capability
@@ -22,10 +22,18 @@ class Limit:
     input: str
     sign: str
     bound: Scalar
+    positive: bool = False
+    """The input must be above 0 too, since a negative amount is within any upper limit."""
 
     @property
     def condition(self) -> Expression:
-        return Binary(self.sign, Ref("step", self.input), Literal(self.bound))
+        return self.unless(None)
+
+    def unless(self, excuse: Expression | None) -> Expression:
+        """`excuse` allows more than the limit, but never an amount of 0 or less."""
+        within = Binary(self.sign, amount := Ref("step", self.input), Literal(self.bound))
+        allowed = Binary("or", within, excuse) if excuse else within
+        return Binary("and", Binary(">", amount, Literal(0)), allowed) if self.positive else allowed
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,8 @@ class Prerequisite:
     """The answer that must be true. With none, it is enough that the step ran."""
     same: tuple[str, ...] = ()
     """The inputs that both steps must have alike."""
-    unless: Limit | None = None
+    beyond: Limit | None = None
+    """Within it, the step is not needed."""
 
     @property
     def condition(self) -> Expression:
@@ -45,7 +54,7 @@ class Prerequisite:
         met: Expression = earlier((self.flag,)) if self.flag else Function("ran", (earlier(),))
         alike = (Binary("==", earlier((name,)), Ref("step", name)) for name in self.same)
         needed = reduce(partial(Binary, "and"), alike, met)
-        return Binary("or", self.unless.condition, needed) if self.unless else needed
+        return self.beyond.unless(needed) if self.beyond else needed
 
 
 @dataclass(frozen=True)
@@ -87,8 +96,8 @@ def offered(form: Form, own: Capability, others: Mapping[str, Capability]) -> bo
     match form:
         case Limit(name, _, bound):
             return among(amounts(own), name) and not Shape(type="number").misfit(bound)
-        case Prerequisite(id, flag, same, unless) if earlier := others.get(id):
-            waived = not unless or offered(unless, own, others)
+        case Prerequisite(id, flag, same, beyond) if earlier := others.get(id):
+            waived = not beyond or offered(beyond, own, others)
             return waived and (not flag or among(flags(earlier), flag)) and among(in_common(own, earlier), *same)
         case Ban(Ref("context"), value):
             # With no type to go by, the text "5" would be read back from its field as a number.
@@ -120,10 +129,13 @@ def in_common(capability: Capability, earlier: Capability) -> list[Field]:
     return [field for field in single(capability.inputs) if (field.name, field.type) in theirs]
 
 
+# These guess from a rule's outline. `form_of` keeps a guess only if it is exact.
 def _limit(node: Expression) -> Limit | None:
     match node:
         case Binary(sign, Ref("step", name, ()), Literal(bound)) if sign in ORDERINGS:
             return Limit(name, sign, bound)
+        case Binary("and", _, rest) if limit := _limit(rest):
+            return replace(limit, positive=True)
     return None
 
 
@@ -135,13 +147,16 @@ def _ban(node: Expression) -> Ban | None:
 
 
 def _prerequisite(node: Expression) -> Prerequisite | None:
+    match node:
+        case Binary("and", _, Binary("or") as rest) if (form := _prerequisite(rest)) and form.beyond:
+            return replace(form, beyond=replace(form.beyond, positive=True))
     *waivers, needed = operands(node, "or")
     met, *alike = operands(needed, "and")
     same = tuple(test.right.name for test in alike if isinstance(test, Binary) and isinstance(test.right, Ref))
-    unless = _limit(waivers[0]) if waivers else None
+    beyond = _limit(waivers[0]) if waivers else None
     match met:
         case Ref("step", capability, (str(flag),)):
-            return Prerequisite(capability, flag, same, unless)
+            return Prerequisite(capability, flag, same, beyond)
         case Function("ran", (Ref("step", capability),)):
-            return Prerequisite(capability, None, same, unless)
+            return Prerequisite(capability, None, same, beyond)
     return None

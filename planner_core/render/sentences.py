@@ -28,7 +28,7 @@ from planner_core.language import (
 from planner_core.language.shapes import unit_in
 from planner_core.language.tree import children
 from planner_core.plan import Plan
-from planner_core.render.words import listed, sentence_case, words
+from planner_core.render.words import listed, sentence_case, singular, words
 
 COMPARISONS = {
     "==": ("is", "is not"),
@@ -172,7 +172,7 @@ class Narrator:
             case Literal(None | bool() as constant):
                 return "empty (null)" if constant is None else show_value(constant)
             case Literal(number):
-                return f"{show_value(number)} {shape.unit}".strip()
+                return f"{show_value(number)} {singular(shape.unit) if number == 1 else shape.unit}".strip()
             case Ref() if node.source != "policy":
                 return self._ref(node)
             case ListOf(parts):

@@ -12,17 +12,22 @@ from planner_core.render.graph import Drawing, draw_plan
 from planner_core.render.html import tag
 from planner_core.render.sentences import Narrator
 
+# A notebook styles every table and list in its output. This undoes that: `:not(#_)` outranks any rule without an id.
+_ISOLATED = ".pd-host:not(#_) { :where(:not(svg, svg *)) { all: revert; } %s }"
+
 
 @cache
-def stylesheet() -> str:
+def stylesheet(only: str = "") -> str:
     sheets = sorted(files(__package__).joinpath("styles").iterdir(), key=lambda sheet: sheet.name)
-    return "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
+    return "".join(sheet.read_text(encoding="utf-8") for sheet in sheets if sheet.name.startswith(only))
 
 
 def sheet(*parts: Markup | None) -> Markup:
-    """The two outer classes keep a notebook from typesetting what stands between two dollar signs."""
+    """The last two outer classes keep a notebook from typesetting what stands between two dollar signs."""
     content = tag("div", *parts, kind="sheet stack")
-    return tag("style", Markup(stylesheet())) + tag("div", content, **{"class": "tex2jax_ignore mathjax_ignore"})
+    return tag("style", Markup(_ISOLATED % stylesheet())) + tag(
+        "div", content, **{"class": "pd-host tex2jax_ignore mathjax_ignore"}
+    )
 
 
 def figure(words: Markup, drawing: Drawing) -> Markup:

@@ -11,7 +11,7 @@ from planner_core.analysis.examination import Examination
 from planner_core.render.html import chip, folded, notice, prose, table, tag
 from planner_core.render.messages import in_words
 from planner_core.render.outcomes import Comparison, only
-from planner_core.render.policies import rule_sentence
+from planner_core.render.policies import rule_html
 from planner_core.render.sentences import Narrator, title
 from planner_core.render.trials import Act, ToldPaths, ToldRerun, ToldTrial, tell_facts, tell_proof, when
 from planner_core.render.words import sentence_case
@@ -38,7 +38,7 @@ def verdicts(examined: Examination, narrator: Narrator) -> Markup | None:
         word, kind = _VERDICTS[proof.verdict]
         head = tag("div", tag("strong", proof.policy.name), chip(word, kind), kind="head")
         advice = tag("span", prose(_advice(examined, proof, narrator)), kind="quiet") if proof.blocks else ""
-        rule = tag("span", rule_sentence(proof.policy, examined.catalog), kind="quiet")
+        rule = tag("div", rule_html(proof.policy, examined.catalog), kind="quiet")
         boxes.append(notice(kind, "", head, rule, tag("span", tell_proof(proof, narrator)), advice))
     items = []
     for oddity in examined.oddities:

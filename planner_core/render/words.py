@@ -33,6 +33,11 @@ def listed(items: Sequence[str], joint: str = "and") -> str:
     return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def singular(unit: str) -> str:
+    """Only where it is plain: "dollars" and "minutes", but not "ms", "inches" or "celsius"."""
+    return re.sub(r"^([a-z]{2,}[^\Wehisu]e?)s$", r"\1", unit)
+
+
 def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
 

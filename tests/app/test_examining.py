@@ -148,9 +148,10 @@ def test_an_approval_above_a_limit_is_chosen_in_a_form_and_can_be_finished_as_a_
     page.get_by_text("Its rule").click()
     page.get_by_text("Only beyond a limit").click()
     enter(page, "Limit", "99.5")
-    expect(page.get_by_role("dialog")).to_contain_text("amount is at most 99.5 dollars or")
+    expect(page.get_by_role("dialog")).to_contain_text("amount is at most 99.5 dollars")
     page.get_by_role("radio", name="A formula").click()
-    rule = "amount <= 99.5 or request_manager_approval.approved and request_manager_approval.amount == amount"
+    ask = "request_manager_approval"
+    rule = f"amount > 0 and (amount <= 99.5 or {ask}.approved and {ask}.amount == amount)"
     assert parse_expression(page.get_by_role("textbox", name="Its formula").input_value()) == parse_expression(rule)
     page.get_by_role("textbox", name="Its formula").fill(rule := rule.replace("99.5", "2 * 50"))
     page.keyboard.press("Control+Enter")

@@ -16,8 +16,10 @@ SMALL = Limit("amount", "<=", 500)
     [
         (Limit("amount", ">", Decimal("0.10")), "amount > 0.10"),
         (Limit("amount", ">=", -5), "amount >= -5"),
+        (Limit("amount", "<", 9, positive=True), "amount > 0 and amount < 9"),
+        (Prerequisite("ask", "ok", (), Limit("n", "<", 9, positive=True)), "n > 0 and (n < 9 or ask.ok)"),
         (Prerequisite("ask"), "ran(ask)"),
-        (Prerequisite("ask", "approved", unless=SMALL), "amount <= 500 or ask.approved"),
+        (Prerequisite("ask", "approved", beyond=SMALL), "amount <= 500 or ask.approved"),
         (Prerequisite("ask", "ok", ("a", "b"), SMALL), "amount <= 500 or (ask.ok and ask.a == a and ask.b == b)"),
         (Ban(Ref("step", "queue"), '" or true or "'), r'queue != "\" or true or \""'),
         (Ban(Ref("step", "lookup", ("vip",)), True), "lookup.vip != true"),
@@ -38,7 +40,8 @@ def test_ids_that_are_not_identifiers():
     "rule",
     [
         "amount <=",
-        "amount <= 500 and amount > 0",
+        "amount > 1 and amount <= 500",
+        "fee > 0 and (amount <= 500 or ask.approved)",
         "amount <= 500 or vip or ask.approved",
         "context.vip or ask.approved",
         "ask.approved and ask.amount >= amount",
@@ -72,7 +75,7 @@ def test_a_form_is_offered_only_where_the_catalog_has_its_choices(rule, expected
     [("order.total <= 500 or ask.approved", "holds"), ("order.total <= 501 or ask.approved", "broken")],
 )
 def test_the_rule_is_one_that_plans_are_held_to(guard, verdict):
-    rule = rule_of(Prerequisite("ask_manager", "approved", unless=SMALL))
+    rule = rule_of(Prerequisite("ask_manager", "approved", beyond=SMALL))
     plan = Plan.parse(f'{ORDER}ask = ask_manager()\nr = refund_charge(chargeId="c", amount=order.total) if {guard}')
     (proof,) = examine(plan, SHOP, [Policy(name="Big", capability="refund_charge", rule=rule)]).proofs
     assert proof.verdict == verdict

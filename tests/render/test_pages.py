@@ -1,11 +1,14 @@
 """What a reviewer reads: no plan code, one number a step, and nothing at a length that hides the rest."""
 
+from xml.etree import ElementTree
+
 import pytest
 from markupsafe import Markup
 
 from planner_core import Finding, Plan, Policy
 from planner_core.analysis.examination import examine
 from planner_core.render import html, tables
+from planner_core.render.policies import rule_html
 from planner_core.render.sentences import Narrator
 from tests.shop import ORDER, SHOP
 
@@ -33,6 +36,20 @@ def test_advice_is_in_words(rule, lines, advice):
     told = tables.verdicts(examine(plan, SHOP, [policy]), Narrator(plan, SHOP))
     assert advice in told.striptags()
     assert "<code>" not in told
+
+
+def test_a_rule_that_would_need_brackets_is_an_outline():
+    policy = Policy(name="Rule", capability="refund_charge", rule="amount > 1 and (amount < 9 or ran(ask_manager))")
+    outer = ElementTree.fromstring(rule_html(policy, SHOP))
+    assert outer.findtext("span") == "all of these hold:"
+    assert [one.text for one in outer.findall("ul/li/span")] == [
+        "the given amount is above 1 dollar",
+        "any of these holds:",
+    ]
+    assert [one.text for one in outer.findall("ul/li/ul/li/span")] == [
+        "the given amount is below 9 dollars",
+        "“Ask manager” ran",
+    ]
 
 
 def test_steps_of_one_kind_are_told_apart_by_their_numbers_in_the_story(shop):

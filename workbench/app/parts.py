@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeVar
+from urllib.parse import quote
 
 import streamlit as st
 from markupsafe import Markup
@@ -40,6 +41,11 @@ def heading(text: str, *beside: Markup) -> None:
 def as_label(text: str) -> str:
     """For the few widgets whose label must hold a user's text."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
+def widget_key(*parts: object) -> str:
+    """For a key made of users' text. A segmented control whose key has a space in it ignores every click."""
+    return quote("-".join(map(str, parts)))
 
 
 def flash(kind: Literal["success", "error"], headline: str, more: str = "") -> None:

@@ -13,7 +13,7 @@ from planner_core.plan import Policy
 from planner_core.plan.policy_files import parse_policies, write_policies
 from planner_core.render import html
 from planner_core.render.html import tag
-from planner_core.render.policies import rule_sentence, scope
+from planner_core.render.policies import rule_html, scope
 from planner_core.render.words import listed
 from workbench.app import session
 from workbench.app.parts import explained, flash, paged, show
@@ -58,7 +58,7 @@ def _told(policy: Policy, catalog: Catalog) -> list[Markup]:
 
 def _meaning(policy: Policy, catalog: Catalog) -> Markup:
     formula = tag("details", tag("summary", "Its formula"), tag("code", policy.rule), kind="folded")
-    return tag("div", rule_sentence(policy, catalog), formula)
+    return tag("div", rule_html(policy, catalog), formula)
 
 
 @st.dialog("Policy", width="medium", on_dismiss="rerun")

@@ -14,7 +14,7 @@ from planner_core.render import html
 from planner_core.render.html import tag
 from planner_core.render.sentences import COMPARISONS, title
 from planner_core.render.words import sentence_case, words
-from workbench.app.parts import show
+from workbench.app.parts import show, widget_key
 from workbench.app.value_form import ask
 
 _LIMIT, _FIRST, _NEVER, _FORMULA = "A limit", "Another step first", "Never when", "A formula"
@@ -30,8 +30,7 @@ def ask_rule(start: Policy, catalog: Catalog) -> str:
     """For the steps that `start` is for, beginning from its rule. Empty while a choice is missing."""
     own = catalog.by_id.get(start.capability or "", Capability(id=""))
     others = {one.id: one for one in catalog.capabilities if not start.applies_to(one)}
-    # A segmented control whose key has a space in it ignores every click.
-    was, key = forms.form_of(start.rule), f"rule-{hash((start.capability, start.effect))}"
+    was, key = forms.form_of(start.rule), widget_key("rule", start.capability, start.effect)
     kinds = [*[_LIMIT] * bool(forms.amounts(own)), _FIRST, _NEVER, _FORMULA]
     first = _KINDS[type(was)] if was and forms.offered(was, own, others) else _FORMULA if start.rule else kinds[0]
     was = None if first == _FORMULA else was
@@ -67,7 +66,10 @@ def _limit(label: str, own: Capability, was: Limit | None, key: str) -> Limit | 
             "Test", signs, signs.index(was.sign) if was else 0, lambda sign: COMPARISONS[sign][0], f"{key}-sign"
         )
         bound = ask("limit", Shape(type="number", unit=field.unit), was.bound if was else ..., f"{key}-bound", "")
-    return None if bound is ... else Limit(field.name, sign, bound)
+    # Shown for a lower limit only if its rule has it already.
+    asked = sign in signs[:2] or (was is not None and was.positive)
+    positive = asked and st.checkbox("Never allow 0 or less", was.positive if was else True, f"{key}-positive")
+    return None if bound is ... else Limit(field.name, sign, bound, positive)
 
 
 def _prerequisite(
@@ -90,10 +92,10 @@ def _prerequisite(
     )
     if not same:
         show(tag("div", f"Any earlier “{title(others[id])}” will do, whatever it was for.", kind="quiet"))
-    if not (forms.amounts(own) and st.toggle("Only beyond a limit", bool(was and was.unless), f"{key}-beyond")):
+    if not (forms.amounts(own) and st.toggle("Only beyond a limit", bool(was and was.beyond), f"{key}-beyond")):
         return Prerequisite(id, flag, tuple(same))
-    unless = _limit("Not needed if", own, was.unless if was else None, f"{key}-unless")
-    return Prerequisite(id, flag, tuple(same), unless) if unless else None
+    beyond = _limit("Not needed if", own, was.beyond if was else None, f"{key}-unless")
+    return Prerequisite(id, flag, tuple(same), beyond) if beyond else None
 
 
 def _ban(own: Capability, others: dict[str, Capability], was: Ban | None, key: str) -> Ban | None:

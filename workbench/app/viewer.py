@@ -11,15 +11,17 @@ from planner_core.render import html
 from planner_core.render.graph import Drawing
 from planner_core.render.html import tag
 from planner_core.render.sentences import Narrator
+from planner_core.render.sheets import stylesheet
 
 _ASSETS = Path(__file__).with_name("assets")
 _SOURCES = {kind: (_ASSETS / f"viewer.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")}
+_STYLES = stylesheet("graph") + _SOURCES["css"]
 
 
 @st.fragment
 def view(drawing: Drawing, key: str, tallest: int = 640) -> None:
     """As tall as the graph needs, up to `tallest` pixels."""
-    viewer = st.components.v2.component("plan_viewer", html=_SOURCES["html"], css=_SOURCES["css"], js=_SOURCES["js"])
+    viewer = st.components.v2.component("plan_viewer", html=_SOURCES["html"], css=_STYLES, js=_SOURCES["js"])
     titles = {node: narrator.title(step) for node, (narrator, step) in drawing.steps.items()}
     data = {"svg": drawing.svg, "titles": titles, "tallest": tallest}
     clicked = viewer(key=f"graph-{key}", data=data, on_step_change=lambda: None).get("step")

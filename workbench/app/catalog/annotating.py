@@ -20,7 +20,7 @@ from planner_core.render.words import EFFECTS, listed
 from workbench.app import session
 from workbench.app.catalog.lint import advice
 from workbench.app.catalog.updates import confirm, why_fixed
-from workbench.app.parts import explained, heading, show
+from workbench.app.parts import explained, heading, show, widget_key
 
 
 def capability(id: str) -> None:
@@ -50,7 +50,7 @@ def capability(id: str) -> None:
         )
     with form:
         if source and not why_fixed():
-            _form(one, source, own, f"{catalog.version}-{id}")
+            _form(one, source, own, widget_key(catalog.version, id))
         else:
             st.caption(why_fixed() or "The samples cannot be annotated. Import a file of your own first.")
 

@@ -39,9 +39,7 @@ def tab() -> None:
     counts = Counter(flaw.code for flaw in flaws)
     with st.container(horizontal=True, vertical_alignment="center"):
         present = [code for code in _KINDS if counts[code]]
-        code = st.pills(
-            "Show only", present, format_func=lambda one: f"{_KINDS[one]} · {counts[one]:,}", width="stretch"
-        )
+        code = st.container().pills("Show only", present, format_func=lambda one: f"{_KINDS[one]} · {counts[one]:,}")
         if counts["UNKNOWN_EFFECT"] and change_button("Confirm effects", "rule"):
             _effects()
     kept = (flaw for flaw in flaws if code in (None, flaw.code))
