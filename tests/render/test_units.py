@@ -22,7 +22,7 @@ def plan(step):
     [
         ("refund(amount=500)", "500 cents"),
         ('refund(value="5.00")', "“5.00” euros"),
-        ("refund(parts=[1, 2])", "(1 cents, 2 cents)"),
+        ("refund(parts=[1, 2])", "(1 cent, 2 cents)"),
         ("refund(amount=o.fee)", "(in cents)"),
         ("refund(amount=o.total * 100)", "(in euros) × 100, taken as cents"),
         ('refund(note=f"{o.fee}")', "(in cents)⟩"),

@@ -66,9 +66,8 @@ def _edit(policy: Policy | None, catalog: Catalog) -> None:
     workspace, effects = session.workspace(), ("irreversible", "write", "read")
     scopes = [*([policy] if policy else []), *(Policy(name="", rule="", effect=effect) for effect in effects)]
     scopes += [Policy(name="", rule="", capability=id) for id in catalog.by_id]
-    row = st.container(horizontal=True)
-    name = row.text_input("Its name", policy.name if policy else "", placeholder="A refund over 500 needs a manager")
-    at = row.selectbox(
+    name = st.text_input("Its name", policy.name if policy else "", placeholder="A refund over 500 needs a manager")
+    at = st.selectbox(
         "It is for",
         range(len(scopes)),
         0 if policy else None,

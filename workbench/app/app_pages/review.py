@@ -43,12 +43,12 @@ def _review(review: Review) -> None:
         else:
             link_to_draft(review.source)
         session.link("Review", "The queue", "list")
-    facts, history = st.columns([3, 2], border=True)
+    facts, history = st.columns(2, border=True)
     with facts:
         show(tag("h6", "The most that it can do"), html.worst(narrator))
-        verdicts(source)
         show(tag("h6", "What it is for"), terms(review.definition, narrator, review.coverage))
     with history:
+        verdicts(source)
         _progress(review)
     for title, was in workspace.baselines(review, by=session.maybe_who()).items():
         _changes(f"Changes from {title}", was, review)
