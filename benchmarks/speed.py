@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import random
-import shutil
 import socket
 import statistics
 import subprocess
@@ -27,7 +26,8 @@ from planner_core.plan import Policy, advance
 from planner_core.render.graph import draw_plan
 from planner_core.render.sentences import Narrator
 from planner_core.settings import STEP_LIMIT
-from tests.app.conftest import QUIET, wait_for
+from tests.app import chromium
+from tests.app.conftest import wait_for
 from workbench.app import session
 
 GOAL = "Put order ORD-77 on hold and tell #orders."
@@ -103,9 +103,9 @@ def launch() -> Iterator[Timed]:
         "`import planner_core`, with starting Python",
         lambda: subprocess.run([sys.executable, "-c", "import planner_core"], check=True),
     )
-    if chromium := shutil.which("chromium"):
+    if chromium.PROGRAM:
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+            browser = chromium.launch(playwright)
             yield "From launch to the app's first page, in a browser", lambda: _first_page(browser)
 
 

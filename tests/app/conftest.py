@@ -1,5 +1,4 @@
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -11,20 +10,18 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from planner_core import Settings, Workspace
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+from tests.app import chromium
 
 
 @pytest.fixture(scope="module")
 def browser():
-    names = [os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
-    if not (path := next(filter(None, (shutil.which(name) for name in names if name)), None)):
+    if not chromium.PROGRAM:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             "Chromium is not on PATH, and $CHROMIUM does not name it."
         )
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield chromium.launch(playwright)
 
 
 @pytest.fixture(scope="module")
@@ -63,15 +60,13 @@ def wait_for(url):
 @pytest.fixture
 def visit(browser, served):
     """Opens a path as a new person. No page may raise an error or ask another host for anything."""
-    url, strays, contexts = served[0], [], []
+    url, asked, errors, contexts = served[0], [], [], []
 
     def visit(path="/"):
         contexts.append(context := browser.new_context(base_url=url, viewport={"width": 1366, "height": 900}))
-        context.route(
-            lambda address: not address.startswith(url), lambda route: (strays.append(route.request.url), route.abort())
-        )
+        context.on("request", lambda request: asked.append(request.url))
         page = context.new_page()
-        page.on("pageerror", lambda error: strays.append(str(error)))
+        page.on("pageerror", lambda error: errors.append(str(error)))
         page.goto(path)
         return page
 
@@ -79,4 +74,5 @@ def visit(browser, served):
     for context in contexts:
         expect(context.pages[0].get_by_test_id("stException")).to_have_count(0)
         context.close()
-    assert strays == []
+    assert errors == []
+    assert [address for address in asked if not address.removeprefix("blob:").startswith(url)] == []

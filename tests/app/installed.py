@@ -1,21 +1,21 @@
 """Checks an app that was installed elsewhere: `python -m tests.app.installed ADDRESS`."""
 
-import shutil
 import sys
 import tomllib
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.app import chromium
 from tests.app.actions import button, go
-from tests.app.conftest import QUIET, wait_for
+from tests.app.conftest import wait_for
 
 if __name__ == "__main__":
     theme = tomllib.loads(Path(".streamlit/config.toml").read_text(encoding="utf-8"))["theme"]["light"]
     wait_for(sys.argv[1])
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
+        page = chromium.launch(playwright).new_page()
         page.goto(sys.argv[1])
         red, green, blue = bytes.fromhex(theme["primaryColor"][1:])
         expect(button(page, "Draft plans")).to_have_css("background-color", f"rgb({red}, {green}, {blue})")

@@ -66,8 +66,6 @@ def arrive(browser, team):
 
         def arrive(path):
             context = stack.enter_context(browser.new_context(base_url=team[0]))
-            # The provider's page asks another host for its style.
-            context.route(lambda address: not address.startswith("http://127.0.0.1:"), lambda route: route.abort())
             page = context.new_page()
             page.goto(path)
             return page
