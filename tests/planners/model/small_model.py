@@ -2,7 +2,7 @@
 
 from huggingface_hub import snapshot_download
 
-MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _FILES = ["config.json", "generation_config.json", "tokenizer*.json", "special_tokens_map.json", "model.safetensors"]
 
 
