@@ -8,9 +8,10 @@ run: .venv/app
 	$(BIN)/plandesk $(ARGS)
 
 # Compiled first, since the tests start many processes, and Python may be set not to keep what it compiles.
+# Left to itself, xdist starts the files with the fewest tests last, and those are the slowest.
 test: .venv/dev
 	@$(BIN)/python -m compileall -q planner_core workbench sample_capabilities
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
