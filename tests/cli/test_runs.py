@@ -122,3 +122,14 @@ def test_a_stored_flow_that_has_drifted_does_not_run(shop):
     assert Workspace(catalog=SHOP).run("refund", handlers=bank).succeeded
     with pytest.raises(RefusedError, match="needs a new review"):
         Workspace(catalog=changed("effect: read", "effect: write")).run("refund", handlers=bank)
+
+
+def test_a_file_that_the_handlers_leave_open_is_flushed_at_exit():
+    Path("logging_handlers.py").write_text(
+        'log = open("log", "w")\n'
+        'def lookup_order(orderId): return {"customerEmail": "a@example.com"}\n'
+        "def add_ticket_note(ticketId, note): log.write(note)\n"
+    )
+    with bank.plandesk("run", "note.json", *CONTEXT, "--handlers", "logging_handlers.py") as process:
+        process.communicate()
+    assert (process.returncode, Path("log").read_text()) == (0, "a@example.com")

@@ -100,7 +100,7 @@ _add_commands()
 
 
 def main() -> None:
-    # Starting up makes many objects and no garbage, and looking for it takes a fifth of a command's time.
+    # A command makes many objects and little garbage.
     gc.set_threshold(100_000)
     # A terminal that cannot show a character gets a stand-in for it, not a crash.
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
+from importlib import import_module
 from os.path import dirname, isdir, isfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Concatenate
@@ -45,6 +47,7 @@ class Desk:
 
     @cached_property
     def workspace(self) -> planner_core.Workspace:
+        _load_library()
         return planner_core.Workspace(self.folder, catalog=self.catalog)
 
     def plan(self, argument: str) -> str | Path:
@@ -75,6 +78,18 @@ class Desk:
             tell(Terminal())
         if failed:
             raise typer.Exit(1)
+
+
+@cache
+def _load_library() -> None:
+    """Its objects are never garbage, and searching them, above all at exit, takes a quarter of a command's time.
+
+    They are frozen before any user's module loads, since a frozen file would not be flushed at exit.
+    """
+    gc.disable()
+    import_module("planner_core.workspace")
+    gc.freeze()
+    gc.enable()
 
 
 Action = Callable[Concatenate[Desk, ...], None]
