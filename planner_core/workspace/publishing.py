@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
+from planner_core.catalog import Catalog
 from planner_core.documents import parse_document, read_bytes
 from planner_core.errors import RefusedError
 from planner_core.export import Drafted, Packages, export_files
@@ -13,6 +15,7 @@ from planner_core.flows import Flow
 from planner_core.flows.history import History
 from planner_core.flows.names import draft_of
 from planner_core.flows.signing import public_pem, read_public_key
+from planner_core.plan import Policy
 from planner_core.workspace.base import sample_catalog
 from planner_core.workspace.finding import find_flow, find_history
 from planner_core.workspace.keys import signing_key, stored_key
@@ -20,23 +23,24 @@ from planner_core.workspace.versioning import Versioning
 
 
 class Publishing(Versioning):
-    def export(self, ref: str, format: str = "json", *, by: str | None = None) -> str:
+    def export(self, ref: str | Flow, format: str = "json", *, by: str | None = None) -> str:
         """The text of the flow's own file. The same version always gives the same bytes."""
         return next(iter(self.export_files(ref, format, by=by).values()))
 
     def export_files(
-        self, ref: str, format: str = "json", *, by: str | None = None, packages: Packages | None = None
+        self, ref: str | Flow, format: str = "json", *, by: str | None = None, packages: Packages | None = None
     ) -> dict[str, str]:
-        """Text by file name: the flow's own file, then those that an engine needs beside it."""
+        """Text by file name: the flow's own file, then those that an engine needs beside it.
+
+        A flow that needs a new review is given only to someone who spells out its version, as in `NAME@2`.
+        """
+        ref, insisted = (ref.ref, False) if isinstance(ref, Flow) else (ref, "@" in ref)
         with self._store.read() as session:
             flow = find_flow(session, ref)
             draft = session.draft(draft_of(flow.source))
         who = self._maybe_actor(by, (), flow.tenant)
-        if "@" not in ref and (drift := self._lapses(flow)):
-            raise RefusedError(
-                f"`{flow.ref}` needs a new review, so it is not fit to deploy. {' '.join(drift[:5])}",
-                f"Submit it again. To have the file all the same, name its version: {flow.ref}.",
-            )
+        if not insisted and (obstacle := self.export_obstacle(flow)):
+            raise obstacle
         drafted = Drafted(draft.context_ref, tuple(plan.id for plan in draft.plans)) if draft else None
         files = export_files(flow, format, drafted, packages)
         with self._store.write() as session:
@@ -46,6 +50,19 @@ class Publishing(Versioning):
             )
             session.ledger.append("EXPORT", flow.name, who, {"version": flow.version, "format": format})
         return files
+
+    def export_obstacle(self, flow: Flow) -> RefusedError | None:
+        if not (drift := _lapses(flow, *self._catalog_and_policies())):
+            return None
+        return RefusedError(
+            f"`{flow.ref}` needs a new review, so it is not fit to deploy. {' '.join(drift[:5])}",
+            f"Submit it again. To have the file all the same, name its version: {flow.ref}.",
+        )
+
+    def lapsed_flows(self) -> list[Flow]:
+        """The live flows that need a new review, since the catalog or a policy has changed."""
+        catalog, policies = self._catalog_and_policies()
+        return [flow for flow in self.flows() if _lapses(flow, catalog, policies)]
 
     def verify(self, file: str | Path | bytes, key: str | Path | None = None, name: str = "The file") -> Flow:
         """The flow in a file, if the public key in the file `key`, else the workspace's, signed exactly that.
@@ -72,7 +89,7 @@ class Publishing(Versioning):
             return "It is no longer in force: no version is live."
         if history.live.version != flow.version:
             return f"It has since been replaced by version {history.live.version}."
-        if self._lapses(flow):
+        if _lapses(flow, *self._catalog_and_policies()):
             return "The catalog or a policy has since changed, so it needs a new review."
         return ""
 
@@ -92,12 +109,6 @@ class Publishing(Versioning):
             "Give the public key of the workspace that approved the flow. `plandesk key` prints it there.",
         )
 
-    def _lapses(self, flow: Flow) -> list[str]:
-        """The samples say nothing of a flow that was made on a catalog file."""
-        catalog, policies = self._catalog_and_policies()
-        unrelated = not flow.on_samples and catalog is sample_catalog()
-        return flow.policy_drift(policies) if unrelated else flow.drift(catalog, policies)
-
     def _history_with(self, flow: Flow) -> History | None:
         """None unless this very version is this workspace's, and not another's flow of the same name."""
         with self._store.read() as session:
@@ -106,3 +117,9 @@ class Publishing(Versioning):
             return None
         self._maybe_actor(None, (), flow.tenant)
         return history
+
+
+def _lapses(flow: Flow, catalog: Catalog, policies: Sequence[Policy]) -> list[str]:
+    """The samples say nothing of a flow that was made on a catalog file."""
+    unrelated = not flow.on_samples and catalog is sample_catalog()
+    return flow.policy_drift(policies) if unrelated else flow.drift(catalog, policies)

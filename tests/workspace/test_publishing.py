@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from planner_core import Plan, Workspace
+from planner_core import Plan, Policy, Workspace
 from planner_core.errors import InputError, RefusedError, WorkspaceError
 from tests.shop import REFUND, SHOP
 
@@ -85,3 +85,15 @@ def test_a_file_that_is_no_flow(shop, content):
 def test_the_samples_say_nothing_against_a_flow_that_was_made_on_a_catalog_file(shop):
     approve(shop)
     assert Workspace(shop.folder).standing(shop.flow("refund")) == ""
+    assert Workspace(shop.folder).lapsed_flows() == []
+
+
+def test_a_lapsed_flow_is_exported_only_by_spelling_out_its_version(shop):
+    flow, text = approve(shop), shop.export("refund")
+    assert (shop.export(flow), shop.lapsed_flows()) == (text, [])
+    shop.add_policies([Policy(name="Small", capability="refund_charge", rule="amount < 9")])
+    assert [one.ref for one in shop.lapsed_flows()] == ["refund@1"]
+    for asked in ("refund", flow):
+        with pytest.raises(RefusedError, match="needs a new review"):
+            shop.export(asked)
+    assert shop.export("refund@1") == text

@@ -18,8 +18,7 @@ def doctor(desk: Desk) -> None:
 
     workspace = desk.workspace
     catalog, flows, model = workspace.catalog, workspace.flows(), workspace.check_model()
-    policies = desk.workspace.policies
-    drifted = [flow.ref for flow in flows if flow.drift(catalog, policies)]
+    drifted = [flow.ref for flow in workspace.lapsed_flows()]
 
     def tell(out: Terminal) -> None:
         out.say(f"Workspace: {workspace.folder}, with {counted(len(flows), 'flow')}.")

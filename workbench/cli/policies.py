@@ -47,15 +47,14 @@ def remove(desk: Desk, name: str, who: MaybeWho = None) -> None:
 
 
 def _changed(desk: Desk) -> None:
-    policies = desk.workspace.policies
-    lapsed = [flow.ref for flow in desk.workspace.flows() if flow.policy_drift(policies)]
+    lapsed = [flow.ref for flow in desk.workspace.lapsed_flows()]
 
     def tell(out: Terminal) -> None:
         _tell(desk, out)
         if lapsed:
             out.say(f"These flows answer no request until they are reviewed again: {', '.join(lapsed)}.", "yellow")
 
-    desk.answer({"policies": policies, "driftedFlows": lapsed}, tell)
+    desk.answer({"policies": desk.workspace.policies, "driftedFlows": lapsed}, tell)
 
 
 def _tell(desk: Desk, out: Terminal) -> None:
