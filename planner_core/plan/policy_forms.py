@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
@@ -13,6 +14,8 @@ from planner_core.language.evaluator import ORDERINGS
 from planner_core.language.tree import operands
 from planner_core.language.typed import typed_value
 from planner_core.values import Scalar
+
+_ID = re.compile(r"(?:^|[\W_])(?i:id)$|[a-z\d]I[dD]$")
 
 
 @dataclass(frozen=True)
@@ -127,6 +130,17 @@ def in_common(capability: Capability, earlier: Capability) -> list[Field]:
     """The inputs that an earlier step takes or gives too."""
     theirs = {(field.name, field.type) for field in (*earlier.inputs, *earlier.outputs)}
     return [field for field in single(capability.inputs) if (field.name, field.type) in theirs]
+
+
+def to_match(capability: Capability, earlier: Capability) -> list[str]:
+    """Of those in common, the amounts and ids. Unless they match, an approval of one refund allows any other."""
+    counted = amounts(capability)
+    return [field.name for field in in_common(capability, earlier) if field in counted or _ID.search(field.name)]
+
+
+def unmatched(capability: Capability, same: Collection[str]) -> list[str]:
+    """The amounts that can be anything, whatever the earlier step was asked."""
+    return [field.name for field in amounts(capability) if field.name not in same]
 
 
 # These guess from a rule's outline. `form_of` keeps a guess only if it is exact.

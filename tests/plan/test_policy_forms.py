@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from planner_core import Plan, Policy
+from planner_core import Capability, Plan, Policy
 from planner_core.analysis.examination import examine
-from planner_core.language import Ref, parse_expression
-from planner_core.plan.policy_forms import Ban, Limit, Prerequisite, form_of, offered, rule_of
+from planner_core.language import Field, Ref, parse_expression
+from planner_core.plan.policy_forms import Ban, Limit, Prerequisite, form_of, offered, rule_of, to_match, unmatched
 from tests.shop import ORDER, SHOP
 
 SMALL = Limit("amount", "<=", 500)
@@ -79,3 +79,26 @@ def test_the_rule_is_one_that_plans_are_held_to(guard, verdict):
     plan = Plan.parse(f'{ORDER}ask = ask_manager()\nr = refund_charge(chargeId="c", amount=order.total) if {guard}')
     (proof,) = examine(plan, SHOP, [Policy(name="Big", capability="refund_charge", rule=rule)]).proofs
     assert proof.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("asked", "refunded", "verdict"), [(900, 900, "holds"), (600, 900, "broken"), (-5, -5, "broken")]
+)
+def test_as_the_form_starts_an_approval_of_one_amount_allows_no_other(workspace, asked, refunded, verdict):
+    own, ask = (workspace.catalog.by_id[id] for id in ("refund_charge", "request_manager_approval"))
+    same = to_match(own, ask)
+    assert (unmatched(own, same), unmatched(own, [])) == ([], ["amount"])
+    rule = rule_of(Prerequisite(ask.id, "approved", tuple(same), Limit("amount", "<=", 500, positive=True)))
+    assert parse_expression(rule) == parse_expression(workspace.sample_policies[0].rule)
+    plan = Plan.parse(
+        f'ask = request_manager_approval(reason="Big", amount={asked})\n'
+        f'r = refund_charge(chargeId="c", amount={refunded}) if ask.approved'
+    )
+    (proof,) = examine(plan, workspace.catalog, [Policy(name="Big", capability=own.id, rule=rule)]).proofs
+    assert proof.verdict == verdict
+
+
+def test_ids_are_matched_and_free_text_is_not():
+    names = ["id", "orderId", "order_id", "userID", "paid", "reason"]
+    both = Capability(id="a", inputs=tuple(Field(name=name, type="string") for name in names))
+    assert to_match(both, both) == names[:4]

@@ -245,3 +245,22 @@ def test_a_safer_plan_does_not_compare_a_value_with_itself(workspace):
     workspace.add_policies(workspace.sample_policies)
     plan = Plan.parse("input sum: number\n" + (APPROVAL + PAY).format("context.sum", "context.sum"))
     assert workspace.safer(plan).text.endswith("if context.sum > 0 and (context.sum <= 500 or ask.approved)")
+
+
+def test_the_flows_that_a_change_would_stop_are_those_that_it_then_stops(shop):
+    shop.add_policies([LIMIT])
+    shop.submit(Plan.parse(f"{ORDER}{REFUND} if order.total <= 500"), "refund", by="ann")
+    shop.approve("refund", by="bob")
+    assert shop.would_stop([LIMIT.model_copy(update={"name": " Limit "})]) == []
+    elsewhere = Policy(name="LIMIT", capability="escalate", rule="level < 3")
+    assert [flow.ref for flow in shop.would_stop([elsewhere])] == ["refund@1"]
+    assert [flow.ref for flow in shop.would_stop([], replacing=["limit"])] == ["refund@1"]
+    assert shop.policies == (LIMIT,)
+    shop.add_policies([elsewhere])
+    assert [flow.ref for flow in shop.lapsed_flows()] == ["refund@1"]
+
+
+def test_a_sample_policy_is_not_offered_in_the_place_of_one_of_its_name(workspace):
+    first, *rest = workspace.sample_policies
+    workspace.add_policies([first.model_copy(update={"name": first.name.upper()})])
+    assert workspace.unused_sample_policies == rest

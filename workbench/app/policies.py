@@ -39,11 +39,10 @@ def policies_tab() -> None:
             st.html(tag("div", *_told(policy, catalog), kind="stack tight listed"))
             if admin and st.button("Edit", key=f"edit-policy-{at}", size="small"):
                 _edit(policy, catalog)
-    names = {policy.name for policy in policies}
-    if offered := [policy for policy in workspace.sample_policies if policy.name not in names]:
+    if offered := workspace.unused_sample_policies:
         with st.container(border=True):
             show(tag("h6", "These come with the samples, and are off"), *(tag("div", one.name) for one in offered))
-            show(_would_stop((*policies, *offered)))
+            show(_would_stop(offered))
             if st.button("Turn them on", type="primary", disabled=not admin):
                 _save(lambda: workspace.add_policies(offered, by=session.maybe_who()))
     elif not policies:
@@ -77,15 +76,16 @@ def _edit(policy: Policy | None, catalog: Catalog) -> None:
     if at is None:
         return
     start, new = Policy(**{**scopes[at].model_dump(), "rule": policy.rule if policy else ""}), None
+    old, by = [policy.name] if policy else [], session.maybe_who()
     with explained():
         if rule := ask_rule(start, catalog):
             new = Policy(name=name, rule=rule, capability=start.capability, effect=start.effect)
             if fault := next(faults(new, catalog), None):
                 show(html.notice("error", "", fault))
             else:
-                kept = (one for one in workspace.policies if one != policy)
-                show(html.notice("info", "", _meaning(new, catalog)), _would_stop([new, *kept]))
-    old, by = [policy.name] if policy else [], session.maybe_who()
+                # The flows that it stops are shown before it has a name.
+                named = new if name.strip() else Policy(**{**new.model_dump(), "name": "This policy"})
+                show(html.notice("info", "", _meaning(new, catalog)), _would_stop([named], old))
     with st.container(horizontal=True):
         save, remove = st.button("Save", type="primary"), policy and st.button("Remove this policy")
     if remove:
@@ -103,17 +103,13 @@ def _load(catalog: Catalog) -> None:
         if file := st.file_uploader("A JSON or YAML file"):
             policies = parse_policies(file.getvalue(), file.name)
             show(*(part for policy in policies[:20] for part in _told(policy, catalog)))
-            names = {policy.name for policy in policies}
-            kept = [one for one in session.workspace().policies if one.name not in names]
-            show(_would_stop([*kept, *policies]))
+            show(_would_stop(policies))
             if st.button("Add them", type="primary"):
                 _save(lambda: session.workspace().add_policies(policies, by=session.maybe_who()))
 
 
-def _would_stop(policies: Sequence[Policy]) -> Markup | None:
-    workspace = session.workspace()
-    now = workspace.policies
-    names = [flow.name for flow in workspace.flows() if flow.policy_drift(policies) and not flow.policy_drift(now)]
+def _would_stop(policies: Sequence[Policy], replacing: Sequence[str] = ()) -> Markup | None:
+    names = [flow.name for flow in session.workspace().would_stop(policies, replacing=replacing)]
     headline = "These flows would answer no request until they are reviewed again:"
     return html.notice("warning", headline, tag("span", listed(names))) if names else None
 

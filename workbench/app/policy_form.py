@@ -13,7 +13,7 @@ from planner_core.plan.policy_forms import Ban, Form, Limit, Prerequisite
 from planner_core.render import html
 from planner_core.render.html import tag
 from planner_core.render.sentences import COMPARISONS, title
-from planner_core.render.words import sentence_case, words
+from planner_core.render.words import listed, sentence_case, words
 from workbench.app.parts import show, widget_key
 from workbench.app.value_form import ask
 
@@ -22,7 +22,8 @@ _KINDS = {Limit: _LIMIT, Prerequisite: _FIRST, Ban: _NEVER}
 _OWN, _GIVEN = "One of its own inputs", "A value that the flow is given"
 _HOW = (
     "A rule reads the step's inputs by name, and an earlier step by its capability: "
-    "`amount <= 500 or request_manager_approval.approved`. Only true allows."
+    "`amount > 0 and (amount <= 500 or (request_manager_approval.approved "
+    "and request_manager_approval.amount == amount))`. Only true allows."
 )
 
 
@@ -87,10 +88,14 @@ def _prerequisite(
     at = list(answers.values()).index(kept.flag) if kept else 0
     flag = answers[row.selectbox("It must", list(answers), at, key=key)]
     shared = [field.name for field in forms.in_common(own, others[id])]
+    start = list(kept.same) if kept else forms.to_match(own, others[id])
     same = shared and st.multiselect(
-        "For the same", shared, list(kept.same) if kept else [], words, f"{key}-same", placeholder="Nothing need match"
+        "For the same", shared, start, words, f"{key}-same", placeholder="Nothing need match"
     )
-    if not same:
+    if loose := forms.unmatched(own, same):
+        told = f"One “{title(others[id])}” allows any {listed([words(name) for name in loose])}, whatever it was asked."
+        show(html.notice("warning", "", told))
+    elif not same:
         show(tag("div", f"Any earlier “{title(others[id])}” will do, whatever it was for.", kind="quiet"))
     if not (forms.amounts(own) and st.toggle("Only beyond a limit", bool(was and was.beyond), f"{key}-beyond")):
         return Prerequisite(id, flag, tuple(same))
