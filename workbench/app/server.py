@@ -36,7 +36,8 @@ def serve(workspace: Workspace, host: str | None, port: int | None, *, browser: 
     # A damaged workspace is told here, in the terminal, before a browser opens.
     workspace.drafts(1)
     session.use(workspace, with_login=bool(login))
-    threading.Thread(target=import_module, args=["pandas"], daemon=True).start()
+    for library in ("z3", "pandas"):
+        threading.Thread(target=import_module, args=[library], daemon=True).start()
     local = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
     where = f"{login.url}, listening on {local}" if login and login.url != local else local
     print(f"Plandesk is at {where} (workspace {workspace.folder}). Ctrl+C stops it.", flush=True)

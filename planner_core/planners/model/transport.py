@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import ssl
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
@@ -84,8 +85,11 @@ async def _relay(endpoint: Endpoint, send: _Send, deadline: float, put: Callable
 
 
 def _http(endpoint: Endpoint) -> httpx2.AsyncClient:
+    secure = endpoint.url.lower().startswith("https:")
+    # Plain HTTP needs no certificates, which are slow to load. A context without them trusts nobody.
+    verify = secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     # A redirect would take the request to a server that nobody chose, and a proxy can read plain HTTP.
-    return openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=endpoint.url.startswith("https:"))
+    return openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=secure, verify=verify)
 
 
 async def _get_running(endpoint: Endpoint, put: Callable[[Piece], None]) -> None:
