@@ -79,6 +79,11 @@ class Trial:
         ends = {id: state.status for id, state in self.progress.steps.items()}
         return {id: ends[id] for id, expected in self.case.expected.items() if ends.get(id, expected) != expected}
 
+    @property
+    def passes(self) -> bool:
+        """It ended as the case expects. A case that expects nothing expects a run that succeeds."""
+        return not self.surprises if self.case.expected else self.progress.status == "succeeded"
+
 
 def signature(call: Call) -> str:
     return canonical([call.capability, call.inputs])

@@ -203,15 +203,28 @@ class Recipe:
             found += ids
         return list(dict.fromkeys(found))
 
-    def annotated(self, annotations: Mapping[str, Annotation], *, afresh: bool = False) -> Recipe:
-        """`afresh` first forgets the earlier annotations of these capabilities."""
+    def annotated(
+        self,
+        annotations: Mapping[str, Annotation],
+        *,
+        afresh: bool = False,
+        more_examples: Sequence[str] = (),
+        guess_effects: bool = False,
+    ) -> Recipe:
         kept = {source.name: dict(source.annotations) for source in self.sources}
         for pattern, new in annotations.items():
             for source, id in map(self.origins.__getitem__, self.matching([pattern])):
                 own = kept[source.name]
                 old = Annotation() if afresh else own.get(id, Annotation())
-                new.check(Annotation(inputs=old.inputs, outputs=old.outputs).applied(source.offered.by_id[id]))
-                own[id] = old.then(new)
+                offered = source.offered.by_id[id]
+                now, extra = old.then(new).applied(offered), Annotation()
+                if more_examples:
+                    extra = Annotation(examples=tuple(dict.fromkeys([*now.examples, *more_examples])))
+                guess = source.suggestions[source.full_id(id)] if guess_effects else "unknown"
+                if now.effect == "unknown" != guess:
+                    extra = extra.then(Annotation(effect=guess))
+                (whole := new.then(extra)).check(Annotation(inputs=old.inputs, outputs=old.outputs).applied(offered))
+                own[id] = old.then(whole)
                 if own[id] == Annotation():
                     del own[id]
         return Recipe(tuple(source.but(annotations=kept[source.name]) for source in self.sources))

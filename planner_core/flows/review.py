@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 from planner_core.analysis.coverage import Coverage
@@ -105,23 +105,22 @@ class Review(Record, Displayed):
                 f"{who} has already approved this revision.",
                 f"It needs {missing} more {'person' if missing == 1 else 'people'}.",
             )
+        return next((refusal for _, refusal in self.blockers(catalog, policies)), None)
+
+    def blockers(self, catalog: Catalog, policies: Sequence[Policy]) -> Iterator[tuple[str, RefusedError]]:
+        """Why nobody can approve it: each in a few words, and in full."""
         if drift := self.definition.catalog_drift(catalog):
-            return RefusedError(
-                f"The catalog is not the one that `{self.name}` was submitted with. {' '.join(drift[:5])}",
-                "Use that catalog, or have the plan submitted again.",
-            )
-        if drift := self.definition.policy_drift(policies):
-            return RefusedError(
-                f"{' '.join(drift)} `{self.name}` was submitted before that.", "Have it submitted again."
-            )
-        if breaches := self.definition.breaches:
-            return RefusedError(" ".join(breaches), "The author must mend the plan and submit it again.")
-        if unwaived := [gap.instruction for gap in self.definition.gaps if not gap.waiver]:
-            return RefusedError(
-                f"No step carries out {', '.join(f'“{text}”' for text in unwaived)}.",
-                "The author must plan it, or submit again with a reason to waive it.",
-            )
-        return None
+            told = f"The catalog is not the one that `{self.name}` was submitted with. {' '.join(drift[:5])}"
+            yield "the catalog has changed", RefusedError(told, "Use that catalog, or have the plan submitted again.")
+        elif drift := self.definition.policy_drift(policies):
+            told = f"{' '.join(drift)} `{self.name}` was submitted before that."
+            yield "a policy has changed", RefusedError(told, "Have it submitted again.")
+        elif breaches := self.definition.breaches:
+            fix = "The author must mend the plan and submit it again."
+            yield "breaks a policy", RefusedError(" ".join(breaches), fix)
+        if unwaived := [f"“{gap.instruction}”" for gap in self.definition.gaps if not gap.waiver]:
+            fix = "The author must plan it, or submit again with a reason to waive it."
+            yield "leaves part of the request out", RefusedError(f"No step carries out {', '.join(unwaived)}.", fix)
 
     def approved(self, event: Event, seen: str | None, *, waivers_confirmed: bool) -> Review:
         """With one more approval, by someone who meets no `obstacle`."""

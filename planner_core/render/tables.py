@@ -116,7 +116,8 @@ def trial(told: ToldTrial) -> Markup:
         )
         for step, ending, why in told.steps
     )
-    kind = {"succeeded": "success", "failed": "error"}.get(told.trial.progress.status, "warning")
+    kinds = {"succeeded": "success", "failed": "error"}
+    kind = "error" if told.surprises else kinds.get(told.trial.progress.status, "warning")
     return tag("div", notice(kind, told.verdict, *told.surprises), tag("ol", *steps, kind="story"), kind="stack")
 
 

@@ -138,13 +138,19 @@ class Cataloguing(Versioning):
         annotations: Mapping[str, Annotation],
         *,
         afresh: bool = False,
+        more_examples: Sequence[str] = (),
+        guess_effects: bool = False,
         by: str | None = None,
         dry_run: bool = False,
     ) -> CatalogUpdate:
-        """By id, or by a pattern such as `slack.*`. `afresh` forgets their earlier annotations."""
+        """By id, or by a pattern such as `slack.*`. `afresh` first forgets their earlier annotations.
+
+        `more_examples` join those that each has. With `guess_effects`, an unknown effect becomes the suggested one.
+        """
 
         def step(recipe: Recipe, _: list[Edition]) -> _Step:
-            return _Step(recipe.annotated(annotations, afresh=afresh), f"Annotate {some(annotations, 3)}")
+            new = recipe.annotated(annotations, afresh=afresh, more_examples=more_examples, guess_effects=guess_effects)
+            return _Step(new, f"Annotate {some(recipe.matching(annotations), 3)}")
 
         return self._change(step, self._maybe_actor(by, "admin"), dry_run)
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from planner_core import Plan, Workspace
+from planner_core import Capability, Catalog, Plan, Workspace
 from planner_core.catalog.annotations import Annotation, outputs_of
 from planner_core.catalog.fields import by_path, declared
 from planner_core.errors import InputError, RefusedError
@@ -199,3 +199,13 @@ def test_imports_at_the_same_time_lose_no_source(workspace, tools):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda file: Workspace().import_catalog(file), files))
     assert sorted(ids(workspace)) == list("abcd")
+
+
+def test_examples_are_added_and_effects_guessed_from_what_is_left_after_forgetting(workspace):
+    capabilities = (Capability(id="get_order", examples=("find it",)), Capability(id="get_out", effect="write"))
+    workspace.import_catalog(Catalog(capabilities=capabilities))
+    workspace.annotate({"get_order": Annotation(effect="write")}, more_examples=["old", "find it"])
+    assert workspace.catalog.by_id["get_order"].examples == ("find it", "old")
+    workspace.annotate({"get_*": Annotation()}, afresh=True, more_examples=["new"], guess_effects=True)
+    found = [(one.effect, one.examples) for one in workspace.catalog.capabilities]
+    assert found == [("read", ("find it", "new")), ("write", ("new",))]

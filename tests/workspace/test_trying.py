@@ -3,6 +3,7 @@ import pytest
 from planner_core import Plan, Workspace
 from planner_core.analysis.cases import Case
 from planner_core.errors import InputError, RefusedError
+from planner_core.render import tables
 from tests.shop import ORDER, REFUND, SHOP, Scripted
 
 OUTPUTS = {"order": {"total": 500, "email": "secret@x", "charges": [{}, {"id": "ch_2"}]}, "refund": {"amount": 5}}
@@ -102,3 +103,18 @@ def test_a_case_that_was_saved_on_a_draft_outlasts_a_revision_from_elsewhere(des
     desk.submit(draft.ref(), "F", by="ann", waive="a test")
     desk.submit(Plan.parse(REFUND.replace("<=", "<")), "F", by="ann")
     assert [(case.name, case.passes) for case in desk.cases("f@review")] == [("Exactly 500", False)]
+
+
+@pytest.mark.parametrize(
+    ("case", "passes", "tone"),
+    [
+        ({}, True, "success"),
+        ({"failures": ["n"]}, False, "error"),
+        ({"failures": ["n"], "expected": {"n": "failed"}}, True, "error"),
+        ({"expected": {"n": "skipped"}}, False, "error"),
+    ],
+)
+def test_a_case_passes_by_what_it_expects_and_a_surprise_is_never_green(shop, case, passes, tone):
+    told = shop.dry_run(Plan.parse("n = note(value=1)"), case)
+    assert told.trial.passes is passes
+    assert f"pd-notice pd-{tone}" in tables.trial(told)

@@ -71,12 +71,4 @@ def _chips(review: Review, catalog: Catalog, policies: tuple[Policy, ...], team:
         chips.append(html.chip("yours"))
     elif who and review.has_approved(who, team):
         chips.append(html.chip("you have approved", "added"))
-    if signed.catalog_drift(catalog):
-        chips.append(html.chip("the catalog has changed", "removed"))
-    elif signed.policy_drift(policies):
-        chips.append(html.chip("a policy has changed", "removed"))
-    elif signed.breaches:
-        chips.append(html.chip("breaks a policy", "removed"))
-    if not all(gap.waiver for gap in signed.gaps):
-        chips.append(html.chip("leaves part of the request out", "removed"))
-    return chips
+    return chips + [html.chip(label, "removed") for label, _ in review.blockers(catalog, policies)]

@@ -141,14 +141,15 @@ def annotate(
     }
     if Annotation(**stated) == Annotation() and not (clear or effect or example):
         raise InputError("There is nothing to annotate it with.", "Give an option, such as --effect read.")
-    guesses = desk.workspace.suggested_effects() if effect == "suggested" else {}
-    recipe, annotations = desk.workspace.recipe, {}
-    for id in recipe.matching(ids):
-        phrases = example and tuple(dict.fromkeys([*(() if clear else recipe.catalog.by_id[id].examples), *example]))
-        annotations[id] = Annotation(
-            **stated | {"effect": guesses.get(id, stated["effect"]), "examples": phrases or None}
-        )
-    _answer(desk, desk.workspace.annotate(annotations, afresh=clear, by=who, dry_run=dry_run), dry_run)
+    update = desk.workspace.annotate(
+        dict.fromkeys(ids, Annotation(**stated)),
+        afresh=clear,
+        more_examples=example or (),
+        guess_effects=effect == "suggested",
+        by=who,
+        dry_run=dry_run,
+    )
+    _answer(desk, update, dry_run)
 
 
 def remove(desk: Desk, source: SourceArgument, dry_run: DryRun = False, who: MaybeWho = None) -> None:

@@ -51,9 +51,7 @@ def _one_case(desk: Desk, told: ToldTrial) -> None:
         for surprise in told.surprises:
             out.say(surprise, "red")
 
-    trial = told.trial
-    failed = bool(trial.surprises) if trial.case.expected else trial.progress.status != "succeeded"
-    desk.answer(trial_report(told) | {"surprises": told.surprises}, tell, failed=failed)
+    desk.answer(trial_report(told) | {"surprises": told.surprises}, tell, failed=not told.trial.passes)
 
 
 def _every_path(desk: Desk, source: Source) -> None:
