@@ -18,15 +18,13 @@ from planner_core.planners.offline.drafting import draft
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Scorer, Scorers, weights_file
 from planner_core.reading import Indexes
-from planner_core.reading.index import Index
-from planner_core.reading.meanings import Meanings
 from planner_core.settings import Settings
 from planner_core.values import to_value
 
 Examples = Mapping[Case, Sequence[Example]]
 
 _UNFITTED = Scorer({"features": {"bias": [0]}, "output": []})
-_LARGEST_SET, _TYPED = 300, 600
+_LARGEST_SET, _TYPED = 300, 1500
 
 
 def main() -> None:
@@ -39,7 +37,7 @@ def main() -> None:
     sets = {name: cases for folder in arguments.folders for name, cases in read_sets(folder).items()}
     indexes = Indexes(Settings(encoder=arguments.encoder))
     scenes = {case: scene_of(case, indexes) for cases in sets.values() for case in cases}
-    taught = scenes | unfamiliar(scenes) | foiled(sets, indexes)
+    taught = scenes | foiled(sets, indexes)
     # Which look-ups are on offer depends on the binding scorer itself, so it is fitted twice.
     first = Scorer(fit(weighted(lessons(taught, _UNFITTED, choices=False)["binding"], sets)))
     examples = lessons(taught, first, choices=True)
@@ -68,21 +66,6 @@ def declares_effects(case: Case) -> bool:
     return any(capability.effect != "unknown" for capability in case.catalog.capabilities)
 
 
-def unfamiliar(scenes: Mapping[Case, Scene]) -> dict[Case, Scene]:
-    """The cases whose catalogs declare effects, again without the table of synonyms.
-
-    That table knows these requests' words better than it will know the next ones', and must not be leaned on.
-    """
-    indexes: dict[str, Index] = {}
-    found = {}
-    for case, scene in scenes.items():
-        if declares_effects(case):
-            if case.set not in indexes:
-                indexes[case.set] = Index(case.catalog, Meanings(scene.meanings.encoder, synonyms=False))
-            found[replace(case)] = Scene(scene.reading, indexes[case.set], scene.scorers, scene.values)
-    return found
-
-
 def foiled(sets: Mapping[str, Sequence[Case]], indexes: Indexes) -> dict[Case, Scene]:
     firsts = (cases[0] for cases in sets.values() if declares_effects(cases[0]))
     return {foil: scene_of(foil, indexes) for case in firsts for foil in foils(case, indexes.of(case.catalog))}
@@ -102,7 +85,7 @@ def lessons(scenes: Mapping[Case, Scene], binding: Scorer, *, choices: bool) -> 
 def weighted(examples: Examples, sets: Mapping[str, Sequence[Case]]) -> list[Example]:
     """A small set counts for nearly as much as a large one.
 
-    The sets whose catalogs declare effects count as two together, or they would crowd out the others.
+    The sets whose catalogs declare effects count as five together, or they would crowd out the others.
     """
     typed = [name for name, cases in sets.items() if declares_effects(cases[0])]
     sizes = {name: len(cases) for name, cases in sets.items()}

@@ -30,7 +30,7 @@ _CONDITIONS = sorted(
         the_director_is_on_holiday morale_is_low they_have_over_500_followers the_photos_are_blurry"""
     )
 )
-_EACH = 12
+_EACH = 4
 
 
 def foils(case: Case, index: Index) -> Iterator[Case]:

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from planner_core.planners.offline.scorer import Column, Table
+from planner_core.planners.offline.scorer import PRIOR, Column, Table
 
-_HIDDEN, _MEMBERS = 20, 5
-_STEPS, _BATCH, _RATE = 1800, 48, 0.01
-_DECAY, _DROPOUT = 6e-4, 0.06
+_HIDDEN, _MEMBERS = 24, 5
+_STEPS, _BATCH, _RATE = 5000, 64, 0.01
+_DECAY, _DROPOUT = 7e-4, 0.06
 _RARE = 4
 
 
@@ -28,7 +28,7 @@ class Example:
 def fit(examples: Sequence[Example]) -> dict[str, Any]:
     """The mean of a few small networks, as the weights of one."""
     seen = Counter(name for e in examples for name in {n for t in e.tables for n, c in t.columns.items() if np.any(c)})
-    names = ["bias", *sorted(name for name, count in seen.items() if count >= _RARE)]
+    names = ["bias", PRIOR, *sorted(name for name, count in seen.items() if count >= _RARE and name != PRIOR)]
     places = {name: at for at, name in enumerate(names)}
     rows = [np.concatenate([table.plus({"bias": 1}).matrix(places) for table in e.tables]) for e in examples]
     members = [_member(examples, rows, np.random.default_rng(seed)) for seed in range(_MEMBERS)]
@@ -54,7 +54,7 @@ def _member(examples: Sequence[Example], rows: Sequence[Column], random: np.rand
     rights = [np.array(example.right, bool) for example in examples]
     for step, batch in enumerate(random.choice(len(examples), (_STEPS, _BATCH), p=weights / weights.sum()), 1):
         sizes = [len(rows[at]) for at in batch]
-        kept = (random.random((_BATCH, width), np.float32) > _DROPOUT) | (np.arange(width) == 0)
+        kept = (random.random((_BATCH, width), np.float32) > _DROPOUT) | (np.arange(width) < 2)
         matrix = np.concatenate([rows[at] for at in batch]) * np.repeat(kept, sizes, axis=0)
         slopes = _slopes(parts, matrix, np.concatenate([rights[at] for at in batch]), sizes)
         for part, slope, first, second, decay in zip(parts, slopes, mean, square, (0.2, 1, 1), strict=True):
@@ -63,6 +63,7 @@ def _member(examples: Sequence[Example], rows: Sequence[Column], random: np.rand
             second += 0.01 * (slope**2 - second)
             rate = _RATE * min(1, 2 * (1 - step / _STEPS) + 0.01)
             part -= rate * (first / (1 - 0.9**step)) / (np.sqrt(second / (1 - 0.99**step)) + 1e-7)
+        parts[0][1], parts[1][1] = 1, parts[1][1].clip(-0.1, 0.1)  # The prior.
     return parts
 
 

@@ -64,6 +64,7 @@ class _Audit:
     def _passage(self, clause: Clause) -> Passage:
         judge = {"condition": self._condition, "excluded": self._prohibition}.get(clause.kind, self._instruction)
         kind, steps = judge(clause)
+        kind = "uncovered" if self.reading.is_foreign(clause) else kind
         start, end = self.reading.place(self.reading.shown(clause))
         ids = tuple(dict.fromkeys(step.id for step in self.trace.plan.steps if step in steps))
         return Passage(start=start, end=end, text=self.reading.text[start:end], kind=kind, steps=ids)
@@ -157,7 +158,8 @@ class _Audit:
         accounted = [step for steps in (*trace.asked.values(), *trace.forbidden.values()) for step in steps]
         for step in trace.plan.steps:
             profile = trace.index.profiles.get(step.capability)
-            if profile and profile.changes and step not in accounted:
+            is_awaited = profile and profile.asks_approval and any(step.id in other.reads for other in accounted)
+            if profile and profile.changes and step not in accounted and not is_awaited:
                 message = f"`{step.id}` has an effect, and nothing in the request seems to ask for it."
                 yield _warning("UNASKED_EFFECT", step, message, "Remove it, unless it is meant.")
 

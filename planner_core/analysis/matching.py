@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import product
 
 import rustworkx as rx
 
-from planner_core.language import show
+from planner_core.hashing import digest
+from planner_core.language import show, show_line
 from planner_core.plan import Plan
 from planner_core.plan.behaviour import canonical_ranks, normal
 
@@ -42,15 +46,32 @@ def _likeness(before: Plan, after: Plan) -> dict[Pair, float]:
     """A score for each pair that could be one step. Across capabilities that takes the same id, or the same values."""
     old, new = _traits(before), _traits(after)
     scores = {}
-    for a, one in enumerate(before.steps):
-        for b, other in enumerate(after.steps):
-            shared = len(old[a] & new[b]) / len(old[a] | new[b])
-            same_id = one.id == other.id
-            if one.capability == other.capability:
-                scores[a, b] = 4 + 4 * shared + _SAME_ID * same_id
-            elif same_id or (shared == 1 and one.bindings):
-                scores[a, b] = 0.1 + shared + _SAME_ID * same_id
+    for a, b in _candidates(before, after):
+        one, other = before.steps[a], after.steps[b]
+        shared = len(old[a] & new[b]) / len(old[a] | new[b])
+        same_id = one.id == other.id
+        if one.capability == other.capability:
+            scores[a, b] = 4 + 4 * shared + _SAME_ID * same_id
+        elif same_id or (shared == 1 and one.bindings):
+            scores[a, b] = 0.1 + shared + _SAME_ID * same_id
     return scores
+
+
+def _candidates(before: Plan, after: Plan) -> list[Pair]:
+    """A call that each plan makes just once is one step, so only the rest are tried against each other."""
+    old, new = _unique_calls(before), _unique_calls(after)
+    same = {at: new[call] for call, at in old.items() if call in new}
+    rest = sorted({*range(len(before.steps))} - same.keys()), sorted({*range(len(after.steps))} - {*same.values()})
+    return [*same.items(), *product(*rest)]
+
+
+def _unique_calls(plan: Plan) -> dict[str, int]:
+    """The positions of steps by a hash of what they do, and of what the steps that they read do."""
+    calls: dict[str, str] = {}
+    for step in (plan.by_id[one.id] for one in plan.graph.order):
+        calls[step.id] = digest(show_line(normal(replace(step, after=()), lambda name: calls.get(name, "?"))))
+    counts = Counter(calls.values())
+    return {call: plan.graph.position[id] for id, call in calls.items() if counts[call] == 1}
 
 
 def _traits(plan: Plan) -> list[set[str]]:

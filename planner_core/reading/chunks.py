@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from planner_core.reading.approvals import leads_to_approval
 from planner_core.reading.conditions import has_comparison
 from planner_core.reading.english import (
     AUXILIARIES,
     DETERMINERS,
     NEGATIONS,
     OBJECTS,
+    SUBJECTS,
     acts,
     is_gerund,
     is_verb,
@@ -28,15 +31,16 @@ _CUTS = {
     "because": "because so_that since_it since_they since_he since_she since_we",
     "then": "then after_which followed_by which_should_then_be which_should_be which_must_be which_is_then",
     "if": """if when whenever provided_that providing_that as_long_as so_long_as on_condition_that assuming in_case
-        in_the_event_that only_where subject_to depending_on assuming_that on_the_condition_that
-        on_the_proviso_that every_time each_time any_time in_cases_where in_the_event_of should_it_turn_out""",
+        in_the_event_that in_the_event only_where subject_to conditional_on depending_on assuming_that
+        on_the_condition_that on_the_proviso_that every_time each_time any_time in_cases_where in_the_event_of
+        should_it_turn_out""",
     "if only": "only_if only_when only_once only_after only_for only_provided",
     "unless": "unless except_if except_when except_where except_for except but_not_if though_not_if not_if but_not_for",
     "always": """either_way in_every_case in_any_case in_all_cases in_both_cases in_either_case in_any_event
         whatever_happens no_matter_what whatever_the_result whatever_the_outcome whichever_way_it_goes""",
     "until": "until till",
-    "else": "otherwise else or_else failing_that if_not until_then without_one",
-    "same": "in_which_case if_so in_that_case if_yes if_that_is_the_case if_that's_the_case",
+    "else": "otherwise else or_else failing_that if_not until_then without_one on_a_no with_a_no",
+    "same": "in_which_case if_so in_that_case in_that_event if_yes if_that_is_the_case if_that's_the_case",
     "before": "before prior_to",
     "earlier": """before_that before_this before_you_do before_you_do_that before_you_do_so before_doing_so
         before_doing_that beforehand but_first""",
@@ -103,6 +107,18 @@ _LEADS = {
 _ASKS_WHETHER = listed("check see determine verify confirm out ask asking wonder wondering checking even")
 _ENDS = {".", "!", "?", "\n", "。"}
 _BREAKS = {";", ":", "->", "=>", "→", "—", "–", "--", "-", ","}
+_OPENS_A_PATTERN = listed("for whatever regardless while provided providing should with on upon pending given")
+_PROVIDED = re.compile(
+    r"provid(ed|ing) (it|they|there|s?he|we|the|her|his|their|its|nobody|no|\S*\d)|should (it|they|s?he|there) "
+)
+_DEGREE = (
+    "(more|less|fewer|(high|low|bigg|small|larg|old|new|young|long|short|lat|earli|heavi|light|cheap|dear|slow)er)"
+)
+_OTHER_CASES = re.compile(
+    rf"((for|in|with) )?((any|all|every) other [\w-]+|(any|every)(thing|one|body|where) else|the (rest|others)$"
+    rf"|(any|anything|everything) {_DEGREE}( than that)?(?! than)|{_DEGREE}( ones| than that|$|(?= (needs|goes|gets) ))"
+    r"|(over|above|under|below|beyond|past|outside) (it|that)$)(?![\w-])"
+)
 
 
 def _table(cues: dict[str, str]) -> dict[tuple[str, ...], str]:
@@ -130,19 +146,23 @@ class Chunk:
     """Whether it stands in an item of a list."""
 
 
-def chunks(tokens: Sequence[Token]) -> Iterator[Chunk]:
+def chunks(tokens: Sequence[Token]) -> list[Chunk]:
     words = [token.word for token in tokens]
+    found: list[Chunk] = []
     chunk, at, depth = Chunk(0, 0, 0, 0), 0, 0
     while at < len(tokens):
         token, empty = tokens[at], chunk.first == at
-        depth = max(0, depth + (token.text == "(") - (token.text == ")"))
+        depth = max(0, depth + (token.text == "(" and ")" in words[at : at + 60]) - (token.text == ")"))
         implies = not empty and _implies(words, chunk, at)
         ends = token.text in _ENDS or token.sort == "bullet"
         if ends or implies or (token.text in _BREAKS and not depth and _stands_apart(tokens, at)):
             mark = "=" if implies else token.text
             chunk.closer, depth = mark, 0
             if not empty:
-                yield chunk
+                found.append(chunk)
+            elif ends and found and chunk.cues in ({",", "always"}, {",", "same"}, {"-", "always"}):
+                found[-1].cues |= chunk.cues - _BREAKS  # "Tell them, regardless."
+                chunk.cues = set()
             # Cues with nothing after them belong to what follows: "Otherwise, ...".
             carried = chunk.cues if empty and (not ends or chunk.cues & {"else", "same", "always"}) else set()
             in_list = token.sort == "bullet" or (chunk.listed and token.text != "\n" and (empty or not ends))
@@ -154,13 +174,13 @@ def chunks(tokens: Sequence[Token]) -> Iterator[Chunk]:
             chunk.first = chunk.stop = at = at + 1
         elif cue := _cue(words, at, _AT_START if empty else _ANYWHERE, inside=not empty):
             name, length = cue
-            if (name == "always" or words[at] == "otherwise") and not empty and _ends_at(words, at + length, name):
-                # "Tell them either way", "minor otherwise".
+            if name in ("always", "else", "same") and not empty and _ends_at(words, at, length, name):
+                # "Tell them either way", "minor otherwise", "approve it if so".
                 chunk.cues.add(name)
                 at += length
                 continue
             if not empty:
-                yield chunk
+                found.append(chunk)
                 chunk = Chunk(chunk.sentence, at, at, at, listed=chunk.listed)
             chunk.cues |= set(name.split())
             chunk.first = chunk.stop = at = at + length
@@ -171,13 +191,13 @@ def chunks(tokens: Sequence[Token]) -> Iterator[Chunk]:
             elif empty and token.sort == "mark" and token.text[0] not in "<>":
                 chunk.first += 1
             chunk.stop = at = at + 1
-    if chunk.first < chunk.stop:
-        yield chunk
+    return [*found, chunk] if chunk.first < chunk.stop else found
 
 
-def _ends_at(words: list[str], at: int, cue: str) -> bool:
-    after = "".join(words[at : at + 1])
-    return after in ("", *_ENDS) or (cue == "always" and not after.isalnum())
+def _ends_at(words: list[str], at: int, length: int, cue: str) -> bool:
+    after = "".join(words[at + length : at + length + 1])
+    may_go_on = cue == "always" or words[at] in ("for", "on") or words[at : at + 2] == ["if", "so"]
+    return after in ("", ";", *_ENDS) or (cue == "same" and after == "and") or (may_go_on and not after.isalnum())
 
 
 def _is_inverted(words: list[str], at: int, chunk: Chunk) -> bool:
@@ -270,13 +290,16 @@ def _is_denied(before: list[str]) -> bool:
 
 def _patterned(words: list[str], at: int, *, inside: bool) -> tuple[str, int] | None:
     """The cues that hold a word of the request's own."""
-    if words[at] not in ("for", "in", "whatever", "regardless", "while"):
+    if inside and words[at] not in _OPENS_A_PATTERN:
         return None
     rest = list(itertools.takewhile(lambda word: word not in _ENDS | _BREAKS, words[at : at + 12]))
+    text = " ".join(rest)
     if words[at] == "while":
         return ("if", 1) if has_comparison(rest) else None
-    if not inside and rest[1:3] in (["any", "other"], ["every", "other"], ["all", "other"]) and len(rest) > 3:
-        return "else", 4
+    if (inside and _PROVIDED.match(text) and words[at - 1] not in SUBJECTS) or leads_to_approval(rest):
+        return "if", 1
+    if (other := _OTHER_CASES.match(text)) and (not inside or (words[at] == "for" and other.end() == len(text))):
+        return "else", len(other[0].split())
     is_aside = rest[:2] in (["whatever", "the"], ["regardless", "of"]) and len(rest) < 5
     return ("always", len(rest)) if is_aside else None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -41,8 +41,8 @@ _VERDICTS = listed("approved approves passes passed clears cleared valid verifie
 _LEFT_ALONE = re.compile(
     r"(leave|keep) .*\b(alone|be$|as (it is|they are|is)|where (it is|they are)|untouched|unchanged|intact|open|active"
     r"|un\w+(ed|en)|running|in place|enabled|for now|for later)\b"
-    r"|leave (it|them|him|her)$|\S+ nothing( else| more| further)?$"
-    r"|(there is |there's )?nothing (to do|more|else|further|happens|needed)"
+    r"|leave (it|them|him|her)( there| at that)?$|\S+ nothing( else| more| further)?$"
+    r"|(there is |there's )?nothing($| (to \w+|more|else|further|happens|needed|in|on|by|for)\b)"
     r"|leave (the|his|her|their|its) (?!.*\b(note|comment|message)\b)"
 )
 
@@ -68,6 +68,13 @@ class Clause:
     """The words for what it is repeated over."""
     follows: tuple[Clause, ...] = ()
     """The clauses that are said to come before it."""
+    heading: Clause | None = None
+    """What says which act its values are for, as in "Late fees: over 7 days, £120"."""
+    roles: Mapping[str, float] = field(default_factory=dict)
+    """The chance of each role, where the tagger has read it."""
+
+    def chance(self, role: str) -> float:
+        return self.roles.get(role, 0)
 
     @property
     def span(self) -> range:
@@ -286,6 +293,9 @@ def _read_elliptical(clause: Clause, last: Clause | None, earlier: list[Clause],
     elif clause.form == "fragment" and not clause.verb and asked:
         beside = last and last.may_ask and last.verb and not clause.cues & _HARD
         under = clause.listed and asked.stop - asked.first == 1
+        is_another = governed and not any(token.is_value for token in tokens[clause.first : clause.stop])
+        if is_another and tokens[clause.first].word in ("gets", "get", "needs", "need"):
+            return  # "Everything else gets a locker" names its own act.
         if beside or under or governed or "or" in clause.cues or (clause.listed and asked.head):
             clause.head = (last.head or last) if last and beside else (asked.head or asked)
             clause.verb = clause.head.verb

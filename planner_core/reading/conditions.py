@@ -66,7 +66,7 @@ def has_comparison(words: Sequence[str]) -> bool:
 
 def is_range(words: Sequence[str]) -> bool:
     """Whether they are just "600 to 700"."""
-    return len(words) == 3 and words[1] == "to" and _is_number(words[0]) and _is_number(words[2])
+    return len(words) == 3 and words[1] in ("to", "-", "–") and _is_number(words[0]) and _is_number(words[2])
 
 
 def limits(tokens: Sequence[Token], span: range) -> list[range]:
@@ -91,7 +91,7 @@ def tests(tokens: Sequence[Token], span: range) -> list[list[Test]]:
     test, at = Test(()), span.start
     while at < span.stop:
         word, length = words[at], 1
-        if comparison := _comparison(words, at):
+        if (comparison := _comparison(words, at)) and not (at + 1 == span.stop and word in ("over", "past")):
             operator, length = comparison
             # In "has gone over to more than 5", the last comparison is the one that is meant.
             if not test.numbers or not test.operator:
@@ -114,6 +114,8 @@ def tests(tokens: Sequence[Token], span: range) -> list[list[Test]]:
             test = Test(())
         elif tokens[at].sort in NUMERIC:
             test = replace(test, numbers=(*test.numbers, at))
+        elif word in NEGATIONS and test.operator and (test.numbers or test.against) and word != "nor":
+            test = replace(test, operator=UNKNOWN_WAY)  # It belongs to words that were not told apart from the test.
         elif word in NEGATIONS or word in ("don't", "outside", "without"):
             test = replace(test, negated=word == "nor" or not test.negated)
         elif tokens[at].sort != "mark":
@@ -129,8 +131,13 @@ def _without_absence(test: Test, words: Sequence[str]) -> Test:
     denial, leads = max(denials, default=-1), (at for at in test.subject if words[at] in ("in", "for"))
     lead = max((at for at in leads if denial < at < test.numbers[0]), default=-1) if denial >= 0 else -1
     spans_time = lead > denial + 1 and "".join(words[test.numbers[0] + 1 :][:1]).rstrip("s") in _PERIODS
-    if not (test.negated and spans_time and words[denial] != "no" and test.operator in ("", ">", ">=")):
+    if not test.negated or denial < 0:
         return test
+    if not spans_time or test.operator not in ((">", ">=") if words[denial] == "no" else ("", ">", ">=")):
+        # Far from the number, a "not" may be about something else: "it is not worth running with fewer than 4".
+        between = [at for at in test.subject if denial < at < test.numbers[0] and words[at] not in AUXILIARIES]
+        is_far = test.operator and not spans_time and (len(between) > 2 or "with" in words[denial : test.numbers[0]])
+        return replace(test, operator=UNKNOWN_WAY) if is_far else test
     # "Has not been open for more than 5 days" does turn it round.
     return (
         test if words[denial + 1] == "been" and not is_participle(words[denial + 2]) else replace(test, negated=False)
@@ -164,7 +171,7 @@ def _comparison(words: Sequence[str], at: int) -> tuple[str, int] | None:
         return None
     if words[at] in ("passed", "top") and not any(map(_is_number, words[at + 1 : at + 3])):
         return None  # "It passed inspection" is a verdict.
-    if list(words[at : at + 3]) == ["up", "to", "date"]:
+    if list(words[at : at + 3]) == ["up", "to", "date"] or list(words[at : at + 2]) == ["past", "due"]:
         return None
     if words[at] in ("or", "and") and ("than" in words[at + 2 : at + 3] or _opens_a_limit(words, at)):
         return None

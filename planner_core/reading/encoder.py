@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
@@ -70,14 +71,29 @@ class Encoder:
                 found.update(zip(batch, self._run([ids[at] for at in batch]), strict=True))
         return np.array([found[at] for at in range(len(texts))], np.float32)
 
+    def in_context(self, words: Sequence[str]) -> Vectors:
+        """One vector for each word, as it is meant among the others."""
+        found = []
+        for start in range(0, len(words), _MOST_TOKENS):
+            rows = [list(self._tokenizer.encode(word, padding=None).ids) for word in words[start:][:_MOST_TOKENS]]
+            pieces = [row[1:-1][:3] or row[-1:] for row in rows]
+            states = self._states([[rows[0][0], *chain(*pieces), rows[0][-1]]])[0]
+            found.append(states[np.cumsum([1, *map(len, pieces[:-1])])])
+        return np.concatenate(found)
+
     def _run(self, rows: list[list[int]]) -> Vectors:
-        width = max(map(len, rows))
-        ids = np.array([row + [0] * (width - len(row)) for row in rows], np.int64)
-        mask = (np.arange(width) < np.array([[len(row)] for row in rows])).astype(np.int64)
-        states = self._session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0})[0]
-        totals = (states * mask[:, :, None]).sum(axis=1)
+        totals = self._states(rows).sum(axis=1)
         vectors: Vectors = totals / np.linalg.norm(totals, axis=1, keepdims=True)
         return vectors
+
+    def _states(self, rows: list[list[int]]) -> Vectors:
+        """A vector for each id of each row, and zeros past a row's end."""
+        width = max(map(len, rows))
+        ids = np.array([row + [0] * (width - len(row)) for row in rows], np.int64)
+        mask = np.arange(width) < np.array([[len(row)] for row in rows])
+        given = {"input_ids": ids, "attention_mask": mask.astype(np.int64), "token_type_ids": ids * 0}
+        states: Vectors = self._session.run(None, given)[0] * mask[:, :, None]
+        return states
 
 
 def _download(name: str, folder: Path) -> None:

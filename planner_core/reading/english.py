@@ -58,8 +58,8 @@ RELATIVE_DAYS = listed("today tonight tomorrow yesterday monday tuesday wednesda
 FAILURES = listed(
     """fail failure decline reject deny refuse invalid unsuccessful bounce unavailable ineligible unhealthy bad false
     incomplete suspicious abnormal overdue problem expired lapsed missing unpaid unverified inactive disable
-    lapse expire error wrong fault faulty broken mismatch discrepancy dead dormant defective unfit unsafe revoke void
-    lose knock flunk dodgy negative outdated stale fraudulent offline unsigned absent"""
+    lapse expire error wrong fault faulty broken mismatch discrepancy dead dormant corrupt defective unfit unsafe
+    revoke void lose knock flunk dodgy negative outdated stale fraudulent offline unsigned absent"""
 )
 SUCCESSES = listed(
     """pass succeed successful success ok okay fine good clear valid approve accept through work clean true live active
@@ -175,11 +175,16 @@ OPPOSITE_ACTS = [
     ("promote", "lower"),
     ("charge", "waive"),
 ]
+_DIRECTIONS = (
+    listed("increase grow expand enlarge scale_up top_up add credit extend lengthen upgrade"),
+    listed("decrease shrink reduce scale_down deduct debit subtract shorten downgrade trim"),
+)
 _ANTONYMS = [
     pair.split("/")
     for pair in listed(
         """active/expired active/lapsed valid/expired open/closed online/offline internal/external present/absent
-        high/low early/late enabled/disabled public/private free/busy paid/overdue healthy/down up/down online/down
+        high/low early/late enabled/disabled public/private free/busy paid/overdue
+        paid/outstanding paid/owing enabled/off active/off intact/corrupt healthy/down up/down online/down
         domestic/international full/partial first/last manual/automatic temporary/permanent
         visible/hidden show/hide locked/open complete/missing current/expired occupied/vacant occupied/empty
         active/dormant active/suspended active/frozen active/closed safe/dangerous new/existing new/returning"""
@@ -363,6 +368,7 @@ def denying(words: Sequence[str], name: Words) -> list[str]:
 def _opposites(verb: str) -> frozenset[str]:
     against = {b for pair in OPPOSITE_ACTS for a, b in (pair, pair[::-1]) if a in acts(verb)}
     others = {other for act in against for other in ACTS[act] if not acts(other) & acts(verb)}
+    others |= {other for a, b in (_DIRECTIONS, _DIRECTIONS[::-1]) if verb in a for other in b}
     others |= {b for pair in _ANTONYMS for a, b in (pair, pair[::-1]) if a == verb}
     return frozenset(
         others
@@ -385,6 +391,11 @@ def terms(text: str) -> tuple[str, ...]:
     return tuple(
         dict.fromkeys(w for w in (*split_words(text), *brands) if w not in FUNCTION_WORDS and len(w) > 1 and w[0] > "9")
     )
+
+
+def name_terms(name: str) -> tuple[str, ...]:
+    """The terms of an identifier. `InvoiceNo` is no brand."""
+    return terms(name[:1].lower() + name[1:] if name.isalnum() and name[1:2].islower() else name)
 
 
 def switches(verb: str) -> int:

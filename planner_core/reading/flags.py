@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from planner_core.reading.approvals import answer_in, is_an_answer
 from planner_core.reading.english import FAILURES, SUCCESSES, Words, denying, listed, split_words, stem, terms, verb_of
 from planner_core.reading.slots import Slot
 
@@ -31,6 +32,8 @@ class Direction:
 
 def direction(meanings: Meanings, words: Sequence[str], flag: Slot) -> Direction | None:
     """Any "not" is left aside. An encoder cannot tell a word from its opposite, so mere likeness gives None."""
+    if is_an_answer(flag.name) and (answer := answer_in(words)):
+        return Direction(answer[0], answer[1])
     stems = {*map(stem, flag.name)}
     others = [word for word in words if stem(word) not in stems]
     denials = tuple(denying(words, (*flag.name, *split_words(flag.label))))
@@ -42,7 +45,13 @@ def direction(meanings: Meanings, words: Sequence[str], flag: Slot) -> Direction
         return Direction(fails == bool(denials), verdicts, denials)
     if verdicts or not (denials or meanings.best(terms(" ".join(words)), about) >= 0.65):
         return None
-    return Direction(not denials, (), denials)
+    return Direction(bool(denials) == _is_named_by_a_lack(words, flag), (), denials)
+
+
+def _is_named_by_a_lack(words: Sequence[str], flag: Slot) -> bool:
+    """Whether the words, without any "not", say the reverse of `outsideZone` or `outOfHours`."""
+    name = split_words(flag.label)
+    return bool(_TURNS.intersection(name)) or ("out" in name and "of" in name and "out" not in words)
 
 
 def _is(word: str, among: frozenset[str]) -> bool:

@@ -35,7 +35,7 @@ is "she wants to cancel"."""
 
 _COURTESIES = listed("hi hello hey dear thanks thank thx cheers regards sincerely ta greetings fyi sorry")
 _FAREWELLS = re.compile(
-    r"good (morning|afternoon|evening)|(morning|afternoon|evening|hiya)( \S+)?$"
+    r"good (morning|afternoon|evening)|(morning|afternoon|evening|hiya)( (all|team|everyone|folks|both))?$"
     r"|(folks|team|all)( all| team| everyone)?$|(many|with) thanks|best$"
     r"|(kind|best|warm|kindest) (regards|wishes)|yours( \w+ly)?$|have a (good|great|nice|lovely)|all the best"
     r"|much (appreciated|obliged)|(i )?hope (you|this|all)|apologies\b|mind( you)?$|(would|will|could|can) you$"

@@ -13,6 +13,7 @@ from planner_core.reading.english import (
     acts,
     is_participle,
     listed,
+    verb_behind,
     verb_of,
 )
 from planner_core.reading.tokens import Token
@@ -25,7 +26,7 @@ PRO_VERBS = ("sort", "handle", "do", "help", "deal", "advise", "action", "act", 
 
 TELLING = listed(
     """shout heads heads-up line know nudge word ping posted loop informed message notice notification reminder warning
-    apology confirmation update alert announcement fyi buzz"""
+    apology confirmation update alert announcement fyi buzz note"""
 )
 """What is given, dropped or sent when someone is told something."""
 
@@ -46,6 +47,8 @@ _LOOSE_ACTS = listed("tell read create move note delete mark assign award resize
 """The acts of verbs that may only mean telling, next to a channel: "drop it in #sales", "raise it in #ops"."""
 _CHANNEL_VERBS = listed("create delete remove add move list find read rename cancel")
 """Verbs that do something to the channel itself."""
+_GIVING = listed("put add give grant place apply credit stick award")
+_TAKING = listed("lift remove revoke deduct withdraw")
 _PHRASES = {
     r"(get|put|bring|turn|switch) .*\b(back (on|up|online)|(running|going|working|on) again)$": "restore",
     r"(put|place) .*\bon ice\b": "freeze",
@@ -66,13 +69,15 @@ def act_of(verb: str, tokens: Sequence[Token]) -> str:
     """The verb that says what a clause asks for."""
     words = [token.word for token in tokens]
     to_me = verb in ("tell", "give", "let", "provide") and words[1:2] in (["me"], ["us"])
-    if to_me and not {"that", "if", "when"} & set(words):
+    if to_me and not {"that", "if", "when", *MEDIA} & set(words):
         return "show"
     writes_to = verb in ("write", "reply") and words[1:2] in (["to"], ["back"]) and words[2:3] != ["the"]
     if writes_to or verb in ("apologise", "apologize", "thank", "nudge", "chase") or "loop" in words[1:6]:
         verb = "tell"
     if _is_forwarded(verb, tokens):
         return "send"
+    if verb == "let" and words[-1] == "know":
+        return "tell"
     if verb == "post" and words[1:2] in (["them"], ["him"], ["her"]):
         return "dispatch"
     if verb not in _DIRECT and (means := _means(verb, words)):
@@ -102,6 +107,13 @@ def act_of(verb: str, tokens: Sequence[Token]) -> str:
     return _act_of_object(verb, words) if is_light else verb
 
 
+def act_named(tokens: Sequence[Token]) -> str:
+    """The act that a few words with no verb name: "suspension", "warning email"."""
+    words = [token.word for token in tokens if token.terms]
+    named = (word if word in MEDIA else verb_behind(word) for word in reversed(words) if len(words) < 4)
+    return next((verb for verb in named if acts(verb)), "")
+
+
 def _is_forwarded(verb: str, tokens: Sequence[Token]) -> bool:
     """Whether it is "pdf to a@example.com" or "a copy to the owner", with no verb of its own."""
     words = [token.word for token in tokens[:6]]
@@ -113,7 +125,20 @@ def _is_forwarded(verb: str, tokens: Sequence[Token]) -> bool:
 
 def _means(verb: str, words: list[str]) -> str:
     """How someone is told, where the verb does not say that they are: "ask by email", "she gets a text"."""
-    asks = verb in ("ask", "confirm", "go", "say", "request", "invite", "query", "update", "flag", "report", "refer")
+    asks = verb in (
+        "break",
+        "ask",
+        "confirm",
+        "go",
+        "say",
+        "request",
+        "invite",
+        "query",
+        "update",
+        "flag",
+        "report",
+        "refer",
+    )
     owed = verb in ("", "get", "need", "request", "want", "receive")
     for at, word in enumerate(words):
         if word in (*MEDIA, "note", "remark", "comment") and "address" not in words[at + 1 : at + 2]:
@@ -163,6 +188,13 @@ def only_changes(verb: str) -> bool:
         "disable",
         "undo",
     }
+
+
+def way_of(verb: str, words: Sequence[str] = ()) -> int:
+    """1 for putting something on or giving it, -1 for taking it off or away, and 0 for any other act."""
+    if verb in ("take", "take off") or verb in _TAKING:
+        return -(verb != "take" or "away" in words)
+    return int(verb in _GIVING and not {"off", "back", "out", "down"}.intersection(words))
 
 
 def only_looks(verb: str) -> bool:

@@ -7,11 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from planner_core.catalog import Catalog
+from planner_core.reading.approvals import seeks_approval
 from planner_core.reading.cases import States
 from planner_core.reading.clauses import Clause
 from planner_core.reading.encoder import Vectors
@@ -30,17 +31,20 @@ from planner_core.reading.idioms import (
     LIGHT_VERBS,
     MEDIA,
     TELLING,
+    act_named,
     act_of,
     may_look,
     only_changes,
     only_looks,
     tells,
+    way_of,
     without_speech,
 )
 from planner_core.reading.meanings import Meanings
 from planner_core.reading.profiles import Profile, Wording, id_prefixes
 from planner_core.reading.reader import Reading, read
 from planner_core.reading.retrieval import Retriever
+from planner_core.reading.tagger import stretches
 from planner_core.reading.tokens import Token, prefix_of
 
 Taught = Mapping[str, Sequence[str]]
@@ -69,6 +73,7 @@ class Query:
     """Their text, if any do."""
     kinds: Words = ()
     """What its ids are the ids of."""
+    seeks_approval: bool = False
 
     @property
     def texts(self) -> Words:
@@ -148,6 +153,10 @@ class Index:
         """Whether some capability speaks of it, or of a synonym."""
         return stem(word) in self._stems or not self._senses.isdisjoint(senses(word))
 
+    def names(self, word: str) -> bool:
+        """Whether a capability's id, description or fields have the very word, and not only as an example."""
+        return stem(word.removesuffix("'s")) in self._counts
+
     @cached_property
     def _deeds(self) -> frozenset[str]:
         return frozenset(stem(word) for _, wording in self._rows for word in wording.name)
@@ -174,7 +183,7 @@ class Index:
 
     def read(self, goal: str, flags: Iterable[str] = ()) -> Reading:
         """A request as it reads for this catalog. `flags` names the true-or-false values of its context."""
-        return read(goal, self._states.plus(map(terms, flags)))
+        return read(goal, self._states.plus(map(terms, flags)), partial(stretches, encoder=self.meanings.encoder))
 
     @cached_property
     def _states(self) -> States:
@@ -188,10 +197,14 @@ class Index:
             # "Retrieve and delete the folder" names its object once.
             later = next((other for other in reading.clauses if other.start == clause.stop), None)
             tokens += [reading.tokens[at] for at in later.span[1:40]] if later else []
-        written = " ".join(self.respelled(word) for word in clause.verb.split())
+        if heading := clause.heading:
+            tokens = [*reading.tokens[heading.first : heading.stop][:20], *tokens]
+        written = " ".join(self.respelled(word) for word in (heading or clause).verb.split())
         # "Charge it back" is the catalog's `chargeback`.
         joined = (written + token.word for token in tokens[1:6] if token.word in PARTICLES and written)
         verb = next((word for word in joined if stem(word) in self._deeds), "") or act_of(written, tokens)
+        if clause.form in ("fragment", "statement") and (clause.head or not verb) and clause.provisos:
+            verb = act_named(tokens) or verb
         tokens = list(without_speech(verb, tokens))
         spent = {stem(word) for word in (*written.split(), verb)} | {"half", "partial"}
         spent |= {*map(stem, TELLING)} if tells(verb) else set()
@@ -214,6 +227,7 @@ class Index:
             reading.terms(reading.whole(clause)[:80])[:_MOST_TERMS],
             reading.quote(reading.whole(clause)[:80]) if reading.whole(clause) != clause.span else "",
             tuple(dict.fromkeys(term for at in sorted(ids) for term in named[at])),
+            seeks_approval([token.word for token in tokens]),
         )
 
     def search(
@@ -234,7 +248,8 @@ class Index:
     def forbids(self, matches: Sequence[Match]) -> set[str]:
         """The ids of the capabilities that a prohibition with these matches is about."""
         named = [match for match in matches if match.signs["same verb"] == 1]
-        pool = named or [match for match in matches if match.score > (0.3 if self.meanings.encoder else 0.2)]
+        least = 0.3 if self.meanings.encoder else 0.2
+        pool = named or [match for match in matches if match.score > least and match.profile.changes]
         return {match.profile.id for match in pool if match.score > pool[0].score - 0.08}
 
     def best_match(self, query: Query, profile: Profile, taught: Sequence[str] = ()) -> Match:
@@ -255,9 +270,10 @@ class Index:
         things = tuple(word for word in things or wording.name if len(word) < 15)
         everything = (*wording.about, *profile.field_terms)
         acting = profile.act_terms if wording is profile.wording else wording.about
-        against = query.verb not in LIGHT_VERBS and any(opposed(query.verb, verb) for verb in wording.verbs)
+        against = {verb for verb in wording.verbs if query.verb not in LIGHT_VERBS and opposed(query.verb, verb)}
         same_verb = meanings.nearest(query.verb, wording.verbs) if query.verb else 0.0
-        same_verb = 1.0 if query.verb and stem(query.verb) == profile.deed else same_verb
+        is_sought = query.seeks_approval and profile.asks_approval
+        same_verb = 1.0 if is_sought or (query.verb and stem(query.verb) == profile.deed) else same_verb
         signs = {
             "meaning": float(text @ described),
             "plain meaning": float(plain @ described),
@@ -291,7 +307,11 @@ class Index:
             "act said": meanings.best(query.terms + (query.verb,) * (query.verb not in {*LIGHT_VERBS, ""}), acting),
             "own verb found": meanings.best(wording.verbs[:1], query.terms),
             "other act": float(bool(acts(query.verb) and profile.acts and not acts(query.verb) & profile.acts)),
-            "opposed": float(against and same_verb < 0.75),
+            "opposed": float(
+                bool(against) and meanings.nearest(query.verb, tuple(sorted({*wording.verbs} - against))) < 0.75
+            ),
+            "approval sought": float(is_sought),
+            "approval sought elsewhere": float(query.seeks_approval and not is_sought),
         }
         by_words = signs["explained by fields"] + signs["name found"] + signs["description found"] / 2 + same_verb / 2
         by_meaning = (
@@ -303,7 +323,9 @@ class Index:
         score = (by_words + by_meaning) / 6 if meanings.encoder else by_words / 3
         if profile.thing and meanings.encoder:
             score += (signs["meaning of the act"] - signs["plain meaning"] + 0.15) / 3
-        return Match(profile, score - 0.2 * signs["opposed"], signs, _is_possible(query, profile, signs))
+        return Match(
+            profile, score - 0.2 * signs["opposed"] + 0.2 * is_sought, signs, _is_possible(query, profile, signs)
+        )
 
     def _search(
         self, query: Query, topic: Vectors, limit: int, lessons: list[tuple[Profile, Wording]], learned: Vectors
@@ -364,6 +386,11 @@ def _is_possible(query: Query, profile: Profile, signs: Mapping[str, float]) -> 
     effect, verb = profile.capability.effect, query.verb
     if profile.medium and MEDIA.get(verb, profile.medium) != profile.medium:
         return False
+    if profile.asks_approval and (query.seeks_approval or "approve" in acts(verb)):
+        return query.seeks_approval
+    ways = {way_of(own) for own in profile.wording.verbs}
+    if effect != "unknown" and ways == {-way_of(verb, query.text.lower().split())} != {0}:
+        return False  # "Lift the hold" shares all but its verb with placing one.
     if effect == "read" and verb == "ask" and not {"for", "whether", "what"}.intersection(query.text.split()):
         return False  # "Ask a manager" is not done by looking one up.
     if effect == "unknown" and not profile.changes and only_changes(verb):

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from planner_core.catalog import Capability
+from planner_core.reading.approvals import is_an_answer, seeks_approval
 from planner_core.reading.english import (
     PARTICLES,
     SUCCESSES,
@@ -18,6 +19,7 @@ from planner_core.reading.english import (
     is_verb,
     lemmas,
     listed,
+    name_terms,
     split_words,
     stem,
     terms,
@@ -32,7 +34,10 @@ _MEDIA = {
     "phone": listed("sms whatsapp texts"),
     "channel": listed("channel chat slack discord"),
 }
-_MAKES_A_DEED = listed("open create issue place apply make raise file submit start run grant process request post")
+_MAKES_A_DEED = listed(
+    "open create issue place apply make raise file submit start run grant process request post book schedule"
+)
+_APPROVALS = listed("approval approvals authorisation authorization signoff consent")
 _NOTES = listed("note comment remark memo")
 _MESSAGES = listed("message letter notification fax")
 _MEDIUM_VERBS = {"email": "email", "phone": "text", "channel": "post"}
@@ -88,7 +93,7 @@ class Profile:
         verbs = tuple(dict.fromkeys(filter(None, (_MEDIUM_VERBS.get(self.medium), verb, *described))))
         # What follows "does not" is what it must not be chosen for.
         claimed = re.sub(r"\b(does not|doesn't|without|never)\b[^.;]*", "", description)
-        name = terms(self.id)
+        name = name_terms(self.id)
         title = " ".join(dict.fromkeys(word for word in words if not word.isdigit()))
         takes, gives = (
             ", ".join(" ".join(split_words(one.name)) for one in fields[:6])
@@ -175,7 +180,7 @@ class Profile:
         """The names of its fields, and the choices of its inputs."""
         fields = (*self.capability.inputs[:40], *self.capability.outputs[:40])
         choices = (str(choice) for one in self.capability.inputs[:40] for choice in one.enum[:30])
-        return tuple(dict.fromkeys(term for text in (*(f.name for f in fields), *choices) for term in terms(text)))
+        return tuple(dict.fromkeys(term for text in (*(f.name for f in fields), *choices) for term in name_terms(text)))
 
     @cached_property
     def vocabulary(self) -> Words:
@@ -196,14 +201,13 @@ class Profile:
     def verdict(self) -> Slot | None:
         """The output that says whether it went well, such as `approved` or `valid`."""
         truths = (slot for slot in self.outputs if slot.shape.type == "boolean" and len(slot.name) == 1)
-        return next((slot for slot in truths if verb_of(slot.name[0]) in SUCCESSES), None)
+        return next((slot for slot in truths if verb_of(slot.name[0]) in SUCCESSES or is_an_answer(slot.name)), None)
 
-    @property
+    @cached_property
     def asks_approval(self) -> bool:
-        return bool(
-            {"approval", "authorisation", "authorization", "signoff", "consent"}.intersection(self.wording.name)
-            and "approve" not in self.acts
-        )
+        described = [word.removesuffix("s") for word in split_words(self.capability.description[:100])]
+        is_named = bool(_APPROVALS.intersection(self.wording.name)) and "approve" not in self.acts
+        return self.capability.effect != "read" and (is_named or (bool(self.verdict) and seeks_approval(described)))
 
     @cached_property
     def product(self) -> Words:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,12 +13,18 @@ from planner_core.reading.clauses import Clause, clauses
 from planner_core.reading.conditions import limits
 from planner_core.reading.idioms import PRO_VERBS, only_looks, without_speech
 from planner_core.reading.mentions import Mention, mentions
-from planner_core.reading.scope import govern, order, repeat
+from planner_core.reading.roles import SURE, Stretch, recast
+from planner_core.reading.scope import extend, govern, head, order, repeat
 from planner_core.reading.settling import settle
 from planner_core.reading.tokens import Token, tokenize
 
+Tagger = Callable[[Sequence[Token], Sequence[Clause]], list[Stretch]]
+
 MOST_TASKS = 40
 """Clauses past this many are not searched for, and count as uncovered."""
+
+_MOST_TAGGED = 400
+"""Tokens. The tagger has seen nothing near so long, and a longer request is read by the rules alone."""
 
 _CASE = re.compile(r"\b(for|on|of) (a|an|any|anything|every)\b")
 _NO_STATES = States()
@@ -95,23 +102,34 @@ class Reading:
         """Whether a plan with no step for it has left something out. `unused` holds its values that no step takes."""
         if not clause.may_ask or (clause.closer == ":" and clause.kind == "possible"):
             return False
-        if (
-            (clause.verb in PRO_VERBS or only_looks(clause.verb))
-            and not unused
-            and _IDLE.issuperset(self.terms(clause.span[1:]))
-        ):
+        is_idle = (clause.verb in PRO_VERBS or only_looks(clause.verb)) and _IDLE.issuperset(
+            self.terms(clause.span[1:])
+        )
+        if is_idle and not unused:
             # "Please sort that out" stands for the other instructions, if there are any.
             return not any(task.kind == "instruction" for task in self.tasks if task is not clause)
         if clause.each and clause.form == "fragment":
             return False  # What is repeated is judged with the instructions that it leads into.
-        if clause.kind == "instruction" or clause.provisos or clause.head or clause.verb:
+        pointed = [self.tokens[at].sort for at in unused if self.tokens[at].sort in _POINTED]
+        if (
+            clause.chance("remark") + clause.chance("again") + clause.chance("no") >= SURE
+            and clause.form != "hearsay"
+            and not (pointed or clause.provisos)
+        ):
+            return not any(task.kind == "instruction" and task is not clause for task in self.tasks)
+        if clause.kind == "instruction" or clause.provisos or clause.head or clause.verb or clause.chance("do") >= SURE:
             return True
         if clause.form == "present" and _ASKING.intersection(self.words(clause.span)):
             return True  # "It needs a chargeback" asks for one.
         # "Damp at PRP-1" only sets the scene for what follows.
         sets_scene = clause is self.tasks[0] and any(task.kind == "instruction" for task in self.tasks[1:])
-        pointed = [self.tokens[at].sort for at in unused if self.tokens[at].sort in _POINTED]
         return clause.form == "fragment" and bool(pointed) and not (sets_scene and pointed == ["code"])
+
+    def is_foreign(self, clause: Clause) -> bool:
+        """Whether it is mostly in another script than English, so that nobody here can say what it asks for."""
+        letters = [letter for at in clause.span if self.tokens[at].sort == "word" for letter in self.tokens[at].text]
+        foreign = sum(not unicodedata.name(letter, "").startswith("LATIN") for letter in letters if letter.isalpha())
+        return foreign > max(len(letters) / 2, 4)
 
     def shown(self, clause: Clause) -> range:
         """Its tokens as a person would quote it: with its "if" or "do not", and without its "and then"."""
@@ -153,13 +171,25 @@ class Reading:
         return {clause.head: clause.stop for clause in self.clauses if clause.head}
 
 
-def read(text: str, states: States = _NO_STATES) -> Reading:
+def read(text: str, states: States = _NO_STATES, tag: Tagger | None = None) -> Reading:
+    """By rules alone, unless `tag` is given."""
     tokens = tokenize(text)
+    found = _settled(tokens, states)
+    govern(found, tokens)
+    if tag and found and len(tokens) <= _MOST_TAGGED:
+        stretches = tag(tokens, found)
+        found = recast(_settled(tokens, states), tokens, stretches)
+        govern(found, tokens)
+        extend(found, tokens)
+    head(found, tokens)
+    repeat(found, tokens)
+    return Reading(text, tokens, tuple(found), tuple(order(found, tokens)), states)
+
+
+def _settled(tokens: Sequence[Token], states: States) -> list[Clause]:
     found = clauses(tokens)
     settle(found, tokens)
     settle_cases(found, tokens, states)
     if opening := occasion(found, tokens, states):
         opening.kind, opening.cues = "background", {"occasion"}
-    govern(found, tokens)
-    repeat(found, tokens)
-    return Reading(text, tokens, tuple(found), tuple(order(found, tokens)), states)
+    return found

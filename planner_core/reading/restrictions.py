@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from planner_core.reading.clauses import Clause
+from planner_core.reading.conditions import limits
 from planner_core.reading.english import FUNCTION_WORDS, RELATIVE_DAYS, Words, listed, stem, terms
 from planner_core.reading.idioms import without_speech
 from planner_core.reading.profiles import Profile
@@ -84,7 +85,14 @@ def narrowed(reading: Reading, index: Index, prohibition: Clause, action: Action
     if _is_known(index, said, action) and not reading.limits_in(prohibition):
         return None
     first = next((at for at in places if reading.tokens[at].word not in FUNCTION_WORDS), prohibition.first)
+    # The "over" of "never refund over $500" is a small word, and says which way the limit goes.
+    first = min((first, *(limit.start for limit in limits(reading.tokens, prohibition.span))))
     return reading.condition(range(first, prohibition.stop))
+
+
+def spares(clause: Clause) -> bool:
+    """Whether it says to leave a thing alone in some case."""
+    return clause.kind == "excluded" and clause.verb == "leave" and len(clause.provisos) == 1
 
 
 def is_about_another(reading: Reading, prohibition: Clause, action: Action) -> bool:

@@ -98,7 +98,7 @@ def _command_after_condition(chunk: Chunk, tokens: Sequence[Token], words: list[
         commands = commands and not has_comparison(words[offset : offset + 2])
         is_due = not has_comma and word in ("it", "they", "he", "she") and words[offset - 1] not in FUNCTION_WORDS
         commands = commands or (is_due and bool(_DUE.match(" ".join(words[offset + 1 : offset + 4]))))
-        commands = commands or (word == "there" and words[offset + 1] == "is" and "nothing" in words[offset:])
+        commands = commands or (word in ("there", "there's") and "nothing" in words[offset + 1 : offset + 3])
         if commands or (word == "there's" and not has_comma and has_comparison(words[:offset])):
             return [head, replace(chunk, start=at, first=at, cues={","})]
     return []

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
 from planner_core.reading.clauses import Clause, words_of
 from planner_core.reading.conditions import contrasts, has_comparison, tests
 from planner_core.reading.english import AUXILIARIES, FUNCTION_WORDS, NEGATIONS, SUBJECTS, listed
+from planner_core.reading.idioms import LIGHT_VERBS, may_look
+from planner_core.reading.roles import VERY_SURE
 from planner_core.reading.tokens import Token
 
 Provisos = tuple[tuple[Clause, bool], ...]
 
 _QUALIFIES = listed("qualifies qualify does do doesn't don't not")
+_FITS = listed("qualifies qualify")
 _ECHO = (
     SUBJECTS
     | AUXILIARIES
@@ -54,12 +58,23 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             proviso, clause.kind = (limit, False), "background"
         elif _QUALIFIES.issuperset(words[1:]) and words[1:] and (rule := _rule_before(clauses[:at], tokens)):
             proviso, clause.kind = (rule, not _denies(words)), "background"
+        elif (
+            branches and (clause.cues & {"says so", "says else"} or words[-1] in _FITS) and not _ECHO.issuperset(words)
+        ):
+            proviso, clause.kind = (
+                (branches[-1][0], "says else" not in clause.cues and not _denies(words)),
+                "background",
+            )
         elif branches and _ECHO.issuperset(words):
             # "If they are" repeats the last condition.
             first = words_of(tokens, branches[-1][0])
             proviso = (branches[-1][0], _denies(words) == _denies(first))
             clause.kind = "background"
-        elif _ECHO.issuperset(words) and (asked := _asked_whether(clauses[:at], tokens, holds=not _denies(words))):
+        elif (_ECHO.issuperset(words) or "says so" in clause.cues) and (
+            asked := _asked_whether(
+                clauses[: at - bool(_trailed(clauses, at, tokens))], tokens, holds=not _denies(words)
+            )
+        ):
             proviso, clause.kind = asked[0], "background"
         if governed := _trailed(clauses, at, tokens):
             for other in governed:
@@ -75,6 +90,35 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             rival = "else" in clause.cues or _same_subject(clause, branches, tokens)
             active = (*active, proviso) if nested else (*block, proviso)
             branches = [*branches, proviso] if rival else [proviso]
+
+
+def extend(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
+    """Finds the condition of each action that the tagger is sure has one, and that `govern` gave none."""
+    for before, clause in itertools.pairwise(clauses):
+        if not clause.may_ask or clause.provisos or "always" in clause.cues or clause.chance("then") < VERY_SURE:
+            continue
+        if before.may_ask and before.provisos:
+            clause.provisos = before.provisos
+        elif before.kind == "condition":
+            clause.provisos = ((before, "unless" not in before.cues),)
+        elif before.closer == "?" and not before.provisos:
+            clause.provisos = _asked_whether([before], tokens, holds=True)
+
+
+def head(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
+    """Gives each branch that is little more than a value the heading before it, which then asks for nothing itself."""
+    heading = None
+    for clause in clauses:
+        is_plain = not clause.provisos and clause.kind not in ("condition", "excluded") and clause.form != "courtesy"
+        if is_plain and clause.closer == ":" and not may_look(clause.verb or "none") and len(clause.span) > 1:
+            heading = clause
+        elif (
+            heading and clause.may_ask and clause.provisos and (clause.form != "command" or clause.verb in LIGHT_VERBS)
+        ):
+            own = tokens[clause.first : clause.stop]
+            if any(token.is_value for token in own) and sum(bool(token.terms) for token in own) < 3:
+                clause.heading, heading.kind = heading, "background"
+                clause.head = None if clause.head is heading else clause.head
 
 
 def _rule_before(earlier: Sequence[Clause], tokens: Sequence[Token]) -> Clause | None:

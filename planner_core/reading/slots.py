@@ -11,6 +11,7 @@ from planner_core.language import Field, Shape
 from planner_core.reading.english import (
     Words,
     listed,
+    name_terms,
     split_words,
     terms,
 )
@@ -70,7 +71,8 @@ class Slot:
 
     @cached_property
     def name(self) -> Words:
-        return terms(" ".join(key for key in self.path if isinstance(key, str))) or split_words(self.label)
+        words = (word for key in self.path if isinstance(key, str) for word in name_terms(key))
+        return tuple(dict.fromkeys(words)) or split_words(self.label)
 
     @cached_property
     def about(self) -> Words:

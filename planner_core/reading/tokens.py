@@ -32,14 +32,15 @@ _SPELLED = rf"(?i:(?:{_SMALL})(?:(?:[ -]|(?<=hundred) and )(?:{_SMALL})){{0,8}})
 _UNITS = "ms|s|secs?|mins?|h|hrs?|d|[kmc]?m|[km]?g|lbs?|ml|(?i:[kmgt]b)|[kMG]?Hz|k?[VW]|A|x"
 _IN_QUOTES = r"""(?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,600}['’](?!\w)"""
 _WRITTEN_DATE = rf"(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}),? \d{{4}}\b"
-_FILE = r"\w[\w-]{0,80}(?:/[\w-]{1,80}){0,12}\.[a-z][a-z0-9]{1,4}\b(?![.@]\w)"
+_FILE = r"\w[\w-]{0,80}(?:/[\w-]{1,80}){0,12}\.[a-z][a-z0-9]{1,7}\b(?![.@]\w)"
 _CURRENCY = r"(?= (?i:dollars?|euros?|pounds|bucks|usd|eur|gbp)\b)"
 _SIGN = r"(?:(?<![\w-])-)?"
+_PERIOD = "(?:hour|day|week|fortnight|month|year|night)"
 # "A" is a number in "at least a year", and "one" is none in "this one".
 _ARTICLE = (
     r"(?:(?:(?<=least )|(?<=than )|(?<=over )|(?<=under )|(?<=within )|(?<=for )|(?<=by ))an?"
     r"|another|an extra|a further)"
-    r"(?= (?:hour|day|week|fortnight|month|year|night)\b)"
+    rf"(?= {_PERIOD}\b)|\ba(?= free {_PERIOD}\b)"
 )
 _PHONE = (
     r"\+\d[\d ()-]{5,18}\d|(?:\(\d{3}\) ?|\d{3}[-. ])\d{3}[-. ]\d{4}\b|[2-9]\d\d-0\d{3}\b"
@@ -52,7 +53,7 @@ _NAMED_CHANNEL = (
     r"(?= (?:(?:Slack|Teams|chat) )?(?:channel|chat)\b(?! (?:is|was|isn't|=)))"
 )
 _RANK = r"\d{1,4}(?:st|nd|rd|th)\b(?! of)"
-_PRONOUN = r"(?i:(?<=this )one|(?<=that )one|one(?! \w)|one (?:of|is|was|for|too|free|in|that))\b"
+_PRONOUN = r"(?i:(?<=this )one|(?<=that )one|(?<!least )(?<!than )one(?! \w)|one (?:of|is|was|for|too|in|that))\b"
 _PATTERNS: dict[Sort, str] = {
     "cited": r"(?m:^[ \t]*>[> \t]*[^\W\d].*)",
     "bullet": r"(?m:^[ \t]*(?:[-*•]|\d{1,2}[.)])(?=\s))|(?<!\S)(?:\(?[1-9]\)|\([a-h]\))(?=\s)|(?<=[-:] )1\.(?= )",
@@ -68,7 +69,8 @@ _PATTERNS: dict[Sort, str] = {
     "percent": rf"{_SIGN}(?:{_DIGITS}|{_SPELLED}) ?(?:%|per ?cent\b)"
     r"|(?:(?<=than )|(?<=least )|(?<=over )|(?<=under ))half\b(?! (?:an?|of|the)\b)",
     "number": rf"{_ARTICLE}|(?<=than ){_RANK}|{_SIGN}{_AMOUNT}(?=(?:{_UNITS})\b|-(?!way\b)[a-z]{{3}}|(?![\w]|[-./]\w))"
-    rf"|(?!{_PRONOUN}){_SPELLED}(?![-_]\w)",
+    rf"|(?!{_PRONOUN}){_SPELLED}(?:(?![-_]\w)|(?=-{_PERIOD}\b))|(?i:a dozen\b)"
+    r"|(?<![\w-])\d{1,3}(?=[-–]\d{1,3}(?:%|:| (?!or\b|and\b)\S))",
     "code": r"#?(?=(?:\w|[./-](?=\w)){0,60}?[\d_])\w+(?:[./-]\w+)*|[A-Z]{2,}(?:-[A-Z]+)+\b",
     "word": r"(?:[A-Za-z]\.){2,}|(?:Mrs?|Ms|Dr|St|Inc|Ltd|vs|etc)\.|\w+(?:['’&-]\w+)*",
     "mark": r"(?<=\d)['’]s\b|->|=>|[<>!=]=|--|\n|\S",
@@ -156,6 +158,8 @@ def pattern_of(text: str) -> str:
 def _number(text: str) -> int | Decimal:
     if digits := re.search(rf"(-?{_DIGITS}) ?([a-z]*)", text):
         return number(Decimal(digits[1].replace(",", "")) * _SCALES.get(digits[2], 1))
+    if text == "a dozen":
+        return 12
     if text.partition(" ")[0] in ("a", "an", "another"):
         return 1
     if text == "half":

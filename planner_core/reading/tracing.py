@@ -299,6 +299,8 @@ class Trace:
         words = (*query.terms, query.verb) if clause.form == "command" and not clause.head else query.terms
         choices = {term for slot in profile.inputs for choice in slot.shape.enum for term in terms(str(choice))}
         known = tuple(word for word in profile.vocabulary if word not in choices) + held + given
+        if not query.terms and self.index.compare(query, profile).signs["same verb"] == 1 and not profile.message:
+            return True  # "It is refundable if late. Refund it if so."
         if profile.capability.effect != "unknown" and not clause.head and query.verb not in ("", *profile.input_terms):
             return False  # Where effects are declared, each verb has a step of its own.
         has_content = bool(words) or any(tokens[at].is_value for at in clause.span)

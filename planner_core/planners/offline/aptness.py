@@ -32,7 +32,7 @@ def aptness(scene: Scene, setting: Setting, call: Call, known: Features) -> Feat
 
 
 def is_baseless(call: Call, features: Features) -> bool:
-    """Whether nothing in the clause speaks of this change or message. No score lets such a one be made."""
+    """Whether no word of the clause speaks of this call. No score lets such a one be made, if it cannot be undone."""
     if "message" in features:
         is_unsaid = (
             features["message verb is foreign"] or max(features["act said"], features["message verb fits"]) < 0.2
@@ -71,6 +71,7 @@ def _verb(scene: Scene, call: Call, known: Features) -> Features:
     clause, profile, verb = call.clause, call.profile, scene.queries[call.clause].verb
     vague = is_vague(verb)
     fits = max(known["same verb"], 0.9 * known["verb named"], 0.8 * known["verb described"]) * (verb not in LIGHT_VERBS)
+    fits = max(fits, known["approval sought"])
     rivals = (m for m in scene.matches[clause][:12] if m.profile is not profile and scene.reaches(m.profile))
     return {
         "verb fits": fits,
@@ -94,12 +95,20 @@ def _things(scene: Scene, call: Call, known: Features) -> Features:
     deeds = tuple(
         word for word in profile.wording.name if word in profile.act_terms and word not in profile.wording.verbs
     )
+    earlier = range(max(0, call.clause.first - 25), call.clause.first)
+    before, own = reading.terms(earlier), tuple(word for word in profile.wording.about[:8] if word not in profile.thing)
+    both = meanings.vectors([reading.quote(range(earlier.start, call.clause.stop))])[0]
+    pointed = not nouns or "one" in reading.words(call.clause.span)
     return {
         "deed named": meanings.best(query.terms, deeds),
         "object strange": 1 - min((meanings.nearest(word, near) for word in nouns), default=1),
         "object head strange": 1 - meanings.nearest(nouns[-1], near) if nouns else 0,
         "object new to the catalog": any(not scene.index.knows(word) for word in nouns),
         "no object": not nouns,
+        "object is a pronoun": pointed,
+        "spoken of before": pointed * meanings.best(own, before),
+        "named before": meanings.overlap(own, before),
+        "meant with the words before": float(both @ meanings.vectors([profile.wording.text])[0]),
         "rest explained": known["rest explained"],
         "meaning": known["meaning of the act"],
         "incomplete": bool(call.missing),
@@ -125,6 +134,17 @@ def _values(scene: Scene, setting: Setting, call: Call) -> Features:
         ),
         "takes up the context": sum(not s.span and not s.call and s.value not in before for _, s in given) / 2,
         "done already": any(other.id == call.id for other in setting.calls),
+        "ids taken": sum(slot.sort == "code" for slot, _ in given) / 2,
+        "borrows an amount": any(s.call and slot.shape.type in ("number", "integer") for slot, s in given),
+        "least sure value": min((source.chance for _, source in given), default=1),
+        "as on the other branch": any(o.profile is profile and o.clause.is_apart(clause) for o in setting.calls),
+        "as in another case": any(
+            o.profile is profile and o.clause.provisos not in ((), clause.provisos) and clause.provisos
+            for o in setting.calls
+        ),
+        "done in any case": any(
+            o.profile is profile and not o.implied and not o.clause.provisos for o in setting.calls
+        ),
         "out of reach": not scene.reaches(profile),
     }
 

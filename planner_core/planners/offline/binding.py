@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
 from planner_core.planners.offline import named
 from planner_core.planners.offline.calls import Call, Calls, Source, sources
 from planner_core.planners.offline.choices import choice_offers, truth_offers
-from planner_core.planners.offline.priors import prior
+from planner_core.planners.offline.priors import RULED_OUT, prior
 from planner_core.planners.offline.scene import Scene
-from planner_core.planners.offline.scorer import Features, Table, chances
+from planner_core.planners.offline.scorer import PRIOR, Features, Table, chances
 from planner_core.planners.offline.spelled import Spelled
 from planner_core.reading import Clause
 from planner_core.reading.profiles import Profile
 from planner_core.reading.slots import ADDRESSES, Slot
+from planner_core.reading.tokens import pattern_of, prefix_of
 
 _DEEPEST = 3
 """Look-ups that one input may go through: the ticket, its order, and that order's customer."""
@@ -71,9 +73,11 @@ class Binder:
             "for a look-up": bool(setting.serving),
             "a target": slot.role > 0,
         }
+        priors = np.array([prior(self.scene, setting.clause, profile, slot, offer) for offer in offers])
+        priors = priors + np.array([_as_rows(setting, slot, offer) for offer in offers])
         cut = len(spelled)
         return offers, [
-            part.plus({**shared, "taken": used[rows], "taken as the same": alike[rows]})
+            part.plus({**shared, "taken": used[rows], "taken as the same": alike[rows], PRIOR: priors[rows]})
             for part, rows in ((table, slice(cut)), (Table.of([row for _, row in others]), slice(cut, None)))
         ]
 
@@ -83,12 +87,9 @@ class Binder:
         for slot in sorted(profile.inputs, key=lambda slot: not slot.required)[:_MOST_INPUTS]:
             offers, tables = self.offers(setting, profile, slot)
             scores = [score for table in tables if table.size for score in self.scene.scorers.binding(table).tolist()]
-            priors = (
-                prior(self.scene, setting.clause, profile, slot, offer) + _as_rows(setting, slot, offer)
-                for offer in offers
-            )
-            scores = [score + added for score, added in zip(scores, priors, strict=True)]
-            left[slot] = sorted(zip(scores, offers, strict=True), key=lambda pair: -pair[0])[:8]
+            priors = np.hstack([table.columns[PRIOR] for table in tables])
+            allowed = compress(zip(scores, offers, strict=True), priors > RULED_OUT)
+            left[slot] = sorted(allowed, key=lambda pair: -pair[0])[:8]
         bound: dict[str, Source] = {}
         while left := {slot: offers for slot, offers in left.items() if offers}:
             slot = max(left, key=lambda slot: left[slot][0][0] + slot.required)
@@ -108,10 +109,25 @@ class Binder:
         call = self.bind(replace(setting, serving=served), helper)
         at_hand = (other for other in setting.calls if not (other.guard and other.clause.is_apart(setting.clause)))
         # A look-up that nobody asked for is not made on a loose word of the request.
-        if any(source.span and source.chance < _SURE_OF_A_WORD for source in call.bound.values()):
+        if any(self._is_loose(slot, call.bound.get(slot.label)) for slot in helper.inputs):
             return None
         return (
             None if call.missing or any(other.profile is helper and _within(call, other) for other in at_hand) else call
+        )
+
+    def _is_loose(self, slot: Slot, source: Source | None) -> bool:
+        """Whether it is unsure, one of the catalog's own words such as "account", or an id of another look."""
+        if not source or not source.span:
+            return False
+        reading, token = self.scene.reading, self.scene.reading.tokens[source.span.start]
+        is_word = token.sort == "word" and token.text.islower() and not slot.shape.enum
+        before = reading.terms(range(max(source.span.start - 1, 0), source.span.start))
+        is_unlike = bool(slot.prefix) and token.sort == "code" and prefix_of(token.text) != slot.prefix
+        is_unlike = is_unlike and pattern_of(token.text) != slot.pattern
+        return (
+            source.chance < _SURE_OF_A_WORD
+            or (is_word and slot.sort not in ADDRESSES and self.scene.index.names(token.word))
+            or (is_unlike and self.scene.meanings.best(before, slot.about) < 0.7)
         )
 
     def _others(self, setting: Setting, profile: Profile, slot: Slot) -> Iterator[tuple[Source, Features]]:

@@ -22,6 +22,7 @@ from planner_core.reading.english import (
     is_made_from,
     lemmas,
     listed,
+    opposed,
     split_words,
     stem,
     switches,
@@ -37,6 +38,7 @@ _ALIKE = 0.7
 _MOST_CHOICES = 60
 _GENERAL = listed("last this next week month year time check full late")
 """Parts of choices that are too common in requests to name one."""
+_DENIALS = NEGATIONS | listed("without excluding exclude non drop remove lift")
 _SPANS = {"morning": "am", "afternoon": "pm"} | {
     f"{said}{span}{rest}": f"{meant}{span}"
     for span in ("week", "month", "quarter", "year")
@@ -100,7 +102,9 @@ def _is_short_for(word: str, choice: Scalar, choices: tuple[Scalar, ...]) -> boo
         return any(stem(part) == stem(word) or (not lemmas(word) and part.startswith(word)) for part in own)
 
     plain = len(word) > 3 and word not in FUNCTION_WORDS and stem(word) not in _GENERAL
-    return plain and is_part(choice) and sum(map(is_part, choices)) == 1
+    return (
+        plain and NEGATIONS.isdisjoint(split_words(str(choice))) and is_part(choice) and sum(map(is_part, choices)) == 1
+    )
 
 
 def _likeness(meanings: Meanings, said: Sequence[str], words: Words) -> float:
@@ -166,6 +170,8 @@ def nearest_choice(scene: Scene, slot: Slot, places: Sequence[int]) -> Source | 
     tokens, meanings = scene.reading.tokens, scene.meanings
     alike = [
         max(((meanings.best(tokens[at].terms, terms(str(choice))), at) for at in places), default=(0, 0))
+        if NEGATIONS.isdisjoint(split_words(str(choice)))
+        else (0, 0)
         for choice in slot.shape.enum[:_MOST_CHOICES]
     ]
     (best, at), (second, _), *_ = [*sorted(alike, reverse=True), (0, 0)]
@@ -191,7 +197,7 @@ def truth_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[Sou
     if named >= 0.5:
         at = max(span, key=lambda at: scene.meanings.best(reading.tokens[at].terms, slot.name[-1:]))
         before = set(reading.words(range(max(span.start, at - 4), at)))
-        denied = bool(before & (NEGATIONS | {"without", "excluding", "exclude", "non"}))
+        denied = bool(before & _DENIALS) or any(opposed(reading.tokens[at].word, own) for own in slot.name)
         yield Source(Literal(not denied)), {**placing(reading, clause, at), "a truth": 1, "choice named": named}
 
 

@@ -90,9 +90,22 @@ class Comparer:
             return []
         places = (*self.test.subject, *self.test.numbers)
         text = self.scene.reading.quote(range(min(places), max(places) + 1))
-        asked, *described = self.scene.meanings.vectors([text, *(subject.text for _, subject in found)])
+        texts = [text, self.scene.reading.quote(self._before) or text, *(subject.text for _, subject in found)]
+        asked, before, *described = self.scene.meanings.vectors(texts)
         rows = [
-            {**comparison.features, **subject.standing, "meant": float(asked @ vector)}
+            {
+                **comparison.features,
+                **subject.standing,
+                "meant": float(asked @ vector),
+                "meant before": float(before @ vector),
+                "named before": subject.named(self._said_before),
+                "whole name before": subject.whole_name(self._said_before),
+                "name said": subject.whole_name(self.scene.reading.terms(self.test.subject)),
+                "one of few": 1 / len(found),
+                "like what is done": self.scene.meanings.overlap(subject.own[:4], self.governed.profile.vocabulary),
+                "taken by what is done": any(s.value == subject.source.value for s in self.governed.bound.values()),
+                "of what is done to": bool(self._things & _things(subject.source.call)),
+            }
             for (comparison, subject), vector in zip(found, described, strict=True)
         ]
         return [replace(c, features=row) for (c, _), row in zip(found, with_leads(rows), strict=True)]
@@ -149,6 +162,10 @@ class Comparer:
     def _words(self) -> set[str]:
         return {self.scene.reading.tokens[at].word for at in self.test.subject}
 
+    @cached_property
+    def _things(self) -> set[Expression]:
+        return _things(self.governed)
+
     def _fit(self, said: Words, subject: Subject) -> Features:
         """How well `said` speaks of the value."""
         if _ANY_VALUE.issuperset(said) and subject.named(said) < 1:
@@ -198,10 +215,9 @@ class Comparer:
             features |= _NAMED_OUTRIGHT  # A bare "over 500" is about money, and few values count in days.
         elif features["counts what is left"]:
             features |= _NAMED_OUTRIGHT
-        elif _is_unspoken_of(features) and not (
-            subject.again or subject.standing["asked for"] or not subject.source.call
-        ):
+        elif _is_unspoken_of(features) and not self._is_in_mind(subject):
             return None
+        features["unspoken of"] = _is_unspoken_of(features)
         low, *high = map(Literal, amounts)
         # "The count is 3" asks for exactly 3, and "we have 3" for at least that.
         exactly = not amounts[0] or reading.tokens[test.numbers[0] - 1].word in _COPULAS
@@ -209,6 +225,23 @@ class Comparer:
         if high:
             holds = Binary("and", Binary(">=", value, low), Binary("<=", value, high[0]))
         return Comparison(Guard(holds, (subject.source,)), features)
+
+    def _is_in_mind(self, subject: Subject) -> bool:
+        """Whether it was tested, asked for or named just before, or is the one count that its look-up gives."""
+        call = subject.source.call
+        if not call or subject.again or not call.implied or subject.named(self._said_before) >= 0.7:
+            return True
+        is_ours = any(source.span and source.span.start in self.test.subject for source in call.bound.values())
+        return is_ours and len(call.profile.outputs) == 1
+
+    @cached_property
+    def _before(self) -> range:
+        first = min((*self.test.subject, *self.test.numbers))
+        return range(max(0, first - 30), first)
+
+    @cached_property
+    def _said_before(self) -> Words:
+        return said_at(self.scene, self._before)
 
     def _against(self, subject: Subject, value: Expression) -> Comparison | None:
         """A comparison with another value: "above the configured threshold"."""
@@ -267,6 +300,8 @@ class Comparer:
             )
             if judges or not said or not (none or ((words & _SOME or self.test.negated) and "out" not in words)):
                 return None
+        if "covers" in words or ("full" in words and not its_kind) or (said and subject.explains(said) < 0.25):
+            return None  # It is set against another value, or nothing is said of this one.
         holds = Binary("==" if none else "!=" if self.test.negated else ">", value, Literal(0))
         features = {**self._fit(said, subject), "a count": 1, "its kind of count": its_kind}
         if its_kind and features.get("explained", 1) >= 0.4:
@@ -298,9 +333,10 @@ class Comparer:
     def _text(self, subject: Subject) -> Comparison | None:
         """In "the exit type is involuntary", the words that do not name the value are what it must equal."""
         test, tokens, meanings = self.test, self.scene.reading.tokens, self.scene.meanings
-        if test.numbers or test.operator not in ("", "==", "!=") or subject.slot.sort in ("date", "time", "prose"):
-            return None
         sample = self.scene.value_of(subject.source)
+        sort = "" if isinstance(sample, str) and sample.isalpha() else subject.slot.sort
+        if test.numbers or test.operator not in ("", "==", "!=") or sort in ("date", "time", "prose"):
+            return None
         naming = [at for at in test.subject if meanings.best(tokens[at].terms, subject.slot.name) >= 0.75]
         copula = next((at for at in test.subject if tokens[at].word in _COPULAS), -1)
         # With no "is", the value is what the last small word leads to: "it comes from the UK".
@@ -322,7 +358,7 @@ class Comparer:
         )
         if not rest or len(rest) > 3 or not (named >= 0.5 or subject.again or kin >= (0.25 if sample else 0.45)):
             return None
-        if subject.slot.sort and any(tokens[at].sort == "word" for at in rest):
+        if sort and any(tokens[at].sort == "word" for at in rest):
             return None
         if any(tokens[at].word in ("or", "nor") for at in range(rest[0], rest[-1])) or len(rest) == 1:
             texts = [str(tokens[at].value) for at in rest]
@@ -342,6 +378,11 @@ class Comparer:
         return Comparison(guard, features, frozenset(rest))
 
 
+def _things(call: Call | None) -> set[Expression]:
+    """The values that it is given."""
+    return {source.value for source in call.bound.values()} if call else set()
+
+
 def _is_unspoken_of(features: Features) -> bool:
     """Whether no word or unit points to the value: "she is over 65" is not about just any number of hers."""
     is_unnamed = features.get("no words") or features.get("only its owner named")
@@ -359,7 +400,7 @@ def _leads(row: Features, rows: Sequence[Features]) -> Features:
         f"{sign}, lead": max(
             -0.5, min(0.5, row.get(sign, 0) - max((other.get(sign, 0) for other in others), default=0))
         )
-        for sign in ("meant", "named", "explained", "nearness")
+        for sign in ("meant", "named", "explained", "nearness", "name said", "named before")
     }
     return {**leads, "alone at hand": row["nearness"] > 0 and all(other["nearness"] <= 0 for other in others)}
 

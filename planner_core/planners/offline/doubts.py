@@ -41,13 +41,14 @@ def doubts(reading: Reading, plan: Plan, catalog: Catalog) -> list[str]:
     changes = [(step, capability) for step, capability in every if capability.effect in ("write", "irreversible")]
     if not changes:
         return []
+    own = _unquoted(reading)
     found = (
-        *(_from(reading.text, match.start()) for match in _AFTERTHOUGHT.finditer(_unquoted(reading))),
-        *_rules(reading),
-        *_repeats(reading),
-        *(match[0] for match in _SUBJECT_TO.finditer(_unquoted(reading)) if not any(s.guard for s in plan.steps)),
-        *_reversals(reading, [capability for _, capability in changes]),
-        *_sums(reading, plan, changes),
+        *(_from(reading.text, match.start()) for match in _AFTERTHOUGHT.finditer(own)),
+        *_rules(reading, own),
+        *_repeats(reading, own),
+        *(match[0] for match in _SUBJECT_TO.finditer(own) if not any(s.guard for s in plan.steps)),
+        *_reversals(own, [capability for _, capability in changes]),
+        *_sums(reading, own, plan, changes),
         *_strays(every),
         *_doubled(reading, changes),
     )
@@ -69,9 +70,8 @@ def _from(text: str, start: int) -> str:
     return text[start : end.start() if end else None].strip()
 
 
-def _rules(reading: Reading) -> Iterator[str]:
+def _rules(reading: Reading, text: str) -> Iterator[str]:
     """An exception or a proviso in what was taken for background."""
-    text = _unquoted(reading)
     for clause in reading.clauses:
         if clause.kind in ("background", "possible") and clause.form != "courtesy" and not clause.provisos:
             start, end = reading.place(reading.shown(clause))
@@ -81,20 +81,18 @@ def _rules(reading: Reading) -> Iterator[str]:
                 yield _from(reading.text, start)
 
 
-def _repeats(reading: Reading) -> Iterator[str]:
+def _repeats(reading: Reading, text: str) -> Iterator[str]:
     """An instruction that ends in "twice" is planned once. In "it was charged twice" that is only background."""
-    text = _unquoted(reading)
     for clause in reading.tasks:
         start, end = reading.place(clause.span)
         if clause.form == "command" and (found := _REPEATED.search(text, start, end)) and found.end() == end:
             yield found[0]
 
 
-def _reversals(reading: Reading, capabilities: list[Capability]) -> Iterator[str]:
+def _reversals(text: str, capabilities: list[Capability]) -> Iterator[str]:
     """Asking to undo an act is near to it in every way but meaning: "reverse the refund", "re-enable"."""
     names = [split_words(capability.id) for capability in capabilities]
     acts, named = {stem(name[0]) for name in names if name}, {stem(word) for name in names for word in name}
-    text = _unquoted(reading)
     for match in _UNDOING.finditer(text):
         if stem(match[1].lower()) in acts and stem(match[0].split()[0].lower()) not in named:
             yield match[0]
@@ -105,12 +103,12 @@ def _reversals(reading: Reading, capabilities: list[Capability]) -> Iterator[str
             yield match[0]
 
 
-def _sums(reading: Reading, plan: Plan, changes: list[tuple[Step, Capability]]) -> Iterator[str]:
+def _sums(reading: Reading, text: str, plan: Plan, changes: list[tuple[Step, Capability]]) -> Iterator[str]:
     """Where one of several sums was picked, or a sum is to be worked out, the step may have the wrong one."""
     takes_sum = [(step, field) for step, capability in changes for field in capability.inputs if field.type == "number"]
     if not takes_sum:
         return
-    yield from (match[0] for match in _REMAINDER.finditer(_unquoted(reading)))
+    yield from (match[0] for match in _REMAINDER.finditer(text))
     if any(isinstance(step.inputs.get(field.name), Literal) for step, field in takes_sum):
         held = {
             node.value
@@ -124,12 +122,15 @@ def _sums(reading: Reading, plan: Plan, changes: list[tuple[Step, Capability]]) 
 
 
 def _doubled(reading: Reading, changes: list[tuple[Step, Capability]]) -> Iterator[str]:
-    """Two sentences about one refund must not make two."""
-    final = [step for step, capability in changes if capability.effect == "irreversible"]
-    for one, other in itertools.combinations(final, 2):
-        may_both_run = not one.guard or not other.guard or one.guard == other.guard
-        if (one.capability, one.bindings) == (other.capability, other.bindings) and may_both_run:
-            yield reading.quote(reading.tasks[0].span)
+    """Two sentences about one refund must not make two, nor the tiers of one sum a step each that all run."""
+    for (one, capability), (other, theirs) in itertools.combinations(changes, 2):
+        if capability is not theirs or (one.guard and other.guard and one.guard != other.guard):
+            continue
+        differing = [capability.takes.at([name]) for name, _ in {*one.bindings} ^ {*other.bindings}]
+        are_amounts = all(shape.type in ("number", "integer") for shape in differing)
+        are_choices = one.guard != other.guard and all(shape.enum for shape in differing)
+        if are_amounts or are_choices:
+            yield reading.quote(reading.tasks[-1].span)
 
 
 def _strays(steps: list[tuple[Step, Capability]]) -> Iterator[str]:

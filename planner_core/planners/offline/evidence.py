@@ -42,6 +42,8 @@ def of_clause(scene: Scene, clause: Clause) -> Features:
     return {
         f"form {clause.form}": 1,
         "sure to ask": clause.kind == "instruction",
+        "has a condition": bool(clause.provisos),
+        **{f"tagged {role}": chance for role, chance in clause.roles.items()},
         "shares a verb": clause.head is not None,
         "has no verb": not clause.verb,
         "known act": bool(acts(query.verb)),

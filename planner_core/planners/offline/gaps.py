@@ -6,12 +6,16 @@ from collections.abc import Iterator
 
 from planner_core.language import Literal
 from planner_core.planners.offline.calls import Call, Calls, sources, spelled_by
+from planner_core.planners.offline.leftovers import Leftovers
 from planner_core.planners.offline.scene import Scene
-from planner_core.planners.offline.search import Sketch
+from planner_core.planners.offline.search import Decision, Sketch
 from planner_core.reading import Clause, Reading
 from planner_core.reading.conditions import has_comparison
 from planner_core.reading.idioms import is_vague
 from planner_core.reading.restrictions import unkept
+from planner_core.reading.roles import VERY_SURE
+
+_SURE_ENOUGH = {"write": 0.5, "irreversible": 0.6}
 
 
 def left_out(scene: Scene, sketch: Sketch) -> list[range]:
@@ -22,6 +26,7 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
     idle = (c for c in reading.clauses if c.kind == "condition" and c not in sketch.guards and c not in bans)
     spans = [reading.shown(condition) for condition in (*sketch.unplaced, *idle)]
     spans += (*_untested(scene, sketch), *_lone_branches(reading))
+    spans += (reading.shown(clause) for clause in reading.clauses if reading.is_foreign(clause))
     for clause in reading.tasks:
         decision = sketch.decisions.get(clause)
         if not decision or not decision.calls:
@@ -29,6 +34,7 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
             if reading.must_be_covered(clause, unused) and (unused or not _only_gives_values(scene, sketch, clause)):
                 spans.append(reading.shown(clause))
             continue
+        spans += [reading.shown(clause)] if any(_is_a_guess(scene, decision, call) for call in decision.calls) else []
         spans += unkept(reading, scene.index, clause, scene.action(decision.calls[0]))
         spans += _passed_over(scene, sketch, clause, decision.calls)
         spans += _second_action(scene, sketch, clause, decision.calls[0])
@@ -45,7 +51,21 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
         if clause.each and not used.intersection(clause.each) and not any(call.loop for call in sketch.calls):
             given = (source.slot for call in decision.calls for source in call.bound.values())
             spans += [] if any(slot and slot.shape.type == "array" for slot in given) else [clause.each]
+    spans += [span for span in Leftovers(scene, sketch).spans() if not any(span.start in other for other in spans)]
     return sorted(set(spans), key=lambda span: (span.start, span.stop))
+
+
+def _is_a_guess(scene: Scene, decision: Decision, call: Call) -> bool:
+    """Whether a change, or a value of one that cannot be undone, is too unsure to pass without a person's word."""
+    effect = call.profile.capability.effect
+    if effect not in _SURE_ENOUGH or decision.outcome != "planned":
+        return False
+    lacks_its_condition = call.clause.chance("then") >= VERY_SURE and not (call.guard or scene.reading.occasion)
+    amounts = (s.slot for s in call.bound.values() if s.call and s.call.implied and s.slot and s.slot.sort == "number")
+    # "Add a month" does not mean as many months as some look-up happens to count.
+    is_borrowed = any(scene.meanings.overlap(slot.name, scene.terms[:150]) < 0.7 for slot in amounts)
+    values = (source.chance for source in call.bound.values() if effect == "irreversible" and not call.profile.message)
+    return lacks_its_condition or is_borrowed or min((decision.chance, *values)) < _SURE_ENOUGH[effect]
 
 
 def _untested(scene: Scene, sketch: Sketch) -> Iterator[range]:

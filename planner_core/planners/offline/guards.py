@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from planner_core.language import Binary
+from planner_core.planners.offline.approving import on_the_answer
 from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call, Guard, Source, joined
 from planner_core.planners.offline.comparisons import Comparer, Comparison, opposite
@@ -49,7 +50,7 @@ class Grounder:
         for group in either:
             parts = []
             for test in group:
-                part = self._placed(setting, test, earlier)
+                part = on_the_answer(self.binder, setting, test) or self._placed(setting, test, earlier)
                 if not part or (self._cuts(test) and _is_a_flag(part)):
                     part = self._either(setting, test, earlier)
                 if not part:
@@ -57,7 +58,7 @@ class Grounder:
                 parts.append(part)
                 earlier = part.reads
                 setting = replace(setting, calls=joined(setting.calls, (s.call for s in part.reads if s.call)))
-            alternatives.append(combined("and", parts))
+            alternatives.append(combined("or" if _are_choices(parts) else "and", parts))
         return combined("or", alternatives)
 
     def _cuts(self, test: Test) -> list[int]:
@@ -80,7 +81,8 @@ class Grounder:
         if test.operator == UNKNOWN_WAY:
             return None
         hints = said_at(scene, test.subject)
-        hints = hints or (*scene.reading.terms(governed.clause.span), *governed.profile.input_terms)
+        before = said_at(scene, range(max(0, setting.clause.first - 12), setting.clause.first))
+        hints = hints or (*before, *scene.reading.terms(governed.clause.span), *governed.profile.input_terms)
         known = of_the_thing(scene, test.subject, subjects(self.binder, setting, hints, earlier))
         found = Comparer(scene, test, known, governed).comparisons() if test.subject or test.numbers else []
         if not found or not (best := self.choose(scene, found)):
@@ -111,6 +113,12 @@ class Grounder:
                 for at in second.used
             )
         ]
+
+
+def _are_choices(parts: Sequence[Guard]) -> bool:
+    """Whether they are those of "gold and silver members", which no one value can both be."""
+    equal = [part.test.left for part in parts if isinstance(part.test, Binary) and part.test.operator == "=="]
+    return len(equal) == len(parts) and len({*equal}) == 1
 
 
 def _is_a_flag(guard: Guard) -> bool:

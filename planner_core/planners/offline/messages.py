@@ -226,9 +226,18 @@ def _topic(scene: Scene, message: Call) -> list[str]:
 def request_for(scene: Scene, held: Sequence[Call]) -> Expression | None:
     """What an approval is asked for. `held` holds the changes that wait for it."""
     reading = scene.reading
-    acts = dict.fromkeys(reading.quote(call.clause.span) for call in held if call.clause.form == "command")
+    acts = dict.fromkeys(
+        reading.quote(call.clause.span) if _is_told_whole(scene, call) else title(call.profile.capability)
+        for call in held
+    )
     asked = " and ".join(act[0].lower() + act[1:] for act in acts)
-    return Literal(_sentence(f"approval is needed to {asked}")) if asked else None
+    return Literal(_sentence(f"approval is needed for this: {asked}")) if asked else None
+
+
+def _is_told_whole(scene: Scene, call: Call) -> bool:
+    """Whether its clause says what is done to what, as "refund it" does not."""
+    tokens = scene.reading.tokens[call.clause.first : call.clause.stop]
+    return call.clause.form == "command" and any(token.is_value or token.terms for token in tokens[1:])
 
 
 def _subject(scene: Scene, action: Call, sorts: tuple[str, ...]) -> Expression | None:

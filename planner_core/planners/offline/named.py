@@ -64,7 +64,7 @@ def fitted_to(scene: Scene, source: Source, slot: Slot, profile: Profile) -> Sou
     is_current = is_its_own or (slot.role > 0 and source.call and source.call.implied)
     if wanted.enum and profile.changes and is_current and {*source.slot.name} <= {*slot.name}:
         return None  # The plan that someone has now is not their new plan.
-    if prefix and slot.prefix and prefix != slot.prefix:
+    if slot.prefix and prefix != slot.prefix and prefix in scene.index.kinds:
         return None
     if (ours := unit_of(slot)) and (theirs := unit_of(source.slot)) and ours != theirs and given.type != "string":
         return None
@@ -122,7 +122,7 @@ def _is_same_thing(scene: Scene, source: Source, slot: Slot, profile: Profile) -
         return sort == slot.sort or (
             not sort and meanings.best(given.name, ("team", "alias", "group", *slot.thing)) == 1
         )
-    if (prefix and prefix == slot.prefix) or given.label == slot.label:
+    if (prefix and prefix == slot.prefix) or given.label.lower() == slot.label.lower():
         return True
     if sort in ADDRESSES and source.call and slot.sort != sort:
         return False
@@ -182,6 +182,9 @@ def features(scene: Scene, clause: Clause, source: Source, slot: Slot, profile: 
         "anchor role": anchored * slot.role * ((lead == "to") - (lead != "to")),
         "anchor after to": anchored * (lead == "to"),
         "the speaker": bool({"me", "my"}.intersection(words) and _SPEAKER.intersection(given.name)),
+        "not the speaker": "me" in words[:3] and not _SPEAKER.intersection(given.name),
+        "marks own another": any(words[at - span.start].endswith("'s") for at in [anchor] if anchored >= 0.75),
+        "its owner said": meanings.best(tuple(word for word in given.about if word not in slot.about), said),
         "pointed at": bool(_POINTERS.intersection(words)),
         "maker said": meanings.overlap(maker.name[-2:], said) if maker else 0,
         "maker's act said": meanings.best(done, maker.verbs) if maker else 0,

@@ -12,7 +12,7 @@ from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call
 from planner_core.planners.offline.choices import named_choices
 from planner_core.planners.offline.scene import Scene
-from planner_core.planners.offline.scorer import Features, Table, chances
+from planner_core.planners.offline.scorer import PRIOR, Features, Table, chances
 from planner_core.reading import Clause
 from planner_core.reading.english import acts
 from planner_core.reading.idioms import is_vague, may_look, only_changes
@@ -45,7 +45,8 @@ def options(binder: Binder, setting: Setting, without: Profile | None = None) ->
         standing["lead"] = 0.1 if rival is None else max(-0.2, min(match.score - rival, 0.2))
         features = {**standing, **said, **evidence.of_call(scene, setting, call, match)}
         found.append(Option(call, match, {**features, **aptness(scene, setting, call, features)}))
-    return [replace(option, features={**option.features, **_among_ready(option, found)}) for option in found]
+    more = ({**_among_ready(option, found), **_standing(scene, option, found)} for option in found)
+    return [replace(option, features={**option.features, **own}) for option, own in zip(found, more, strict=True)]
 
 
 def _worth_binding(scene: Scene, clause: Clause, allowed: Sequence[Match]) -> list[Match]:
@@ -62,7 +63,7 @@ def _worth_binding(scene: Scene, clause: Clause, allowed: Sequence[Match]) -> li
     near += [m for m in declared if m not in near and m.profile.message and scene.is_told(clause)][:3]
     near += [m for m in declared[:20] if m not in near and names_a_choice(m.profile)][:2]
     return (
-        near + [m for m in declared if m not in near and scene.reaches(m.profile) and clause.kind == "instruction"][:2]
+        near + [m for m in declared if m not in near and scene.reaches(m.profile) and clause.kind == "instruction"][:4]
     )
 
 
@@ -89,19 +90,24 @@ def likelihoods(scene: Scene, found: Sequence[Option]) -> list[float]:
     scorer = scene.scorers.undeclared if scene.goes_by_kinship else scene.scorers.choice
     scores = scorer(Table.of([option.features for option in found])).tolist()
     ready = any(one.features["same verb"] == 1 and not one.call.missing for one in found)
-    outright = [option for option in found if _is_outright(scene, option)]
     for at, option in enumerate(found):
         if len(option.call.missing) == 1 and not ready and _is_named(scene, option):
             scores[at] = max(scores[at] + 5, 1.5)  # The examples never lack a value, and people often do.
-        if option.features.get("medium by default") and not option.call.missing:
-            scores[at] += 1.5  # Where the clause does not say how to tell someone, it is by email.
-        if [option] == outright:
-            scores[at] += 2 if option.features["effect known"] else 3
-        if option.call.profile.has_many_options and option.features["id spelled out"]:
-            scores[at] += 3  # Its many unspoken inputs tell against it, since the examples have few such.
-        if is_baseless(option.call, option.features):
+        if option.features["baseless"] and option.call.profile.capability.effect == "irreversible":
             scores[at] = -math.inf
     return chances(scores)
+
+
+def _standing(scene: Scene, option: Option, found: Sequence[Option]) -> Features:
+    features, prior = option.features, 0.0
+    if features.get("medium by default") and not option.call.missing:
+        prior += 1.5  # Where the clause does not say how to tell someone, it is by email.
+    if [option] == [other for other in found if _is_outright(scene, other)]:
+        prior += 2 if features["effect known"] else 3
+    if option.call.profile.has_many_options and features["id spelled out"]:
+        prior += 3  # Its many unspoken inputs tell against it, since the examples have few such.
+    baseless = is_baseless(option.call, features)
+    return {PRIOR: prior - 2 * baseless, "baseless": baseless}
 
 
 def _is_outright(scene: Scene, option: Option) -> bool:

@@ -16,6 +16,8 @@ from planner_core.reading.slots import ADDRESSES, Slot
 from planner_core.reading.tokens import NUMERIC, prefix_of
 
 _STRONG = 4.0
+RULED_OUT = -2 * _STRONG
+"""No fitted score makes up for a prior this low."""
 _COPYING = listed("cc bcc copying copied cc'd cc'ing ccing")
 _OWED = listed("get gets need needs")
 _SENDING = listed("send email forward share attach mail go")
@@ -27,6 +29,8 @@ def prior(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: So
     """What to add to the fitted score of `source` as the value of `slot`."""
     if part := _as_part_of_a_path(scene, profile, slot, source):
         return 2 * _STRONG * part
+    if named := _as_named_by_the_input(scene, profile, slot, source):
+        return _STRONG * named
     if profile.capability.effect == "unknown":
         if slot.sort != "money" or not profile.changes:
             return 0
@@ -64,6 +68,19 @@ def _as_part_of_a_path(scene: Scene, profile: Profile, slot: Slot, source: Sourc
         return 0
     names = [s for s in profile.inputs if s.required and s.shape.type == "string" and not s.shape.enum and not s.sort]
     return 0 if len(names) < 2 or slot not in names else 1 if names.index(slot) == (before == "/") else -1
+
+
+def _as_named_by_the_input(scene: Scene, profile: Profile, slot: Slot, source: Source) -> int:
+    """A web API's `customer` takes the `id` of a customer, and its `owner` the "acme" of "owner acme"."""
+    reading, span, name = scene.reading, source.span, slot.name
+    if source.call and source.slot and source.call.profile.has_many_options:
+        is_its_id = source.slot.path == ("id",) and scene.meanings.best(name[:1], source.call.profile.wording.name) == 1
+        return 1 if is_its_id else -(len(source.slot.path) > 1)
+    if not span or not profile.has_many_options:
+        return 0
+    before = reading.terms(range(max(span.start - 1, 0), span.start))
+    is_led = scene.meanings.best(before, name) == 1 or reading.words(range(span.start))[-1:] == [f"{slot.label}d"]
+    return -2 if len(span) > 1 and scene.meanings.best(reading.terms(span[:1]), name) == 1 else is_led
 
 
 def _is_copied(scene: Scene, clause: Clause, source: Source) -> bool:

@@ -16,6 +16,9 @@ from numpy.typing import NDArray
 Column: TypeAlias = NDArray[Any]
 Features: TypeAlias = Mapping[str, float]
 
+PRIOR = "prior"
+"""The feature that holds written log odds. It counts as it stands, and the network learns only what to add."""
+
 
 @dataclass(frozen=True)
 class Table:

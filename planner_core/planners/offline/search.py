@@ -20,7 +20,7 @@ from planner_core.planners.offline.twins import repeated_for, sent_on, twins
 from planner_core.reading import Clause
 from planner_core.reading.idioms import tells
 from planner_core.reading.reader import MOST_TASKS
-from planner_core.reading.restrictions import is_about_another, narrowed
+from planner_core.reading.restrictions import is_about_another, narrowed, spares
 
 _WIDTH = 3
 _CLOSE = 1.2
@@ -183,6 +183,9 @@ class Search:
     def _forbidding(self, call: Call) -> list[Clause]:
         scene = self.scene
         about = scene.forbidden.get(call.profile.id, [])
+        if call.profile.changes and not call.profile.message and not call.clause.provisos:
+            # In "Move it, though if it is large leave it alone", what is not to be done is not named.
+            about = [*about, *(c for c in scene.reading.clauses if c.first > call.clause.first and spares(c))]
         if call.profile.message and tells(scene.queries[call.clause].verb):
             # "Email finance. Do not email the customer" is about two messages.
             about = [clause for clause in about if clause.provisos]

@@ -19,7 +19,7 @@ from planner_core.reading.english import DETERMINERS, RELATIVE_DAYS, Words, is_v
 from planner_core.reading.profiles import Profile
 from planner_core.reading.slots import ADDRESSES, Slot
 from planner_core.reading.tokens import NUMERIC, pattern_of, prefix_of, sort_of
-from planner_core.reading.units import measured
+from planner_core.reading.units import measured, unit_at
 
 _MOST = 80
 _STEPS = np.array([2, 3, 4])
@@ -259,6 +259,9 @@ class Spelled:
     def _may_be(self, mention: Mention, slot: Slot, profile: Profile) -> bool:
         if not mention.is_exact and RELATIVE_DAYS.intersection(self.reading.words(mention.span)):
             return False  # A flow is frozen, and tomorrow is not.
+        before = mention.span.start - 1
+        if not mention.is_exact and self.reading.tokens[before].sort == "number" and unit_at(self.reading, before):
+            return False  # It is the unit of that number.
         sort = sort_of(str(mention.value)) if mention.sort == "quoted" else mention.sort
         prefix = prefix_of(str(mention.value))
         if (

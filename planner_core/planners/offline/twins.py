@@ -42,7 +42,10 @@ def repeated_for(binder: Binder, setting: Setting) -> Call | None:
     strange = [term for term in rest if scene.meanings.nearest(term, head.profile.vocabulary) < 0.6]
     fresh = (at for at in scene.reading.values_in(clause.span) if at not in used)
     known = {source.value for source in head.bound.values()}
-    complete = all(Literal(scene.reading.tokens[at].value) in known for at in fresh) and len(strange) <= (len(rest) > 1)
+    # In "30 kg of potatoes and 8 kg of cod", the strange word is a value too.
+    has_names = any(s.span and not scene.reading.values_in(s.span) for n, s in head.bound.items() if n not in changed)
+    complete = all(Literal(scene.reading.tokens[at].value) in known for at in fresh)
+    complete = complete and len(strange) <= (len(rest) > 1 and not has_names)
     return call if changed and complete else None
 
 

@@ -145,6 +145,7 @@ class Writer:
                 or gate is settled
                 or self._is_tested(gate)
                 or gate.clause.is_apart(call.clause)
+                or ((guard := self._guard(call)) and self._guard(gate) == opposite(guard))
                 or (gate.loop and not call.loop)
             ):
                 continue
