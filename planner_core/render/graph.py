@@ -165,7 +165,8 @@ def _node(graph: graphviz.Digraph, node: str, narrator: Narrator, step: Step, ma
 
 
 def _edge(graph: graphviz.Digraph, source: str, target: str, arrow: _Arrow, text: str, mark: Mark) -> None:
-    lines = [line for part in text.split("\n") for line in _lines(part, 32, 8)]
+    # A blank line parts a condition from the one that it replaces.
+    lines = [line for part in text.split("\n") for line in ("", *_lines(part, 32, 8))][1:]
     label = "<" + "".join(f'  {line}<br align="left"/>' for line in lines) + ">" if lines else None
     look = _MARKS[mark][1] | {"class": mark, "penwidth": "1" if mark == "same" else "1.8"}
     style = "dotted" if mark == "removed" else "dashed" if arrow.orders_only else "solid"

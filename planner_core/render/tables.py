@@ -14,7 +14,7 @@ from planner_core.render.outcomes import Comparison, only
 from planner_core.render.policies import rule_html
 from planner_core.render.sentences import Narrator, title
 from planner_core.render.trials import Act, ToldPaths, ToldRerun, ToldTrial, tell_facts, tell_proof, when
-from planner_core.render.words import sentence_case
+from planner_core.render.words import EFFECTS, sentence_case
 
 if TYPE_CHECKING:
     from planner_core.analysis.proofs import Proof
@@ -78,7 +78,8 @@ def paths(told: ToldPaths) -> Markup:
         )
 
     grid = _grid(["Case", "When", "What happens"], (cells(at, *row) for at, row in enumerate(rows)), "numbered")
-    return tag("div", grid, notice("warning", "", told.doubt) if told.doubt else None, kind="stack")
+    key = _key(act for _, acts in rows for act in acts)
+    return tag("div", grid, key, notice("warning", "", told.doubt) if told.doubt else None, kind="stack")
 
 
 def differences(comparison: Comparison, names: tuple[str, str] = ("Was", "Now")) -> Markup:
@@ -99,7 +100,8 @@ def differences(comparison: Comparison, names: tuple[str, str] = ("Was", "Now"))
     remark = notice("success" if sure else "warning", "", comparison.remark) if comparison.remark else None
     grid = _grid(["When", *names, *["In both"] * shared], rows) if rows else None
     numbers = tag("div", f"Steps are numbered as in “{names[1]}”.", kind="quiet") if comparison.renumbers else None
-    return tag("div", grid, grid and numbers, remark, kind="stack")
+    key = _key(act for one in comparison.differences for act in (*one.was, *one.now, *one.shared))
+    return tag("div", grid, key, grid and numbers, remark, kind="stack")
 
 
 def trial(told: ToldTrial) -> Markup:
@@ -139,6 +141,13 @@ def _acts(acts: Sequence[Act], most: int | None = None) -> Markup:
         for act in acts
     ]
     return tag("div", folded(lines, most or len(lines))) if acts else tag("div", "Nothing is changed.", kind="quiet")
+
+
+def _key(acts: Iterable[Act]) -> Markup | None:
+    """What the marks before the acts mean."""
+    used = {act.effect for act in acts}
+    marks = [tag("span", word, kind=f"act {effect}") for effect, word in EFFECTS.items() if effect in used]
+    return tag("div", *marks, kind="key") if marks else None
 
 
 def _grid(headers: Sequence[str], rows: Iterable[Iterable[object]], kind: str = "") -> Markup:

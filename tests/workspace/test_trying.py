@@ -118,3 +118,8 @@ def test_a_case_passes_by_what_it_expects_and_a_surprise_is_never_green(shop, ca
     told = shop.dry_run(Plan.parse("n = note(value=1)"), case)
     assert told.trial.passes is passes
     assert f"pd-notice pd-{tone}" in tables.trial(told)
+
+
+def test_the_table_of_paths_explains_the_marks_that_it_uses(shop):
+    key = tables.paths(shop.paths(Plan.parse('r = refund_charge(chargeId="c")'))).partition("pd-key")[2]
+    assert "cannot be undone" in key and "changes something" not in key

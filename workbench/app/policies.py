@@ -24,7 +24,7 @@ def policies_tab() -> None:
     workspace = session.workspace()
     catalog, policies, admin = workspace.catalog, workspace.policies, workspace.may("admin")
     with st.container(horizontal=True, vertical_alignment="center"):
-        about = "Each is proved for every path of a plan before it can be approved, and enforced when the flow runs."
+        about = "A policy is a standing rule. It is proved on every path before approval, and enforced in each run."
         show(tag("div", about, kind="quiet"))
         if st.button("Add a policy", icon=":material/add:", disabled=not admin):
             _edit(None, catalog)

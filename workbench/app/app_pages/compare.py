@@ -51,7 +51,8 @@ def page() -> None:
 
 
 def _start(goal: str) -> str:
-    return " ".join(goal[:40].split()) + "…" * (len(goal) > 40)
+    goal = " ".join(goal.split())
+    return goal[:48].rsplit(maxsplit=1)[0] + "…" if len(goal) > 48 else goal
 
 
 def _choices() -> dict[str, str]:

@@ -68,9 +68,9 @@ def _flow(history: History, flow: Flow) -> None:
     with facts:
         show(tag("h6", "The most that it can do"), html.worst(narrator))
         verdicts(source)
+        show(tag("h6", "What it is for"), terms(flow, narrator))
+    with side:
         show(
-            tag("h6", "What it is for"),
-            terms(flow, narrator),
             tag("h6", "Who signed"),
             tag("div", f"Written by {listed(flow.authors)}."),
             *(tag("div", event_sentence(event), kind="typed") for event in flow.approvals),
@@ -80,7 +80,6 @@ def _flow(history: History, flow: Flow) -> None:
             if flow.version > 1:
                 before = history.version(flow.version - 1).ref
                 session.link("Compare", "What changed", "difference", before=before, after=flow.ref)
-    with side:
         timeline(history)
         with st.container(horizontal=True):
             for other in history.versions[max(flow.version - 5, 0) : flow.version + 4]:
@@ -88,14 +87,12 @@ def _flow(history: History, flow: Flow) -> None:
                     session.link("Flows", f"Version {other.version}", "history", flow=other.ref)
         with st.container(horizontal=True):
             version_actions(history, flow)
+        in_force_panel(flow.name)
     heading("Step by step")
     plan_in_full(narrator, "flow")
     heading("Case by case")
     examine(source, "flow")
-    dates, files = st.columns(2, border=True)
-    with dates:
-        in_force_panel(flow.name)
-    with files:
+    with st.container(border=True):
         verify_panel()
 
 
