@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable
 
@@ -27,10 +27,10 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 pins: | $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate $(ARGS) --output-file constraints.txt pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --all-extras --no-header --no-annotate $(ARGS) --output-file constraints.txt pyproject.toml
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Plandesk needs Python 3.11 or later. Name one with PYTHON=...")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "Plandesk needs Python 3.14 or later. Name one with PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 

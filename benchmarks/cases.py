@@ -1,7 +1,5 @@
 """The cases of a benchmark folder, each with the catalog that it may use."""
 
-from __future__ import annotations
-
 import json
 import zlib
 from dataclasses import dataclass

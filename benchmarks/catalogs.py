@@ -1,7 +1,5 @@
 """How long a large catalog takes to import and to use: `python -m benchmarks.catalogs [FILE ...]`."""
 
-from __future__ import annotations
-
 import json
 import random
 import resource

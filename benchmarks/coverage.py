@@ -1,7 +1,5 @@
 """Measures coverage on right plans and on spoiled ones: python -m benchmarks.coverage FOLDER [--encoder off]."""
 
-from __future__ import annotations
-
 import argparse
 from collections import defaultdict
 from collections.abc import Iterator

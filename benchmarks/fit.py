@@ -1,7 +1,5 @@
 """Fits the offline planner's scorers: python -m benchmarks.fit FOLDER... [--encoder off] [--folds N] [--by-catalog]."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from collections.abc import Mapping, Sequence
@@ -21,7 +19,7 @@ from planner_core.reading import Indexes
 from planner_core.settings import Settings
 from planner_core.values import to_value
 
-Examples = Mapping[Case, Sequence[Example]]
+type Examples = Mapping[Case, Sequence[Example]]
 
 _UNFITTED = Scorer({"features": {"bias": [0]}, "output": []})
 _LARGEST_SET, _TYPED = 300, 1500

@@ -1,6 +1,4 @@
-"""Fits the tagger of roles: python -m benchmarks.roles FOLDER [--hold-out SHARE]. It needs torch and onnx."""
-
-from __future__ import annotations
+"""Fits the tagger of roles: python -m benchmarks.fit_tagger FOLDER [--hold-out SHARE]. It needs torch and onnx."""
 
 import argparse
 import json

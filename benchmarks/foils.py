@@ -1,7 +1,5 @@
 """Requests that a catalog cannot carry out, made up from its own ids. They teach the scorers what a gap looks like."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """A case as examples for the scorers: the search is walked along the right answer, and each choice is recorded."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Prints the offline planner's figures for each set: python -m benchmarks.measure FOLDER [--encoder off]."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import statistics

@@ -1,7 +1,5 @@
 """Prints what the model planner costs, with no model: python -m benchmarks.model FOLDER [--encoder off]."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import statistics

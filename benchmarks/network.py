@@ -1,7 +1,5 @@
 """Fitting a scorer to examples of choosing one option, or none."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

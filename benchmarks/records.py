@@ -4,8 +4,6 @@ A few real drafts are copied in SQL under new ids, times and request hashes, eac
 entries. The copy is deleted afterwards.
 """
 
-from __future__ import annotations
-
 import logging
 import os
 import sys

@@ -1,7 +1,5 @@
 """How long matching, a rule's draft and promotion take as a workspace grows: `python -m benchmarks.rules`."""
 
-from __future__ import annotations
-
 import statistics
 import subprocess
 import sys

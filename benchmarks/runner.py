@@ -1,7 +1,5 @@
 """The runner's overhead, with handlers that do nothing: `python -m benchmarks.runner` prints a table of medians."""
 
-from __future__ import annotations
-
 import statistics
 import tempfile
 import time

@@ -1,7 +1,5 @@
 """Times signing off, in a new workspace and in one of 300 flows: `python -m benchmarks.signoff` prints medians."""
 
-from __future__ import annotations
-
 import statistics
 import tempfile
 import time

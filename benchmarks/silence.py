@@ -1,7 +1,5 @@
 """Counts the offline planner's wrong plans by whether it said so: python -m benchmarks.silence FOLDER."""
 
-from __future__ import annotations
-
 import argparse
 from collections import Counter
 from pathlib import Path

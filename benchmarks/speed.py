@@ -1,7 +1,5 @@
 """Times the library, the command line and the app: prints a table of medians."""
 
-from __future__ import annotations
-
 import os
 import random
 import socket
@@ -32,7 +30,7 @@ from workbench.app import session
 
 GOAL = "Put order ORD-77 on hold and tell #orders."
 RUNS = 6
-Timed = tuple[str, Callable[[], object]]
+type Timed = tuple[str, Callable[[], object]]
 
 
 def plan_text(steps: int, seed: int) -> str:

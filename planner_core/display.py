@@ -1,7 +1,5 @@
 """Showing a thing in a notebook. It is the one place from which a lower part reaches up, and only when called."""
 
-from __future__ import annotations
-
 
 class Displayed:
     def _repr_html_(self) -> str:

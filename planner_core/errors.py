@@ -1,7 +1,5 @@
 """The errors that a user can act on. Each names its cause and its fix."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from difflib import get_close_matches
 

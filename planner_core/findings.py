@@ -1,14 +1,12 @@
 """A problem as a value."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Literal
 
 from planner_core.display import Displayed
 from planner_core.records import Record
 
-Severity = Literal["error", "warning"]
+type Severity = Literal["error", "warning"]
 
 
 class Place(Record):

@@ -1,7 +1,5 @@
 """The one canonical JSON, and the one hash."""
 
-from __future__ import annotations
-
 import hashlib
 
 import simplejson

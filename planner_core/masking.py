@@ -1,7 +1,5 @@
 """Keys and card numbers that were pasted into a text are taken out before it is planned, sent or stored."""
 
-from __future__ import annotations
-
 import re
 
 KEY, CARD = "[masked key]", "[masked card number]"

@@ -1,7 +1,5 @@
 """The base of everything that is stored or printed as JSON."""
 
-from __future__ import annotations
-
 from typing import Self
 
 import simplejson

@@ -1,7 +1,5 @@
 """What a person asks for: the goal as typed, named values and a tenant."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """A workspace's settings. This is the only reader of the environment."""
 
-from __future__ import annotations
-
 import os
 import tomllib
 from collections.abc import Iterator
@@ -80,7 +78,7 @@ class Settings:
             return TypeAdapter(cls).validate_python(own | given)
 
 
-Role = Literal["author", "reviewer", "admin"]
+type Role = Literal["author", "reviewer", "admin"]
 EVERY_TENANT = "*"
 
 _Count = Annotated[int, Field(ge=1, le=10, strict=True)]

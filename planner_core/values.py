@@ -1,22 +1,19 @@
 """The values that plans work on: JSON's, with exact decimal numbers."""
 
-from __future__ import annotations
-
 import dataclasses
 import re
 from collections.abc import Mapping
 from datetime import date
 from decimal import Context, Decimal
 from enum import Enum
-from typing import TypeAlias
 from uuid import UUID
 
 from pydantic import BaseModel
 
 from planner_core.errors import InputError
 
-Scalar: TypeAlias = bool | int | Decimal | str | None
-Value: TypeAlias = "Scalar | list[Value] | dict[str, Value]"
+type Scalar = bool | int | Decimal | str | None
+type Value = Scalar | list[Value] | dict[str, Value]
 
 MAX_DEPTH = 64
 MAX_DIGITS = 400

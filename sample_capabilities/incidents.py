@@ -1,16 +1,16 @@
 """Incidents: deploys, pools, metrics, paging and feature flags."""
 
 from decimal import Decimal
-from typing import Annotated, Literal, TypeAlias, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from planner_core.catalog import Omittable, Unit, capability
 from planner_core.errors import InputError, RefusedError
 from sample_capabilities.state import Company, Percent, Row, add, company, find
 
-Services: TypeAlias = Literal["payments", "checkout", "search", "auth", "inventory", "notifications"]
-Service: TypeAlias = Annotated[Services, "Service name"]
-Minutes: TypeAlias = Annotated[int, Unit("minutes")]
-Milliseconds: TypeAlias = Annotated[Decimal, Unit("ms")]
+type Services = Literal["payments", "checkout", "search", "auth", "inventory", "notifications"]
+type Service = Annotated[Services, "Service name"]
+type Minutes = Annotated[int, Unit("minutes")]
+type Milliseconds = Annotated[Decimal, Unit("ms")]
 
 SCALE_STEP = 2
 MAX_REPLICAS = 100

@@ -1,14 +1,14 @@
 """Offboarding: an employee's accounts, files, mail, laptop and badge."""
 
-from typing import Annotated, Literal, TypeAlias, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from planner_core.catalog import Omittable, Unit, capability
 from planner_core.errors import InputError, RefusedError
 from sample_capabilities.state import Company, Row, company, find
 
-EmployeeEmail: TypeAlias = Annotated[str, "Work email of the employee"]
-UserEmail: TypeAlias = Annotated[str, "Work email of the user"]
-AssetTag: TypeAlias = Annotated[str, "Asset tag of the laptop, e.g. LT-1000"]
+type EmployeeEmail = Annotated[str, "Work email of the employee"]
+type UserEmail = Annotated[str, "Work email of the user"]
+type AssetTag = Annotated[str, "Asset tag of the laptop, e.g. LT-1000"]
 
 
 def _employee(data: Company, email: str) -> Row:

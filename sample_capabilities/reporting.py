@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from typing import Annotated, Any, Literal, NotRequired, TypeAlias, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 from urllib.parse import quote
 
 from planner_core.catalog import Omittable, capability
@@ -12,10 +12,10 @@ from sample_capabilities.files import as_csv, as_pdf, as_xlsx, table
 from sample_capabilities.state import Company, Dollars, Percent, company
 from sample_capabilities.support import OrderStatus
 
-Period: TypeAlias = Literal["YESTERDAY", "LAST_WEEK", "THIS_MONTH", "LAST_MONTH", "LAST_QUARTER"]
-Region: TypeAlias = Literal["US", "EU", "UK", "APAC"]
-Dimension: TypeAlias = Literal["COUNTRY", "PRODUCT", "SALES_CHANNEL", "DAY"]
-Refunded: TypeAlias = Annotated[Dollars, "Dollars refunded"]
+type Period = Literal["YESTERDAY", "LAST_WEEK", "THIS_MONTH", "LAST_MONTH", "LAST_QUARTER"]
+type Region = Literal["US", "EU", "UK", "APAC"]
+type Dimension = Literal["COUNTRY", "PRODUCT", "SALES_CHANNEL", "DAY"]
+type Refunded = Annotated[Dollars, "Dollars refunded"]
 
 _COLUMNS: dict[Dimension, Literal["country", "product", "salesChannel", "day"]] = {
     "COUNTRY": "country",

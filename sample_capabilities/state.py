@@ -9,15 +9,15 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from threading import RLock
-from typing import Annotated, Any, TypeAlias, cast
+from typing import Annotated, Any, cast
 
 from planner_core.catalog import Unit
 from planner_core.documents import read_document
 from planner_core.errors import InputError, RefusedError, suggest
 
-Row: TypeAlias = dict[str, Any]
-Dollars: TypeAlias = Annotated[Decimal, Unit("dollars")]
-Percent: TypeAlias = Annotated[Decimal, Unit("percent")]
+type Row = dict[str, Any]
+type Dollars = Annotated[Decimal, Unit("dollars")]
+type Percent = Annotated[Decimal, Unit("percent")]
 
 CENT = Decimal("0.01")
 _LOCK = RLock()

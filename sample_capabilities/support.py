@@ -2,16 +2,16 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated, Literal, NotRequired, TypeAlias, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from planner_core.catalog import Omittable, Unit, capability
 from planner_core.errors import InputError, RefusedError
 from sample_capabilities.state import Company, Dollars, Row, add, company, find, payable
 
-OrderId: TypeAlias = Annotated[str, "Order number, e.g. ORD-100"]
-OrderStatus: TypeAlias = Annotated[Literal["PENDING", "SHIPPED", "DELIVERED", "CANCELLED"], "Fulfilment status"]
-TicketId: TypeAlias = Annotated[str, "Ticket number, e.g. TCK-100"]
-Message: TypeAlias = Annotated[str, "Message text"]
+type OrderId = Annotated[str, "Order number, e.g. ORD-100"]
+type OrderStatus = Annotated[Literal["PENDING", "SHIPPED", "DELIVERED", "CANCELLED"], "Fulfilment status"]
+type TicketId = Annotated[str, "Ticket number, e.g. TCK-100"]
+type Message = Annotated[str, "Message text"]
 
 
 class Charge(TypedDict):

@@ -6,8 +6,6 @@
 Each request gets the next reply, and the last reply repeats. `server.requests` holds what arrived.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

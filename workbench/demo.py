@@ -1,7 +1,5 @@
 """Fills a workspace by using it: every draft, review and run in it is real, on the samples and with their policies."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """A dry run: the interpreter on values that a person or the solver made up. No handler is called."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """How much of a request a plan carries out, and what it does beyond the request, whoever wrote the plan."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
@@ -19,7 +17,7 @@ from planner_core.records import Record
 if TYPE_CHECKING:
     from planner_core.reading.index import Index, Taught
 
-Kind = Literal["covered", "uncovered", "condition", "background", "excluded"]
+type Kind = Literal["covered", "uncovered", "condition", "background", "excluded"]
 
 
 class Passage(Record):

@@ -1,7 +1,5 @@
 """What differs in behaviour between two plans. It is empty when their hashes are equal, and only then."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -12,7 +10,7 @@ from planner_core.language import Step
 from planner_core.plan import Plan
 from planner_core.plan.behaviour import normal
 
-Kind = Literal["added", "removed", "capability", "binding", "guard", "loop", "waits", "no longer waits", "input"]
+type Kind = Literal["added", "removed", "capability", "binding", "guard", "loop", "waits", "no longer waits", "input"]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """All that the solver can say of one valid plan. Each part is worked out when first asked for, and z3 loads then."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache

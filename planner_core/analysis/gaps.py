@@ -1,7 +1,5 @@
 """What a plan leaves out: what its coverage finds, together with what its planner admitted."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace

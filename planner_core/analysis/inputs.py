@@ -1,7 +1,5 @@
 """A plan's `input` lines: writing them from a context's types, and checking a context's values against them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 from planner_core.analysis.typecheck import TypeChecker

@@ -1,7 +1,5 @@
 """Which step of one plan is which step of another."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,7 +12,7 @@ from planner_core.language import show, show_line
 from planner_core.plan import Plan
 from planner_core.plan.behaviour import canonical_ranks, normal
 
-Pair = tuple[int, int]
+type Pair = tuple[int, int]
 
 # Small enough that what a step does outweighs where it stands.
 _CARRIED = 0.15

@@ -1,7 +1,5 @@
 """What is odd about a plan's paths: valid, but seldom what its author meant."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

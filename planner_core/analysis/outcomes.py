@@ -1,7 +1,5 @@
 """The cases in which two plans do different things, given the same context and the same answers to the same calls."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress

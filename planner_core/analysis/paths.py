@@ -1,7 +1,5 @@
 """Every path: a small set of cases in which each step runs and is skipped, and each limit is met from both sides."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Whether a policy makes sense for a catalog, and its rule as the guard of one step."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial, reduce

@@ -1,14 +1,12 @@
 """Plans as predictions in the benchmark format, and the figures that compare predictions with the right answers."""
 
-from __future__ import annotations
-
 import itertools
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import Any
 
 from planner_core.errors import PlandeskError
 from planner_core.language import (
@@ -29,10 +27,10 @@ from planner_core.language import (
 from planner_core.plan import Plan
 from planner_core.values import Value
 
-Json: TypeAlias = Mapping[str, Any]
+type Json = Mapping[str, Any]
 """A case or a prediction, as `json.loads` gives it."""
 
-_Variable: TypeAlias = tuple[str, tuple[str | int, ...]]
+type _Variable = tuple[str, tuple[str | int, ...]]
 _PARTS = ("node", "edge", "param_name", "param_value")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in")
 _MALFORMED = (AttributeError, KeyError, TypeError, ValueError, RecursionError, PlandeskError)

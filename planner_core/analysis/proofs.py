@@ -1,7 +1,5 @@
 """Each policy proved on every path of a plan, or broken by a case."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,7 +17,7 @@ from planner_core.plan import Plan, Policy
 from planner_core.plan.policies import applying
 from planner_core.values import Value
 
-Verdict = Literal["holds", "repeated", "broken", "unknown"]
+type Verdict = Literal["holds", "repeated", "broken", "unknown"]
 """`repeated` holds for each call, but the calls of one run can add up to more than the limit."""
 
 

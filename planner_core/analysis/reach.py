@@ -1,7 +1,5 @@
 """What a step may read, for a form to offer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The conditions that make a plan keep to its policies."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,7 +10,7 @@ from planner_core.language.tree import operands
 from planner_core.plan import Plan, Policy
 from planner_core.plan.edits import with_step
 
-Completer = Callable[[Plan], Plan | None]
+type Completer = Callable[[Plan], Plan | None]
 """Declares a plan's inputs, and gives None for one that is not valid."""
 
 

@@ -1,14 +1,11 @@
 """A case that is kept with a flow, and run again on each revision of its plan."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
 
 from planner_core.analysis.cases import Case, Trial
 from planner_core.analysis.examination import Examination
@@ -20,8 +17,6 @@ from planner_core.language.typed import typed_value
 from planner_core.plan import Plan
 from planner_core.records import Record
 from planner_core.values import Value
-
-Item = TypeVar("Item")
 
 
 class SavedCase(Record):
@@ -44,7 +39,7 @@ class SavedCase(Record):
         pairs = [(old.steps[a], new.steps[b]) for a, b in match(old, new).items()]
         ids = {was.id: now.id for was, now in pairs if was.capability == now.capability}
 
-        def renamed(by_step: dict[str, Item]) -> dict[str, Item]:
+        def renamed[Item](by_step: dict[str, Item]) -> dict[str, Item]:
             return {ids[id]: item for id, item in by_step.items() if id in ids}
 
         failures = tuple(renamed(dict.fromkeys(self.case.failures)))
@@ -74,7 +69,7 @@ def _written(was: Expression, now: Expression, lacking: Mapping[str, Shape]) -> 
     elif isinstance(now, Template) and isinstance(was, Literal | Template):
         text = "\0".join(was.texts) if isinstance(was, Template) else str(was.value)
         holes = ("([^\0]+?)" if name(part) else "\0" for part in now.parts)
-        pattern = re.escape(now.texts[0]) + "".join(map(str.__add__, holes, map(re.escape, now.texts[1:])))
+        pattern = re.escape(now.texts[0]) + "".join(map(str.__add__, holes, map(re.escape, now.texts[1:]), strict=True))
         if found := re.fullmatch(pattern, text):
             for own, typed in zip(filter(None, map(name, now.parts)), found.groups(), strict=True):
                 with suppress(InputError):

@@ -1,7 +1,5 @@
 """Grouping phrases that ask for the same thing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 

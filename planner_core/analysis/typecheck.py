@@ -1,7 +1,5 @@
 """What each expression of a step reads, and whether its type fits where it stands."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Mapping

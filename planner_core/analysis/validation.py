@@ -1,7 +1,5 @@
 """Every finding on a plan at once, each with its place and a fix."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 

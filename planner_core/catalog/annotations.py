@@ -1,7 +1,5 @@
 """What people add to an imported capability. It is kept apart from the source, so it outlives the next import."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Self
 

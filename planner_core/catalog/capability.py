@@ -1,7 +1,5 @@
 """Capabilities and the catalog that holds them. Data only: handlers are passed to the runner."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Literal

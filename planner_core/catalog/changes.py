@@ -1,7 +1,5 @@
 """How one catalog differs from another, and the semantic version that follows from it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
@@ -12,7 +10,7 @@ from planner_core.hashing import canonical
 from planner_core.language import Field, Shape
 from planner_core.records import Record
 
-Level = Literal["major", "minor", "patch"]
+type Level = Literal["major", "minor", "patch"]
 LEVELS: tuple[Level, ...] = ("major", "minor", "patch")
 
 

@@ -1,7 +1,5 @@
 """Which inputs are credentials. A handler supplies those, so no planner sees them and no plan holds them."""
 
-from __future__ import annotations
-
 import re
 
 from planner_core.catalog.fields import altered, by_path, name_words

@@ -1,7 +1,5 @@
 """An effect that a source states, and one that is only suggested, for a person to confirm."""
 
-from __future__ import annotations
-
 from typing import Any, cast, get_args
 
 from planner_core.catalog.capability import Effect

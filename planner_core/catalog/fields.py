@@ -1,7 +1,5 @@
 """Fields by their dotted path, and as a person declares one in a line: `items[].price: number in cents`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Which reader a file goes to. The content decides, and a reader loads only when a file needs it."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import replace
 from pathlib import Path

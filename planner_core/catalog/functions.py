@@ -1,14 +1,13 @@
 """Typed Python functions as capabilities, and as their handlers."""
 
-from __future__ import annotations
-
 import inspect
 import re
+from annotationlib import Format
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import ModuleType
-from typing import Annotated, Any, TypeVar, get_type_hints, overload
+from typing import Annotated, Any, get_type_hints, overload
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
@@ -20,23 +19,22 @@ from planner_core.errors import InputError, suggest
 from planner_core.language import Field
 from planner_core.values import Value, to_output, to_value
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _MARK = "__plandesk_capability__"
 _SIGNATURE = "__plandesk_signature__"
 _SECTION = re.compile(r"^(?:Args|Arguments|Parameters|Returns|Raises)(?::|\n-+)$|^:(?:param|returns?|raises)\b", re.M)
 
 
 @overload
-def capability(function: _Function, /) -> _Function: ...
+def capability[Function: Callable[..., Any]](function: Function, /) -> Function: ...
 @overload
-def capability(
+def capability[Function: Callable[..., Any]](
     *,
     effect: Effect = ...,
     id: str | None = ...,
     tenants: Sequence[str] = ...,
     idempotent: bool = ...,
     examples: Sequence[str] = ...,
-) -> Callable[[_Function], _Function]: ...
+) -> Callable[[Function], Function]: ...
 def capability(
     function: Any = None,
     /,
@@ -49,7 +47,7 @@ def capability(
 ) -> Any:
     """Marks a function as a capability, and leaves it as it is. Its types are read when a catalog is made."""
 
-    def mark(function: _Function) -> _Function:
+    def mark[Function: Callable[..., Any]](function: Function) -> Function:
         if not inspect.isfunction(function):
             raise InputError("`@capability` marks a function.", 'Name its options: `@capability(effect="read")`.')
         stated = {"effect": effect, "tenants": tenants, "idempotent": idempotent, "examples": examples}
@@ -135,7 +133,8 @@ class _Signature:
 
     @cached_property
     def parameters(self) -> list[Member]:
-        return [self.member(parameter) for parameter in inspect.signature(self.function).parameters.values()]
+        signature = inspect.signature(self.function, annotation_format=Format.STRING)
+        return [self.member(parameter) for parameter in signature.parameters.values()]
 
     @cached_property
     def result(self) -> Field:

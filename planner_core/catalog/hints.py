@@ -1,21 +1,19 @@
 """Python annotations as shapes, and plan values as the Python values that an annotation asks for."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from enum import Enum
-from types import NoneType, UnionType
+from types import NoneType
 from typing import (
     Annotated,
     Any,
     Literal,
     NotRequired,
     Required,
-    TypeAlias,
+    TypeAliasType,
     TypeVar,
     Union,
     get_args,
@@ -32,9 +30,8 @@ from planner_core.errors import InputError
 from planner_core.language.shapes import ANY, Field, Kind, Shape, common, shape_of
 from planner_core.values import to_value
 
-Side = Literal["input", "output"]
+type Side = Literal["input", "output"]
 
-_T = TypeVar("_T")
 _NOT_NULL = object()
 _KINDS: dict[type, Kind] = {
     bool: "boolean",
@@ -46,7 +43,7 @@ _KINDS: dict[type, Kind] = {
     UUID: "string",
 }
 
-Omittable: TypeAlias = Annotated[_T | None, _NOT_NULL]
+type Omittable[T] = Annotated[T | None, _NOT_NULL]
 """None when a plan leaves it out, yet a plan may not pass null: a null amount must not mean "refund everything"."""
 
 
@@ -90,7 +87,7 @@ def unwrap(annotation: Any) -> tuple[Any, list[Any]]:
 
 
 def alternatives(bare: Any) -> tuple[Any, ...]:
-    return get_args(bare) if get_origin(bare) in (Union, UnionType) else (bare,)
+    return get_args(bare) if get_origin(bare) is Union else (bare,)
 
 
 def is_record(bare: Any) -> bool:
@@ -133,8 +130,8 @@ def _bare_shape(bare: Any, side: Side, within: tuple[Any, ...]) -> Shape:
         shapes = [shape_for(option, side, within) for option in options if option is not NoneType]
         shape = common(shapes)
         return shape.model_copy(update={"nullable": shape.nullable or NoneType in options})
-    if hasattr(kind, "__value__"):
-        return ANY if bare in within else shape_for(kind.__value__, side, deeper)
+    if isinstance(kind, TypeAliasType):
+        return ANY if bare in within else shape_for(_meaning(kind, arguments), side, deeper)
     if is_record(kind):
         members = [] if ends or bare in within else list(_members(kind, side))
         # Only a pydantic model answers to its aliases. The others keep their attributes' names.
@@ -155,6 +152,14 @@ def _bare_shape(bare: Any, side: Side, within: tuple[Any, ...]) -> Shape:
         f"A plan cannot carry a value of type `{getattr(kind, '__name__', kind)}`.",
         "Use str, int, Decimal, float, bool, date, Literal, an Enum, list, dict, a TypedDict, dataclass or model.",
     )
+
+
+def _meaning(alias: TypeAliasType, arguments: tuple[Any, ...]) -> Any:
+    """What a `type` statement stands for, with these types for its parameters."""
+    given = dict(zip(alias.__type_params__, arguments, strict=False))
+    if not given or isinstance(alias.__value__, TypeVar):
+        return given[alias.__value__] if given else alias.__value__
+    return alias.__value__[*(given[parameter] for parameter in alias.__value__.__parameters__)]
 
 
 def _choices(choices: Sequence[object]) -> Shape:
@@ -192,32 +197,7 @@ def _members(record: Any, side: Side) -> Iterator[Member]:
 
 def to_python(annotation: Any, value: Any) -> Any:
     """A plan's value as a Decimal, Enum, date, dataclass or whatever else is asked for, within its constraints."""
-    bare, _ = unwrap(annotation)
-    if not _has_records(bare):
-        return TypeAdapter(_without_marks(annotation)).validate_python(value)
-    # pydantic refuses `typing.TypedDict` before Python 3.12, so whatever may hold one is walked here.
-    kind, arguments = get_origin(bare) or bare, get_args(bare)
-    if is_record(kind):
-        members = {member.attribute: member.annotation for member in _members(kind, "input")}
-        if not isinstance(value, dict):
-            raise ValueError(f"it should be an object with the fields of {kind.__name__}")
-        return kind(**{key: to_python(members.get(key, Any), item) for key, item in value.items()})
-    if len(options := alternatives(bare)) > 1:
-        if value is None and NoneType in options:
-            return None
-        if len(options := tuple(option for option in options if option is not NoneType)) == 1:
-            return to_python(options[0], value)
-    elif isinstance(value, list) and (len(arguments) == 1 or arguments[1:] == (...,)):
-        return (tuple if kind is tuple else list)(to_python(arguments[0], item) for item in value)
-    elif isinstance(value, dict) and issubclass(kind, Mapping):
-        return {to_python(arguments[0], key): to_python(arguments[1], item) for key, item in value.items()}
-    return TypeAdapter(_without_marks(annotation)).validate_python(value)
-
-
-def _has_records(bare: Any) -> bool:
-    if is_record(bare):
-        return not issubclass(get_origin(bare) or bare, BaseModel)
-    return get_origin(bare) is not Literal and any(_has_records(unwrap(item)[0]) for item in get_args(bare))
+    return TypeAdapter(_without_marks(annotation)).validate_python(value, by_name=True)
 
 
 def _without_marks(annotation: Any) -> Any:

@@ -1,7 +1,5 @@
 """What was read from one file, and all that was changed or left out on the way."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterable, Iterator

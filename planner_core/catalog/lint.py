@@ -1,7 +1,5 @@
 """What in a catalog makes planners go wrong, worst first."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping

@@ -1,7 +1,5 @@
 """Importing Python code from disk."""
 
-from __future__ import annotations
-
 import importlib
 import importlib.util
 import sys

@@ -1,12 +1,10 @@
 """The native catalog file. What is not understood is refused: a dropped `tenants` would open a capability to all."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from planner_core.catalog.capability import Capability, Catalog, Effect, Example
 from planner_core.catalog.fields import MAX_NESTING
@@ -20,7 +18,6 @@ READABLE = (
     "or JSON or YAML with a `capabilities` list."
 )
 
-_T = TypeVar("_T")
 _EFFECTS: dict[str, Effect] = {effect: effect for effect in get_args(Effect)}
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _SEMANTIC = re.compile(r"(0|[1-9][0-9]{0,8})(\.(0|[1-9][0-9]{0,8})){2}(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?")
@@ -78,7 +75,7 @@ class _Entry:
             return _FLAGS[word]
         raise self.error(f"`{key}` is neither true nor false.", f"Write `{key}: true` or `{key}: false`.")
 
-    def choice(self, key: str, choices: Mapping[str, _T], default: _T) -> _T:
+    def choice[T](self, key: str, choices: Mapping[str, T], default: T) -> T:
         if self.values.get(key) is None:
             return default
         word = str(self.values[key]).strip()

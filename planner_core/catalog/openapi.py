@@ -1,7 +1,5 @@
 """OpenAPI 3 and Swagger 2: one capability an operation."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator

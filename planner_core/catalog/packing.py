@@ -1,7 +1,5 @@
 """Capabilities as compact text, in which a field that recurs is written, and read back, once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 

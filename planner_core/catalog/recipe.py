@@ -1,7 +1,5 @@
 """What a workspace's catalog is made of: its sources, what is chosen of each, and their annotations."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

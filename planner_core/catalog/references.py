@@ -1,7 +1,5 @@
 """Following `$ref`: within a file, and to files in its folder. Never to a URL, and never out of the folder."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path

@@ -1,7 +1,5 @@
 """JSON Schema as fields. A schema can be endless, so it is expanded from the top, within a budget."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -20,7 +18,7 @@ from planner_core.language import Field, Shape
 from planner_core.language.shapes import SPELLINGS, Kind, kind_of, widest
 from planner_core.values import Scalar
 
-Side = Literal["input", "output"]
+type Side = Literal["input", "output"]
 
 MAX_LEVELS = 5
 FIELD_BUDGET = 120

@@ -1,7 +1,5 @@
 """A catalog as a spreadsheet: a row for each input and output, or a row for each capability."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
@@ -18,7 +16,7 @@ from planner_core.errors import InputError
 from planner_core.hashing import canonical
 from planner_core.language import Field, Shape
 
-SheetFormat = Literal["xlsx", "csv"]
+type SheetFormat = Literal["xlsx", "csv"]
 
 _HINTS = {
     "Capability": "Its name. Leave it blank to go on with the capability above.",

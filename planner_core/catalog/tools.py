@@ -1,7 +1,5 @@
 """Lists of tools that are described by JSON Schema: MCP's, OpenAI's, Anthropic's, and ACM's capabilities."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

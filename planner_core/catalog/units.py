@@ -1,7 +1,5 @@
 """The unit that a description states, and whether two units are one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

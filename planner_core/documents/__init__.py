@@ -1,7 +1,5 @@
 """Reading users' files into values, and writing values as JSON or YAML. YAML loads only when it is needed."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from planner_core.documents.checks import MAX_BYTES, decoded, refuse_large

@@ -1,7 +1,5 @@
 """What is refused in a document of either format."""
 
-from __future__ import annotations
-
 from decimal import Decimal, DecimalException
 
 from planner_core.errors import InputError

@@ -1,7 +1,5 @@
 """JSON with exact numbers, in which no key may be given twice."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from itertools import count, islice

@@ -1,7 +1,5 @@
 """CSV and Excel files as rows of text, and rows of text as such files. Text never becomes a formula."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
@@ -14,7 +12,7 @@ from typing import Any
 
 from planner_core.errors import InputError
 
-Rows = list[list[str]]
+type Rows = list[list[str]]
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 50

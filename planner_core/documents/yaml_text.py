@@ -1,7 +1,5 @@
 """YAML that means what the same JSON would, within limits on nesting and aliases."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """A flow in each format that it can leave the workbench in."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from io import BytesIO
 from zipfile import ZipFile, ZipInfo

@@ -1,7 +1,5 @@
 """A flow as ACM's `existingPlan`, with the wrapper that gives it bindings and the run rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Writing Java in which users' text stays text, and that stays within the limits of a class file."""
 
-from __future__ import annotations
-
 import re
 
 from planner_core.errors import InputError

@@ -1,7 +1,5 @@
 """A flow as Java for Nexora: its steps and triggers, and the plugin that plans and runs them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import partial

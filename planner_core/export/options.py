@@ -1,7 +1,5 @@
 """What an export is given beside the flow."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 

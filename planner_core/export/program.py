@@ -1,10 +1,7 @@
 """A flow as the support code of both engines reads it, with every name, type and policy already looked up."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from planner_core.catalog import Capability
 from planner_core.flows import Definition
@@ -31,7 +28,7 @@ from planner_core.language.tree import NULL
 from planner_core.plan import Policy
 from planner_core.values import Scalar
 
-Term: TypeAlias = "tuple[str | int | bool | Term | None, ...]"
+type Term = tuple[str | int | bool | Term | None, ...]
 """The name of a function that each engine's support code defines, then its arguments."""
 
 _NAMES = {"==": "equal", "and": "and", "or": "or", "in": "isIn"}

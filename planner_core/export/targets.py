@@ -1,7 +1,5 @@
 """What the exports to both engines share: their support files, and how they refuse."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from importlib.resources import files
 

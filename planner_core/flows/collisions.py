@@ -1,7 +1,5 @@
 """Whether two triggers could match one request."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from planner_core.flows.triggers import Trigger, Way

@@ -1,7 +1,5 @@
 """Comments on a submission, and where each stands in a later revision."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 

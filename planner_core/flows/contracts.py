@@ -1,7 +1,5 @@
 """What a plan uses of each capability. An approval binds this, and nothing else of the catalog."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 

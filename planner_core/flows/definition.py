@@ -1,7 +1,5 @@
 """All that a reviewer signs for."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

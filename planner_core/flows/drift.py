@@ -1,7 +1,5 @@
 """How a catalog departs from what an approval bound, and how badly."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
@@ -17,7 +15,7 @@ from planner_core.records import Record
 if TYPE_CHECKING:
     from planner_core.flows.flow import Flow
 
-Grade = Literal["broken", "needs a look", "untouched"]
+type Grade = Literal["broken", "needs a look", "untouched"]
 GRADES: tuple[Grade, ...] = ("broken", "needs a look", "untouched")
 
 

@@ -1,7 +1,5 @@
 """What one person did to a submission or a flow, and when."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
@@ -9,9 +7,9 @@ from typing import Literal
 from planner_core.records import Record
 from planner_core.settings import Team
 
-Decision = Literal["approved", "changes requested", "rejected"]
-State = Literal["submitted", "withdrawn"] | Decision
-Action = State | Literal["commented", "rolled back", "revoked"]
+type Decision = Literal["approved", "changes requested", "rejected"]
+type State = Literal["submitted", "withdrawn"] | Decision
+type Action = State | Literal["commented", "rolled back", "revoked"]
 
 MAX_COMMENT = 5_000
 

@@ -1,7 +1,5 @@
 """The frozen flow: a definition with its version, its approvals and a signature over all of them."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey

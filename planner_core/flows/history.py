@@ -1,7 +1,5 @@
 """A flow's versions, and which of them was in force when."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time

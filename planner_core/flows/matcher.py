@@ -1,7 +1,5 @@
 """Finding the flow that answers a request, with no workspace and no model."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field

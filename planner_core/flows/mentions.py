@@ -1,7 +1,5 @@
 """Where a request's values stand in a plan: as a whole input, in a guard, or inside a text."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Names: when two people, flows or wordings are the same, and what a plan's reference names."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

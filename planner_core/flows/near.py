@@ -1,7 +1,5 @@
 """Triggers that a request nearly matches, and how it differs from them. A near miss is only ever suggested."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 

@@ -1,7 +1,5 @@
 """A person whom the login provider vouched for, and what the settings let them do."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from time import time

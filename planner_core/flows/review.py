@@ -1,7 +1,5 @@
 """The states of a submission, and who may move it between them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import cast
 

@@ -1,7 +1,5 @@
 """How much harm a plan can do, and so how many people must approve it."""
 
-from __future__ import annotations
-
 from planner_core.catalog import Effect
 from planner_core.flows.definition import Definition
 from planner_core.settings import Team

@@ -1,7 +1,5 @@
 """Ed25519 keys, and signatures over canonical JSON."""
 
-from __future__ import annotations
-
 import hashlib
 from pathlib import Path
 
@@ -25,7 +23,7 @@ def new_private_key() -> bytes:
 def private_key(pem: bytes, name: str) -> Ed25519PrivateKey:
     try:
         key = serialization.load_pem_private_key(pem, password=None)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
+    except ValueError, TypeError, UnsupportedAlgorithm:
         key = None
     if not isinstance(key, Ed25519PrivateKey):
         raise InputError(f"{name} is not an Ed25519 private key.", "Restore it from a back-up.")
@@ -35,7 +33,7 @@ def private_key(pem: bytes, name: str) -> Ed25519PrivateKey:
 def public_key(pem: bytes, name: str) -> Ed25519PublicKey:
     try:
         key = serialization.load_pem_public_key(pem)
-    except (ValueError, UnsupportedAlgorithm):
+    except ValueError, UnsupportedAlgorithm:
         key = None
     if not isinstance(key, Ed25519PublicKey):
         raise InputError(f"{name} is not an Ed25519 public key.", "`plandesk key` prints the workspace's.")
@@ -61,7 +59,7 @@ def sign(data: object, key: Ed25519PrivateKey) -> str:
 def is_signed(data: object, signature: str, key: Ed25519PublicKey) -> bool:
     try:
         key.verify(bytes.fromhex(signature), _message(data))
-    except (InvalidSignature, ValueError):
+    except InvalidSignature, ValueError:
         return False
     return True
 

@@ -1,7 +1,5 @@
 """The values of a request that its plan holds, and turning them into inputs of the flow."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Triggers as an author writes them, and what must hold between them and their plan."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations

@@ -1,7 +1,5 @@
 """The requests that a flow answers: exact wordings, and templates with typed slots."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -14,9 +12,9 @@ from planner_core.language import show_value
 from planner_core.records import Record
 from planner_core.values import Scalar, number
 
-SlotKind = Literal["pattern", "choice", "number", "integer", "text", "email", "date", "channel", "file", "uuid"]
-Values = dict[str, Scalar]
-Way = tuple[str, ...]
+type SlotKind = Literal["pattern", "choice", "number", "integer", "text", "email", "date", "channel", "file", "uuid"]
+type Values = dict[str, Scalar]
+type Way = tuple[str, ...]
 """The keys of the tokens that may stand in one place of a trigger."""
 
 KINDS: dict[SlotKind, tuple[str, str]] = {

@@ -4,8 +4,6 @@ Claiming, colliding and matching all read text through `tokens`. A pattern is no
 computed from a token, so matching one is a comparison, and none can be slow.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """What each rule of the grammar builds, and the checks that a grammar cannot make."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """The value of an expression. Unknown spreads as NULL does in SQL; absence and wrong types are errors."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from datetime import date, datetime
@@ -142,7 +140,7 @@ def _combine(node: ListOf | ObjectOf | Template | Function | Binary, values: lis
         case ObjectOf():
             return dict(zip(node.keys, values, strict=True))
         case Template((first, *texts), parts):
-            return first + "".join(map(operator.add, map(_text, parts, values), texts))
+            return first + "".join(map(operator.add, map(_text, parts, values, strict=True), texts, strict=True))
         case Function(parts=(part,)):
             if not isinstance(values[0], str | list | dict):
                 raise _wrong(part, values[0], "a list or text")

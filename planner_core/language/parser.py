@@ -1,7 +1,5 @@
 """Text to tree. A line that cannot be read becomes a finding, and the other lines are still read."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

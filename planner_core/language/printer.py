@@ -1,7 +1,5 @@
 """Tree to text. Parsing what is printed gives the same tree."""
 
-from __future__ import annotations
-
 import json
 import re
 from decimal import Decimal

@@ -1,7 +1,5 @@
 """The types of values, shared by a plan's inputs and a capability's fields."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from decimal import Decimal
@@ -10,7 +8,7 @@ from typing import Literal, Self
 from planner_core.records import Record
 from planner_core.values import Scalar, Value
 
-Kind = Literal["string", "number", "integer", "boolean", "array", "object", "any"]
+type Kind = Literal["string", "number", "integer", "boolean", "array", "object", "any"]
 
 SPELLINGS: dict[str, Kind] = {
     **{"string": "string", "str": "string", "text": "string"},

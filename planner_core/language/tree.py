@@ -1,13 +1,10 @@
 """The typed tree of a plan's lines and expressions."""
 
-from __future__ import annotations
-
 import typing
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import TypeAlias
 
 from planner_core.findings import Finding
 from planner_core.language.shapes import Shape
@@ -88,7 +85,7 @@ class Binary:
     right: Expression
 
 
-Expression: TypeAlias = Literal | Ref | ListOf | ObjectOf | Template | Function | Unary | Binary
+type Expression = Literal | Ref | ListOf | ObjectOf | Template | Function | Unary | Binary
 
 
 NULL = Literal(None)
@@ -235,4 +232,4 @@ class Unreadable:
     finding: Finding = field(compare=False)
 
 
-Line: TypeAlias = Input | Step | Unreadable
+type Line = Input | Step | Unreadable

@@ -1,7 +1,5 @@
 """What a person types into a field of a form, as a value of that field's type."""
 
-from __future__ import annotations
-
 import re
 
 from planner_core.documents import parse_json

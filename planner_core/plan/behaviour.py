@@ -1,7 +1,5 @@
 """A plan's steps with all that is not behaviour taken out. The hash and the diff both stand on this."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable

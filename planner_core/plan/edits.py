@@ -1,7 +1,5 @@
 """A plan with one step added, changed or removed. The result may be invalid: validation says why."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from itertools import count

@@ -1,7 +1,5 @@
 """Which steps wait for which. It holds for invalid plans too, so that they can be drawn and compared."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,10 +1,8 @@
 """The run rules. Given what has happened so far, it decides what runs next, and calls nothing itself."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal
 
 from planner_core.catalog import Catalog
 from planner_core.errors import InputError, RefusedError
@@ -27,11 +25,10 @@ from planner_core.plan.plan import Plan
 from planner_core.plan.policies import Known, Policy
 from planner_core.values import Value, to_value
 
-CallKey: TypeAlias = tuple[str, int | None]
+type CallKey = tuple[str, int | None]
 """A step's id, and the item's position if the step loops."""
 
-Status = Literal["waiting", "ready", "ran", "skipped", "failed", "blocked"]
-_T = TypeVar("_T")
+type Status = Literal["waiting", "ready", "ran", "skipped", "failed", "blocked"]
 
 
 @dataclass(frozen=True)
@@ -44,7 +41,7 @@ class Failed:
     error: str
 
 
-Result: TypeAlias = Done | Failed
+type Result = Done | Failed
 
 
 @dataclass(frozen=True)
@@ -280,7 +277,7 @@ class _Scope:
     def turns(self, step: str) -> Sequence[Turn]:
         return self.seen(step, self.run.states[step].turns)
 
-    def seen(self, step: str, by_item: Sequence[_T]) -> Sequence[_T]:
+    def seen[T](self, step: str, by_item: Sequence[T]) -> Sequence[T]:
         return by_item[self.index : self.index + 1] if self.index is not None and self.paired(step) else by_item
 
     def paired(self, step: str) -> bool:

@@ -1,7 +1,5 @@
 """Taking one value out of a context or an output, checked against its declared shape."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import cast
 

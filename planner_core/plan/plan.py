@@ -1,7 +1,5 @@
 """The plan: an immutable DAG of steps. It may be invalid, since an invalid plan is kept to be mended."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """A standing business rule, and whether it allows one call."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Policies as a JSON or YAML file."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from planner_core.documents import parse_document, to_yaml

@@ -1,7 +1,5 @@
 """The common kinds of policy, as choices from which the rule is written, and into which it is read back."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -73,7 +71,7 @@ class Ban:
         return Binary("!=", self.field, Literal(self.value))
 
 
-Form = Limit | Prerequisite | Ban
+type Form = Limit | Prerequisite | Ban
 
 
 def rule_of(form: Form) -> str:

@@ -1,16 +1,12 @@
 """Which fields of its context and of each step's output a plan reads."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import replace
-from typing import TypeVar
 
 from planner_core.language import Expression, Function, Literal, Loop, Ref, Shape
 from planner_core.plan.plan import Plan
 
-FieldPath = tuple[str, ...]
-AnyShape = TypeVar("AnyShape", bound=Shape)
+type FieldPath = tuple[str, ...]
 
 # Ends the path of a value whose parts are not used: a list that is only looped over.
 _ITSELF = ""
@@ -28,7 +24,7 @@ def read_paths(plan: Plan) -> dict[Ref, set[FieldPath]]:
     return paths
 
 
-def cut(shape: AnyShape, paths: set[FieldPath]) -> AnyShape:
+def cut[AnyShape: Shape](shape: AnyShape, paths: set[FieldPath]) -> AnyShape:
     """`shape` with only the fields on `paths`. Where a path ends, all below it stays."""
     if () in paths:
         return shape
@@ -37,7 +33,7 @@ def cut(shape: AnyShape, paths: set[FieldPath]) -> AnyShape:
     return shape.model_copy(update={"fields": fields, "items": shape.items and cut(shape.items, paths)})
 
 
-def only_named(shape: AnyShape, paths: set[FieldPath]) -> AnyShape:
+def only_named[AnyShape: Shape](shape: AnyShape, paths: set[FieldPath]) -> AnyShape:
     """`shape` with no field that `paths` do not spell out."""
     return cut(shape, {(*path, _ITSELF) for path in paths})
 

@@ -1,7 +1,5 @@
 """What a draft was planned against. The ledger holds it, so that the draft can be derived again."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -12,7 +10,7 @@ from planner_core.planners.draft import Draft
 from planner_core.planners.planner import Brief, ModelCall
 from planner_core.records import Record
 
-Snapshots = dict[str, Callable[[], object]]
+type Snapshots = dict[str, Callable[[], object]]
 """By fingerprint. Each is written out only if it is new."""
 
 

@@ -1,7 +1,5 @@
 """Answering a request again with the valid plans that a costly planner gave for it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Asks the planners in turn, and makes a draft of the first answer."""
 
-from __future__ import annotations
-
 import logging
 import secrets
 import time
@@ -26,7 +24,7 @@ from planner_core.planners.planner import Brief, Candidate, Decline, ModelCall, 
 
 MAX_PLANS = 5
 
-Cover = Callable[[Brief, Plan], Coverage]
+type Cover = Callable[[Brief, Plan], Coverage]
 
 _MASKED = "A key or card number in the request was masked. If the flow needs it, pass it in the context."
 

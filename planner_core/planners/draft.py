@@ -1,7 +1,5 @@
 """One planning run, as it is stored. It holds the context's names and types, never its values."""
 
-from __future__ import annotations
-
 from collections import Counter
 from datetime import datetime
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What a planner is given, and what it answers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
@@ -15,7 +13,7 @@ from planner_core.records import Record
 from planner_core.request import Request
 from planner_core.settings import STEP_LIMIT
 
-Reason = Literal[
+type Reason = Literal[
     "INVALID_PLAN", "NOT_COVERED", "REJECTED", "UNAVAILABLE", "NETWORK", "REFUSED", "TRUNCATED", "EMPTY", "CLIENT_ERROR"
 ]
 

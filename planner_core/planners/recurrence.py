@@ -1,7 +1,5 @@
 """What drafts have in common once their values are taken out, and the flow that could answer those that recur."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The drafts of one request: which gave the same plan, and what had changed when one did not."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The planner that answers from approved flows, with no model."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

@@ -1,13 +1,11 @@
 """Recommending one of a draft's plans, and saying why. The same plans always give the same answer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from planner_core.catalog import Catalog, Effect
 from planner_core.planners.draft import DraftPlan, Recommendation
 
-Selector = Callable[[Sequence[DraftPlan], Catalog], Recommendation | None]
+type Selector = Callable[[Sequence[DraftPlan], Catalog], Recommendation | None]
 
 _REASONS = (
     "It breaks the fewest policies.",

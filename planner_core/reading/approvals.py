@@ -1,7 +1,5 @@
 """How people speak of an approval: asking for one, making something depend on one, and its answer."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

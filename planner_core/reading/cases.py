@@ -1,7 +1,5 @@
 """Conditions that have no "if", and are known by a limit or by naming a state that the catalog can test."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Cutting a request wherever a clause could begin, and naming the cues that lead into each piece."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """A request as clauses: what is asked for, what is forbidden, the conditions, and the rest."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +24,7 @@ from planner_core.reading.forms import Form, form_of
 from planner_core.reading.runons import parted
 from planner_core.reading.tokens import Token
 
-Kind = Literal["instruction", "possible", "condition", "excluded", "background"]
+type Kind = Literal["instruction", "possible", "condition", "excluded", "background"]
 """A `possible` clause may or may not ask for something: a heading, a terse note, a second object of a verb."""
 
 _HARD = {";", ":", "->", "=>", "→", "—", "–", "--", "-", "="}

@@ -1,7 +1,5 @@
 """A condition as the tests that it makes: what is compared, how, and with what."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

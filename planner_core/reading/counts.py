@@ -1,7 +1,5 @@
 """What a test with no number says of a count: "it is sold out", "they owe us money"."""
 
-from __future__ import annotations
-
 from collections.abc import Set
 
 from planner_core.reading.english import Words, acts, listed, senses, verb_of

@@ -1,7 +1,5 @@
 """Word forms, from lemminflect's tables. Its own loader takes most of a second, so the rows are searched as text."""
 
-from __future__ import annotations
-
 import gzip
 from bisect import bisect_left
 from functools import cache

@@ -1,13 +1,10 @@
 """The embedding model: getting it, and turning texts into vectors."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +13,7 @@ from planner_core.errors import PlandeskError
 from planner_core.hashing import digest
 from planner_core.settings import Settings
 
-Vectors: TypeAlias = NDArray[np.float32]
+type Vectors = NDArray[np.float32]
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model.onnx"

@@ -1,7 +1,5 @@
 """What is known of English words, whatever the catalog: their classes, forms, synonyms and opposites."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Sequence
@@ -11,7 +9,7 @@ import snowballstemmer
 
 from planner_core.reading.dictionary import dictionary_forms
 
-Words = tuple[str, ...]
+type Words = tuple[str, ...]
 
 
 def listed(words: str) -> frozenset[str]:

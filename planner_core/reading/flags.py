@@ -1,7 +1,5 @@
 """Whether some words say that a true-or-false value holds, or that it does not."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """The grammatical form of a piece of a request, and its verb."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Sequence
@@ -27,7 +25,7 @@ from planner_core.reading.english import (
 from planner_core.reading.idioms import LIGHT_VERBS
 from planner_core.reading.tokens import NUMERIC, Token
 
-Form = Literal[
+type Form = Literal[
     "command", "wish", "question", "duty", "participle", "present", "hearsay", "fragment", "statement", "courtesy"
 ]  # fmt: skip
 """`duty` is "it should be closed", `participle` is "grouped by day", `present` is "it goes to billing", and `hearsay`

@@ -1,7 +1,5 @@
 """Whether a step's guard says what a condition of the request says."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

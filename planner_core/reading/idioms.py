@@ -1,7 +1,5 @@
 """The act behind a verb that says little: "give them a shout" tells, and "mark it solved" solves."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Sequence

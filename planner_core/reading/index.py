@@ -1,7 +1,5 @@
 """Searching a catalog for the capabilities that a clause may mean."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -47,7 +45,7 @@ from planner_core.reading.retrieval import Retriever
 from planner_core.reading.tagger import stretches
 from planner_core.reading.tokens import Token, prefix_of
 
-Taught = Mapping[str, Sequence[str]]
+type Taught = Mapping[str, Sequence[str]]
 """More phrases for some capabilities, by id, beside the catalog's own examples."""
 
 _COMPARED = 12

@@ -1,7 +1,5 @@
 """One encoder and the indexes of recent catalogs, shared between threads."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING

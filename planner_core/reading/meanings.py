@@ -1,7 +1,5 @@
 """How alike words are, and the vectors behind that. With no encoder, only stems and synonyms count."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -10,7 +8,6 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TypeVar
 from zipfile import BadZipFile
 
 import numpy as np
@@ -22,7 +19,6 @@ _KEPT = 100_000
 _UNRELATED = 0.3
 """The cosine of two words that have nothing to do with one another."""
 _NEAREST, _SYNONYM, _SHORTENED = 0.9, 0.75, 0.65
-_Cosine = TypeVar("_Cosine", float, Vectors)
 
 
 @dataclass(frozen=True)
@@ -155,7 +151,7 @@ class Likenesses:
         return found
 
 
-def _scaled(cosine: _Cosine) -> _Cosine:
+def _scaled[Cosine: (float, Vectors)](cosine: Cosine) -> Cosine:
     return (cosine - _UNRELATED) / (0.95 - _UNRELATED)
 
 

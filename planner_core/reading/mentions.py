@@ -1,7 +1,5 @@
 """The stretches of a request that could be a value: ids, amounts, quotations, names, phrases and lists of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What a capability says of itself, in the terms that requests are compared with."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterable, Mapping

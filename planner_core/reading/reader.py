@@ -1,7 +1,5 @@
 """The reading of one request. Of a catalog it needs at most the states that can be tested."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
@@ -18,7 +16,7 @@ from planner_core.reading.scope import extend, govern, head, order, repeat
 from planner_core.reading.settling import settle
 from planner_core.reading.tokens import Token, tokenize
 
-Tagger = Callable[[Sequence[Token], Sequence[Clause]], list[Stretch]]
+type Tagger = Callable[[Sequence[Token], Sequence[Clause]], list[Stretch]]
 
 MOST_TASKS = 40
 """Clauses past this many are not searched for, and count as uncovered."""

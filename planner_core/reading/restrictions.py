@@ -1,7 +1,5 @@
 """Words that narrow an action without an "if": a part, an "only", a time, or a prohibition that names some cases."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass

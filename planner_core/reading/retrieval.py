@@ -1,7 +1,5 @@
 """The one search of a whole catalog: every capability is scored roughly, by meaning and by rare words."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +13,7 @@ from planner_core.reading.meanings import Meanings
 from planner_core.reading.profiles import Profile, Wording
 from planner_core.reading.reader import Reading
 
-Row = tuple[Profile, Wording]
+type Row = tuple[Profile, Wording]
 
 _MOST_PARTS = 60
 _WORDS, _TOPIC, _TURN = 0.25, 0.7, 0.15

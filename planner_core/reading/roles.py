@@ -1,7 +1,5 @@
 """Mending the rules' reading of a request where the tagger is sure of another role for some words."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

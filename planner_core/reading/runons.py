@@ -1,7 +1,5 @@
 """Where a condition runs into its instruction with no mark between them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

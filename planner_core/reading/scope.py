@@ -1,7 +1,5 @@
 """How clauses bear on one another: which conditions govern which, what repeats, and what comes first."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 
@@ -12,7 +10,7 @@ from planner_core.reading.idioms import LIGHT_VERBS, may_look
 from planner_core.reading.roles import VERY_SURE
 from planner_core.reading.tokens import Token
 
-Provisos = tuple[tuple[Clause, bool], ...]
+type Provisos = tuple[tuple[Clause, bool], ...]
 
 _QUALIFIES = listed("qualifies qualify does do doesn't don't not")
 _FITS = listed("qualifies qualify")

@@ -1,7 +1,5 @@
 """What a clause is, where only the clauses after it can tell: headings, signatures, cases and hearsay."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """What a field says of itself: its words, the sort of value that it holds, and its role."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +15,7 @@ from planner_core.reading.english import (
 )
 from planner_core.reading.tokens import pattern_of, prefix_of, tokenize
 
-Path = tuple[str | int, ...]
+type Path = tuple[str | int, ...]
 
 _NAMED_SORTS = {
     "email": r"\be ?mail( address| addr| to)?$|^(cc|bcc|copy)\b",

@@ -1,7 +1,5 @@
 """A small fitted network that gives each word of a request its role. It sees what the rules made of the word too."""
 
-from __future__ import annotations
-
 import itertools
 import json
 from collections.abc import Mapping, Sequence

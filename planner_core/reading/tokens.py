@@ -1,7 +1,5 @@
 """A request as words, marks and values, each with its place in the text."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +10,7 @@ from typing import Literal, cast
 from planner_core.reading.english import terms
 from planner_core.values import Scalar, number
 
-Sort = Literal[
+type Sort = Literal[
     "bullet", "quoted", "url", "email", "channel", "date", "time", "phone", "path", "money", "percent", "number",
     "code", "word", "mark", "cited",
 ]  # fmt: skip

@@ -1,7 +1,5 @@
 """Which steps of a plan each clause of a request asks for, whoever wrote the plan."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

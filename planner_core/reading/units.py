@@ -1,7 +1,5 @@
 """A number of the request in the unit that a field counts in."""
 
-from __future__ import annotations
-
 import re
 from decimal import Decimal
 from functools import lru_cache
@@ -37,7 +35,7 @@ _UNITS = {
 }
 _CURRENCIES = (r"\$|dollar|\busd\b", r"€|\beuro?s?\b", r"£|pounds|\bgbp\b")
 _BEFORE_UNIT = ("-", "+", "more", "extra", "further", "additional", "whole", "full")
-Unit = tuple[str, int]
+type Unit = tuple[str, int]
 
 
 def unit_at(reading: Reading, at: int) -> Unit | None:

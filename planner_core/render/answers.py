@@ -1,7 +1,5 @@
 """Telemetry's questions, each answered in a sentence and a table whose rows lead to drafts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -13,7 +11,7 @@ from planner_core.render.words import counted, listed, times
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Figures = dict[str, Any]
+type Figures = dict[str, Any]
 
 UNKNOWN = "unknown"
 _LEAST = 0.0001

@@ -1,7 +1,5 @@
 """Imports and changes to the catalog, in sentences."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

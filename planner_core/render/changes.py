@@ -1,7 +1,5 @@
 """A diff in sentences."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from planner_core.analysis.diff import Change, Diff

@@ -1,7 +1,5 @@
 """The ledger's entries in sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +7,7 @@ from planner_core.render.answers import REASONS, answerer
 from planner_core.render.records import plan_name
 from planner_core.render.words import counted
 
-Body = dict[str, Any]
+type Body = dict[str, Any]
 
 
 def _drafted(body: Body) -> str:
@@ -72,5 +70,5 @@ def what_happened(kind: str, body: Any) -> str:
     """An entry that was tampered with is still listed."""
     try:
         return KINDS[kind][1](body)
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except LookupError, TypeError, ValueError, AttributeError:
         return f"An entry of the kind {kind} that cannot be told in words."

@@ -1,7 +1,5 @@
 """A DataFrame as the bytes of a file, or as plain rows."""
 
-from __future__ import annotations
-
 import csv
 import re
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """Plans and diffs as Graphviz graphs. Node ids are generated, and all text is escaped."""
 
-from __future__ import annotations
-
 import html
 import textwrap
 import threading
@@ -22,7 +20,7 @@ from planner_core.render.changes import ChangeNarrator
 from planner_core.render.sentences import Narrator
 from planner_core.render.words import EFFECTS
 
-Mark = Literal["same", "added", "removed", "changed", "invalid", "ran", "skipped", "failed", "blocked"]
+type Mark = Literal["same", "added", "removed", "changed", "invalid", "ran", "skipped", "failed", "blocked"]
 
 START = "start"
 

@@ -1,7 +1,5 @@
 """Plans, findings and capabilities as HTML. Every text passes through `tag`, which escapes it."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence

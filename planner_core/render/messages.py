@@ -1,7 +1,5 @@
 """A finding's message for someone who does not read the plan language."""
 
-from __future__ import annotations
-
 import re
 
 from planner_core.catalog import Capability

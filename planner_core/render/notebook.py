@@ -1,7 +1,5 @@
 """How each kind of thing shows itself in a notebook."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 

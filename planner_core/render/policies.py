@@ -1,7 +1,5 @@
 """A policy's rule as a sentence. Its name is only what its author says of it."""
 
-from __future__ import annotations
-
 from markupsafe import Markup
 
 from planner_core.analysis.policies import as_plan

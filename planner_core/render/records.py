@@ -1,7 +1,5 @@
 """Drafts, decisions and flows in sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """One of a request's drafts, set against the one before it."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from planner_core.render.words import listed

@@ -1,7 +1,5 @@
 """The review report: one page, with no script and no link out, for people outside the workbench."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup

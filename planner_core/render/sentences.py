@@ -1,7 +1,5 @@
 """A plan in plain sentences, generated from the plan alone."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -154,7 +152,7 @@ class Narrator:
             case Binary(operator, left, right) if operator in COMPARISONS:
                 sides = [self._side(left, self._shape(right)), self._side(right, self._shape(left))]
                 if not isinstance(left, Literal) and not isinstance(right, Literal):
-                    sides = list(map(self._measured, (left, right), sides))
+                    sides = list(map(self._measured, (left, right), sides, strict=True))
                 return f"{sides[0]} {COMPARISONS[operator][negated]} {sides[1]}"
             case Function("ran", (Ref(name=step),)):
                 return f"{self.name(step)} {'was skipped' if negated else 'ran'}"

@@ -1,7 +1,5 @@
 """HTML that stands alone, with its styles and graphs in it: for a notebook's output and for the review report."""
 
-from __future__ import annotations
-
 from functools import cache
 from importlib.resources import files
 

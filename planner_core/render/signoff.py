@@ -1,7 +1,5 @@
 """Approvals, comments and a flow's history in sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import UTC, datetime
 

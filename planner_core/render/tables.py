@@ -1,7 +1,5 @@
 """Paths, proofs, dry runs and differences of outcome as HTML."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 

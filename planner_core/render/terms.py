@@ -1,7 +1,5 @@
 """What an approval binds beside the plan's steps, as HTML."""
 
-from __future__ import annotations
-
 from markupsafe import Markup
 
 from planner_core.analysis.coverage import Coverage

@@ -1,7 +1,5 @@
 """Cases in sentences: the values that decide one, and what the plan then does."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

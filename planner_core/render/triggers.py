@@ -1,7 +1,5 @@
 """Triggers, slots and near misses, in sentences and HTML."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 

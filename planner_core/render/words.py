@@ -1,7 +1,5 @@
 """Ids and counts as people say them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """One attempt at one call: a plain or an async handler, under a time limit."""
 
-from __future__ import annotations
-
 import asyncio
 import inspect
 import traceback
@@ -11,15 +9,15 @@ from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
-from typing import Any, TypeAlias
+from typing import Any
 
 from planner_core.errors import InputError, PlandeskError
 from planner_core.plan import Call, Done, Failed
 from planner_core.runtime.outcomes import Outcome, Unanswered, label, unusable
 from planner_core.values import OutputError, to_output, to_value
 
-Handler: TypeAlias = Callable[..., Any]
-Attempt: TypeAlias = tuple[Outcome, bool]
+type Handler = Callable[..., Any]
+type Attempt = tuple[Outcome, bool]
 """An outcome, and whether another attempt could end otherwise."""
 
 

@@ -3,8 +3,6 @@
 A Temporal workflow runs this too, so it is deterministic: no clock, no chance, no thread and no set's order.
 """
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -75,7 +73,7 @@ class Course:
             for lane in self._lanes:
                 await lane
         # Not `finally`, which would also await when Temporal drops a workflow from memory.
-        except (Exception, asyncio.CancelledError):
+        except Exception, asyncio.CancelledError:
             for lane in self._lanes:
                 lane.cancel()
             await asyncio.gather(*self._lanes, return_exceptions=True)

@@ -1,7 +1,5 @@
 """A person's word on a call whose outcome is unknown."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args

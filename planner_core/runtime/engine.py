@@ -1,7 +1,5 @@
 """Where a run takes place, and the engine that runs it in this process."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable
 from contextlib import nullcontext

@@ -1,14 +1,12 @@
 """Finding the handler of each capability, and checking it against the contract that was approved."""
 
-from __future__ import annotations
-
 import inspect
+from annotationlib import Format
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import TypeAlias
 
 from planner_core.catalog import Capability, load_module, marked, typed_handler
 from planner_core.catalog.modules import SAMPLES
@@ -18,7 +16,7 @@ from planner_core.flows import Flow
 from planner_core.language import Shape, Step
 from planner_core.runtime.calls import Handler
 
-HandlerSource: TypeAlias = Mapping[str, Handler] | ModuleType | str | Path | None
+type HandlerSource = Mapping[str, Handler] | ModuleType | str | Path | None
 
 
 class Handlers:
@@ -91,7 +89,8 @@ def _misbindings(function: Handler, steps: list[Step]) -> Iterator[str]:
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         yield "is a generator, so calling it does nothing"
     try:
-        signature = inspect.signature(function)
+        # Its annotations may name what is imported only for type checking.
+        signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
     except ValueError:
         return
     for step in steps:

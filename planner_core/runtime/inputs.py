@@ -1,7 +1,5 @@
 """Checking a run's context before its first step. No message quotes a value."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from itertools import takewhile

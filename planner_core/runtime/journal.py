@@ -1,7 +1,5 @@
 """A run's journal: a file of JSON lines that only grows. The first is the job, and each other a call's outcome."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -140,7 +138,7 @@ class Journal:
     def _readable(self) -> Iterator[None]:
         try:
             yield
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise WorkspaceError(
                 f"The journal {self.path} is damaged, so it is not known what has run.", "Restore it from a back-up."
             ) from None

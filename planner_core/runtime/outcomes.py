@@ -1,10 +1,8 @@
 """What became of a call, and its form as text, in which numbers stay exact."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import simplejson
 
@@ -19,8 +17,8 @@ class Unanswered:
     reason: str
 
 
-Outcome: TypeAlias = Result | Unanswered
-Outcomes: TypeAlias = dict[CallKey, Outcome]
+type Outcome = Result | Unanswered
+type Outcomes = dict[CallKey, Outcome]
 
 
 def label(key: CallKey) -> str:

@@ -1,7 +1,5 @@
 """A run: what it was asked to do, and what has come of it."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -15,8 +13,8 @@ from planner_core.plan.interpreter import Status, Turn
 from planner_core.runtime.outcomes import Outcomes, Unanswered, label, results_of
 from planner_core.values import Value
 
-RunStatus = Literal["succeeded", "failed", "nothing ran", "running", "stopped", "needs a decision"]
-StepStatus = Literal["ran", "skipped", "failed", "blocked", "waiting", "running", "unknown"]
+type RunStatus = Literal["succeeded", "failed", "nothing ran", "running", "stopped", "needs a decision"]
+type StepStatus = Literal["ran", "skipped", "failed", "blocked", "waiting", "running", "unknown"]
 
 RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.@-]{0,99}")
 

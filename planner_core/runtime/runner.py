@@ -1,7 +1,5 @@
 """The way in: verified flows, run with your handlers."""
 
-from __future__ import annotations
-
 import asyncio
 import secrets
 from collections.abc import Coroutine, Iterable, Mapping
@@ -9,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from planner_core.errors import InputError, RefusedError
 from planner_core.flows import Flow
@@ -25,8 +23,6 @@ from planner_core.runtime.inputs import checked_context
 from planner_core.runtime.run import Job, Run, checked_id
 from planner_core.runtime.shelf import FlowSource, Key, Shelf, trusted
 from planner_core.runtime.temporal import Temporal
-
-_T = TypeVar("_T")
 
 
 class Overseer:
@@ -184,7 +180,7 @@ class Runner:
         return run
 
 
-def wait_for(work: Coroutine[Any, Any, _T]) -> _T:
+def wait_for[T](work: Coroutine[Any, Any, T]) -> T:
     """Also where an event loop is running, as in Jupyter: the work then gets a loop and a thread of its own."""
     if not _in_event_loop():
         return asyncio.run(work)

@@ -1,11 +1,8 @@
 """The verified flows that a runner serves, found by name or by goal."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
@@ -17,8 +14,8 @@ from planner_core.flows.names import folded
 from planner_core.flows.signing import public_key, read_public_key
 from planner_core.request import DEFAULT_TENANT
 
-FlowSource: TypeAlias = str | Path | Flow
-Key: TypeAlias = str | Path | bytes | Ed25519PublicKey
+type FlowSource = str | Path | Flow
+type Key = str | Path | bytes | Ed25519PublicKey
 """A public key: its file, or its PEM."""
 
 

@@ -1,7 +1,5 @@
 """A workspace as one ZIP file, and back."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """Saved cases. They are the only records that hold values which a user gave."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from planner_core.analysis.saved import SavedCase

@@ -1,12 +1,10 @@
 """Every edition of the catalog, with the sources that it was made of."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import simplejson
 
@@ -26,7 +24,6 @@ SAMPLES = "samples"
 RECENT_DRAFTS = 1000
 """How many of the latest drafts that had an error or a question are counted against the capabilities."""
 
-_T = TypeVar("_T")
 _KEPT = 32
 # A key holds the hash of all that its value is made from, so any workspace and any thread may share it.
 _decoded: dict[tuple[str, ...], Any] = {}
@@ -115,7 +112,7 @@ class Catalogs(Tables):
             self._insert("INSERT INTO catalog_texts", hash=hash, body=text)
         return hash
 
-    def _read(self, decode: Callable[[str], _T], hash: str, *rest: str) -> _T:
+    def _read[T](self, decode: Callable[[str], T], hash: str, *rest: str) -> T:
         """A text is fetched and decoded once in a process, however many clicks ask for it."""
         if (found := _decoded.pop((hash, *rest), None)) is None:
             rows = self._select("SELECT body FROM catalog_texts WHERE hash = ?", hash)

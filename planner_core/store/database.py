@@ -4,8 +4,6 @@ DuckDB reads a file's header before it takes its own lock, so processes that ret
 Every access, reads too, therefore holds an outer lock, and holds it over nothing slow.
 """
 
-from __future__ import annotations
-
 import errno
 import shutil
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Stored drafts, their model calls, what they were planned against, and the cache of the model's answers."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime

@@ -4,8 +4,6 @@ Starting an engine takes several times longer than attaching a file to one. Noth
 transaction, so there is no cache to go stale, and other processes can open it in between.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

@@ -1,7 +1,5 @@
 """Stored flows, and which version of each is live."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 from planner_core.errors import WorkspaceError

@@ -1,7 +1,5 @@
 """The append-only record. Each entry's hash covers the entry and the hash before it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The schema, as the named steps in `schema/`. Append only: a step that was released never changes."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection

@@ -1,7 +1,5 @@
 """The workspace's policies. Every earlier set stays stored."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from planner_core.plan import Policy

@@ -1,7 +1,5 @@
 """Stored reviews, every revision of them, and who has read which."""
 
-from __future__ import annotations
-
 from planner_core.flows import Definition, Review
 from planner_core.flows.names import folded
 from planner_core.store.ledger import stamp

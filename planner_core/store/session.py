@@ -1,7 +1,5 @@
 """The reads and writes of one transaction. They return records, never a connection."""
 
-from __future__ import annotations
-
 from planner_core.store.cases import Cases
 from planner_core.store.catalogs import Catalogs
 from planner_core.store.drafts import Drafts

@@ -1,7 +1,5 @@
 """The shapes of stored drafts, grouped by what they cost."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 

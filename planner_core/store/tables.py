@@ -1,17 +1,13 @@
 """Reading and writing records, for the parts of a session."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 from duckdb import DuckDBPyConnection
 
 from planner_core.errors import WorkspaceError
 from planner_core.records import Record
-
-AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 # These names shadow the tables', so that no query can forget the limit.
 _LIMITED = "WITH " + ", ".join(
@@ -43,12 +39,12 @@ class Tables:
             f"{statement} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()]
         )
 
-    def _records(self, kind: type[AnyRecord], source: str, *parameters: object) -> list[AnyRecord]:
+    def _records[AnyRecord: Record](self, kind: type[AnyRecord], source: str, *parameters: object) -> list[AnyRecord]:
         rows = self._select(f"SELECT body FROM {source}", *parameters)
         return [decoded(kind, body) for (body,) in rows]
 
 
-def decoded(kind: type[AnyRecord], body: str) -> AnyRecord:
+def decoded[AnyRecord: Record](kind: type[AnyRecord], body: str) -> AnyRecord:
     return cast(AnyRecord, _decoded(kind, body))
 
 

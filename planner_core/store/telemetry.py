@@ -1,7 +1,5 @@
 """What planning has cost and how it has gone, as DataFrames. No query here reads a record's body."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,7 +1,5 @@
 """The triggers of stored flows. SQL finds the few that are worth reading, and the matcher judges them."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from planner_core.errors import RefusedError

@@ -1,7 +1,5 @@
 """Checking the chain, and reading what the ledger is held against."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,7 +7,7 @@ from planner_core.hashing import digest
 from planner_core.store.ledger import HASH, Kind
 from planner_core.store.tables import Tables
 
-Harm = Literal["changed", "removed", "added", "rewritten"]
+type Harm = Literal["changed", "removed", "added", "rewritten"]
 """A rewritten entry was changed and given a new hash, which the next does not name."""
 
 _BREAK = f"""

@@ -4,8 +4,6 @@ A query is one SELECT whose tree names only views, and it runs in an engine of i
 and can open no other.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence

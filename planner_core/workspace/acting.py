@@ -1,7 +1,5 @@
 """Recording what a person does to a review or a flow."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime
 
 from planner_core.errors import InputError

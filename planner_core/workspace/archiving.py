@@ -1,7 +1,5 @@
 """Backing a workspace up, and restoring it."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass
 from os.path import lexists

@@ -1,7 +1,5 @@
 """The ledger: recording a draft in it, reading and verifying it, and bundles of it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A workspace's folder, settings, catalog and records."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -23,7 +21,7 @@ from planner_core.settings import SETTINGS_FILE, Role, Settings, Team, workspace
 from planner_core.store import Session, Store
 from planner_core.store.database import KEY_FILE, log_of
 
-Roles = Role | tuple[Role, ...]
+type Roles = Role | tuple[Role, ...]
 """One role, or several of which any will do. An empty tuple is anyone who may read."""
 
 

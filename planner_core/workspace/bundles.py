@@ -1,7 +1,5 @@
 """A replay bundle: all that a draft's plans were derived from, as one JSON file."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from itertools import pairwise
 

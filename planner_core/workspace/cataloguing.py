@@ -1,7 +1,5 @@
 """Changing the workspace's catalog. Each change is a new edition with its own version, and can be undone."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
@@ -23,7 +21,7 @@ from planner_core.store.catalogs import SAMPLES, Edition
 from planner_core.workspace.base import sample_catalog
 from planner_core.workspace.versioning import Versioning
 
-Importable = Imported | Catalog | str | Path
+type Importable = Imported | Catalog | str | Path
 CURRENT = "current"
 
 

@@ -1,7 +1,5 @@
 """Reading a submission over several revisions: comments, and what each person last saw."""
 
-from __future__ import annotations
-
 from planner_core.errors import InputError
 from planner_core.flows import Definition, Review
 from planner_core.flows.comments import Comment, Placed, placed, step_named

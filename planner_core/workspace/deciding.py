@@ -1,7 +1,5 @@
 """Deciding on a submission. A decision is checked and stored in one transaction, so two at once take turns."""
 
-from __future__ import annotations
-
 from planner_core.errors import RefusedError
 from planner_core.flows import Decision, Flow, Review
 from planner_core.store import Session

@@ -1,7 +1,5 @@
 """Drafting plans for a request."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta

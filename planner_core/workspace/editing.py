@@ -1,7 +1,5 @@
 """New revisions of a draft's plan, typed by hand or asked of the model."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Running a planner over a file of cases, to compare planners and models. Nothing is stored."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -97,7 +95,7 @@ def _case(line: str, catalog: Catalog, tenant: str) -> Case:
         offered = written.get("capabilities")
         named = [*(offered or ()), *(step["capability"] for step in written.get("steps", ()))]
         unknown = [id for id in named if id not in catalog.by_id]
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except AttributeError, KeyError, TypeError, ValueError:
         fix = "A step has an `id`, a `capability` and `inputs`; `capabilities` is a list of ids."
         raise InputError("Its `steps`, `edges` or `capabilities` cannot be read.", fix) from None
     if unknown and (offered is not None or len(unknown) == len(named)):

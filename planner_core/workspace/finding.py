@@ -1,7 +1,5 @@
 """From a name that someone typed to the review or flow that it means."""
 
-from __future__ import annotations
-
 from planner_core.errors import InputError, RefusedError, suggest
 from planner_core.flows import Flow, Review
 from planner_core.flows.history import History

@@ -1,7 +1,5 @@
 """The workspace's policies, and plans that keep to them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib.resources import files

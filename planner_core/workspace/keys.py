@@ -1,7 +1,5 @@
 """The workspace's signing key. It is a file beside the database, so that a copy of the records cannot sign."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path

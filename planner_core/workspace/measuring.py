@@ -1,7 +1,5 @@
 """Telemetry, the prices behind its costs, and users' own queries."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime

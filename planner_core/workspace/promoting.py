@@ -1,7 +1,5 @@
 """Turning drafts that recur into flows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Approved flows: exporting and verifying them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Deriving a bundle's plans again, with the code that first derived them and with no model or workspace."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal

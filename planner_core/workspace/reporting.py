@@ -1,7 +1,5 @@
 """The review report of a submission or a flow."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime
 
 from planner_core.errors import RefusedError

@@ -1,7 +1,5 @@
 """Submitting a plan, and the queue of those that wait."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Which approved flow answers a request, and which requests a flow may claim."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

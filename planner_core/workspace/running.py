@@ -1,7 +1,5 @@
 """Running flows, and the record of their runs. The ledger is told who ran what and how it ended, and no value."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,12 +1,10 @@
 """Finding a plan wherever it is kept, then checking or comparing it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from planner_core.analysis.coverage import Coverage
 from planner_core.analysis.diff import diff
@@ -89,7 +87,7 @@ class Source(Displayed):
         return Narrator(self.plan, signed.catalog if signed and signed.catalog_drift(catalog) else catalog)
 
 
-PlanLike: TypeAlias = str | Path | Plan | Source | Draft | Flow | Review
+type PlanLike = str | Path | Plan | Source | Draft | Flow | Review
 """`DRAFT/plan-a`, `FLOW`, `FLOW@2` or `FLOW@review`; a `.plan` file; or a plan. A draft is its recommended plan.
 Text never names a file."""
 

@@ -1,7 +1,5 @@
 """Tracing a plan to its request, with the wordings that the workspace has learnt from its approved flows."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache

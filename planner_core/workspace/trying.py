@@ -1,7 +1,5 @@
 """Dry runs, and the cases that are kept with a flow."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -21,7 +19,7 @@ from planner_core.workspace.reviewing import Reviewing
 from planner_core.workspace.sources import PlanLike, Source
 
 MAX_CASES = 200
-CaseLike = Case | Mapping[str, object] | str | Path
+type CaseLike = Case | Mapping[str, object] | str | Path
 
 _FORM = "A case has a `context`, the `outputs` of steps by their names, and may have `failures` and `expected`."
 

@@ -1,7 +1,5 @@
 """Holding the ledger against itself, against the stored records, and against hashes that were kept elsewhere."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Which version of a flow is live: looking it up, rolling back and revoking."""
 
-from __future__ import annotations
-
 from datetime import date
 
 from planner_core.errors import RefusedError

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import asyncio
 import inspect
 from dataclasses import dataclass
@@ -214,3 +212,31 @@ def test_mistakes_in_the_declaration_are_refused():
         catalog_of(module_of(len))
     with pytest.raises(InputError, match="is a method"):
         catalog_of(module_of(type("Shop", (), {"pay": capability(lambda self: None)})))
+
+
+type Amount = Annotated[Decimal, pydantic.Field(gt=0), Unit("euros")]
+type Swapped[Key, Item] = dict[Item, Key]
+type Several[Item] = list[Item]
+type Same[Item] = Item
+
+
+def test_a_type_statement_keeps_its_unit_its_limits_and_its_arguments():
+    @capability(effect="write")
+    def pay(amounts: Several[Amount], names: Swapped[int, str], count: Same[int]) -> str:
+        """Pays."""
+        return repr(amounts)
+
+    amounts, names, count = read(pay).inputs
+    assert (amounts.items.type, amounts.items.unit, names.type, count.type) == ("number", "euros", "object", "integer")
+    assert handler(pay)(amounts=[5], names={}, count=1) == {"result": "[Decimal('5')]"}
+    with pytest.raises(InputError, match="greater than 0"):
+        handler(pay)(amounts=[0], names={}, count=1)
+
+
+def test_a_type_that_is_not_defined_is_named():
+    @capability(effect="read")
+    def look(order: Order) -> str:  # noqa: F821
+        """Looks."""
+
+    with pytest.raises(InputError, match="'Order' is not defined"):
+        read(look)

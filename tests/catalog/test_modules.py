@@ -8,7 +8,6 @@ from planner_core.catalog import handlers_of, load_module, parse_catalog, read_c
 from planner_core.errors import InputError
 
 TOOLS = """
-from __future__ import annotations
 from dataclasses import dataclass
 from planner_core.catalog import capability
 print("loading")

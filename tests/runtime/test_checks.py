@@ -122,6 +122,13 @@ def test_a_handler_may_say_less_than_the_catalog(runner, handler):
     assert runner(ORDER + "b = note(value=order.total)", handlers).run().outputs["b"] == {"value": Decimal("1.5")}
 
 
+def test_a_plain_handler_may_name_types_that_are_imported_only_for_checking(runner):
+    def note(value: Amount) -> Noted:  # noqa: F821
+        return {"value": value}
+
+    assert runner("b = note(value=1)", {"note": note}).run().outputs["b"] == {"value": 1}
+
+
 @pytest.mark.parametrize(
     ("file", "name", "code"),
     [

@@ -1,7 +1,5 @@
 """Telemetry's charts. A bar is a link to the drafts behind it, and the colours suit both themes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -13,7 +11,7 @@ from planner_core.render.answers import Row, answerer
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Link = Callable[[Mapping[str, str]], str]
+type Link = Callable[[Mapping[str, str]], str]
 
 _BLUE, _OTHER = "#4f7df0", "#3aa6b0"
 _COLOURS = {

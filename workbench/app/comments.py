@@ -1,7 +1,5 @@
 """The comments on a submission, by step, and the form that adds one."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 import streamlit as st

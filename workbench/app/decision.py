@@ -1,7 +1,5 @@
 """Approving, sending back, rejecting or withdrawing the submission that is on screen."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from planner_core import Flow, PlandeskError

@@ -1,7 +1,5 @@
 """How a flow stands against today's catalog and policies."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """Trying one case: a form of what the plan reads, and the graph of what would happen. No handler is called."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """Editing a draft's plan, step by step or as text, with what the change would do beside it."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from functools import partial
 from typing import NoReturn

@@ -1,7 +1,5 @@
 """What the solver says of a plan: its policies' proofs and its paths. Beside them, dry runs and the saved cases."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import streamlit as st

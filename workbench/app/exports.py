@@ -1,7 +1,5 @@
 """Downloading a flow, as a signed file or for an engine."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,7 +1,5 @@
 """The ledger for an auditor: its entries in sentences, and the check that it is whole."""
 
-from __future__ import annotations
-
 from functools import partial
 from urllib.parse import urlencode
 

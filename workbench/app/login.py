@@ -1,7 +1,5 @@
 """The door: signing in through the workspace's OpenID Connect provider, and coming back to the link that was opened."""
 
-from __future__ import annotations
-
 from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """The app's entry: the navigation table, and the frame around every page."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import streamlit as st

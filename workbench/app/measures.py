@@ -1,7 +1,5 @@
 """Telemetry's filters, which live in the address, and the panel that answers one question."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 from functools import partial

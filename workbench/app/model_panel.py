@@ -1,7 +1,5 @@
 """Which model drafts, whether it can be reached, and exactly what was sent to it."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from planner_core.planners.draft import Draft

@@ -1,11 +1,9 @@
 """Pieces that several pages draw. Users' text goes through `show`, never through Markdown, which would fetch images."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal, TypeVar
+from typing import Literal
 from urllib.parse import quote
 
 import streamlit as st
@@ -21,8 +19,6 @@ from planner_core.render.outcomes import Comparison
 from planner_core.render.sentences import Narrator
 from workbench.app import session
 from workbench.app.viewer import view
-
-Item = TypeVar("Item")
 
 _UNFRAMED = 12
 """A longer story scrolls in a frame: see page.css."""
@@ -98,7 +94,7 @@ def row(page: str, content: Sequence[Markup | None], **parameters: str) -> None:
         session.link(page, "Open", **parameters)
 
 
-def paged(items: Sequence[Item], size: int, key: str) -> Sequence[Item]:
+def paged[Item](items: Sequence[Item], size: int, key: str) -> Sequence[Item]:
     pages = -(-len(items) // size)
     page = st.pagination(pages, key=f"{key}-{pages}") if pages > 1 else 1
     return items[(page - 1) * size : page * size]

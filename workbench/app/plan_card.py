@@ -1,7 +1,5 @@
 """One plan of a draft: what it does, what is wrong with it, and the ways on from it."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from planner_core.catalog import Catalog

@@ -1,7 +1,5 @@
 """The workspace's policies: everyone reads them, and an admin edits them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """A policy's rule as plain choices, or as a formula."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import streamlit as st

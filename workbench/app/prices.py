@@ -1,7 +1,5 @@
 """Setting what the models cost."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from planner_core.errors import InputError

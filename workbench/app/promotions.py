@@ -1,7 +1,5 @@
 """Drafts that recur, and the flows that could answer them."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from planner_core.flows.names import MAX_NAME

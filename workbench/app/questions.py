@@ -1,7 +1,5 @@
 """A draft's questions. One click or entry answers one, and drafts the request again."""
 
-from __future__ import annotations
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 

@@ -1,7 +1,5 @@
 """Downloading the report of a review or a flow."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """The form in which a request is typed."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import NoReturn
 

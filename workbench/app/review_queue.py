@@ -1,7 +1,5 @@
 """The submissions that wait, gravest and oldest first."""
 
-from __future__ import annotations
-
 from markupsafe import Markup
 
 from planner_core import Catalog

@@ -1,7 +1,5 @@
 """Starts the app on this machine's loopback address or, with a login, on any."""
 
-from __future__ import annotations
-
 import secrets
 import socket
 import threading

@@ -1,7 +1,5 @@
 """What a page needs to know: the workspace, who is acting, and the way to other pages."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NoReturn

@@ -1,7 +1,5 @@
 """One step as a form: its capability, its values picked from what is in reach, and its condition."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 

@@ -1,7 +1,5 @@
 """Submitting a draft's plan for review."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from planner_core.flows.names import MAX_NAME, folded

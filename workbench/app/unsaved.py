@@ -1,7 +1,5 @@
 """Edits to a plan that are not saved yet. The server holds them, so that they outlive a change of step or a reload."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Fields for a value, made from its type."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import streamlit as st

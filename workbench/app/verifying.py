@@ -1,7 +1,5 @@
 """Checking that a flow file is what was approved here."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from planner_core.render import html

@@ -1,7 +1,5 @@
 """A flow's versions over time: what was in force when, rolling back and revoking."""
 
-from __future__ import annotations
-
 from datetime import UTC, date, datetime
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """The graph viewer: pan, zoom, and a drawer for the step that is clicked."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import streamlit as st

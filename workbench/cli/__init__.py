@@ -1,7 +1,5 @@
 """The `plandesk` command. The library loads only when a command runs, so that help is instant."""
 
-from __future__ import annotations
-
 import gc
 import io
 import logging

@@ -1,7 +1,5 @@
 """What the catalog's commands answer, as JSON and for a terminal."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby

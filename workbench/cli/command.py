@@ -1,7 +1,5 @@
 """What every command shares: three options, two ways to answer, and the exit statuses."""
 
-from __future__ import annotations
-
 import gc
 import inspect
 import sys
@@ -92,8 +90,8 @@ def _load_library() -> None:
     gc.enable()
 
 
-Action = Callable[Concatenate[Desk, ...], None]
-Commands = dict[str, Action]
+type Action = Callable[Concatenate[Desk, ...], None]
+type Commands = dict[str, Action]
 """By name. A name of two words is a command in a group."""
 
 

@@ -1,7 +1,5 @@
 """The command that shows the product in use."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated

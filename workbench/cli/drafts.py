@@ -1,7 +1,5 @@
 """Commands that draft plans for a request."""
 
-from __future__ import annotations
-
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 

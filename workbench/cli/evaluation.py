@@ -1,7 +1,5 @@
 """The command that scores a planner on a file of cases."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from functools import partial

@@ -1,7 +1,5 @@
 """The command that writes a flow to a file, or to the files that an engine runs."""
 
-from __future__ import annotations
-
 import sys
 from os.path import isdir, isfile
 from pathlib import Path

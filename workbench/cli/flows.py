@@ -1,7 +1,5 @@
 """Commands that list, roll back, revoke and verify approved flows."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

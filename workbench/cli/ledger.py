@@ -1,7 +1,5 @@
 """Commands that read and check the ledger, and that back a workspace up."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 

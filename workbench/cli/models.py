@@ -1,7 +1,5 @@
 """Commands that show what passes between Plandesk and the model."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Annotated
 
 import typer

@@ -1,7 +1,5 @@
 """Commands that show, change, check and compare plans."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 

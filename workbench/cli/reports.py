@@ -1,7 +1,5 @@
 """The JSON that commands answer with."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from planner_core.findings import Finding
@@ -12,7 +10,7 @@ from planner_core.planners.draft import Draft, DraftPlan
 from planner_core.render.outcomes import Comparison
 from planner_core.render.trials import ToldTrial
 
-Report = dict[str, object]
+type Report = dict[str, object]
 
 
 def plan_report(plan: Plan) -> Report:

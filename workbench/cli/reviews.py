@@ -1,7 +1,5 @@
 """Commands that read a submission, comment on it and decide on it."""
 
-from __future__ import annotations
-
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 

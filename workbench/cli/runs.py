@@ -1,7 +1,5 @@
 """Commands that run flows, and that carry on the runs that stopped."""
 
-from __future__ import annotations
-
 import shlex
 import sys
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Commands that put a plan up for review with its slots and triggers, and that show what a request would match."""
 
-from __future__ import annotations
-
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 

@@ -1,7 +1,5 @@
 """Commands that read telemetry and set the prices behind it."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

@@ -1,7 +1,5 @@
 """Drawing for a terminal. Users' text is never read as markup or as an escape sequence."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING

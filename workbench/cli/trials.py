@@ -1,7 +1,5 @@
 """Commands that try a plan without running it."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 

@@ -5,8 +5,6 @@ by the items that it names by place, and by whether some item has a property. So
 two for a loop to run twice, stand for a list of any length. For a loop's results, see `World.loose`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The evaluator, over symbolic values."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field

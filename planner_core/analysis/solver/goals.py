@@ -1,7 +1,5 @@
 """What the examples of a guard must show: each of its tests deciding it, both ways and around each limit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

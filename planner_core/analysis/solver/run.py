@@ -1,7 +1,5 @@
 """The interpreter, over symbolic values: for each step, the condition under which it runs, is skipped or fails."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Asking the solver: whether something can happen, and for the plainest case in which it does."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import count
 

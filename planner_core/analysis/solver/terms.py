@@ -1,20 +1,18 @@
 """z3's connectives, which also take Python's constants and fold them away. Most of a plan is constant."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import Any
 
 import z3
 
 from planner_core.values import number
 
-Truth: TypeAlias = Any
+type Truth = Any
 """A `bool`, or a z3 formula. Test it with `is True`: a formula has no truth of its own."""
-Term: TypeAlias = Any
+type Term = Any
 """An `int`, or a z3 number."""
-Model: TypeAlias = Any
+type Model = Any
 
 _KEEP_WHOLE = (z3.Z3_OP_ADD, z3.Z3_OP_SUB, z3.Z3_OP_MUL, z3.Z3_OP_ITE)
 

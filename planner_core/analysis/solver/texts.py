@@ -4,8 +4,6 @@ It may so imagine a text that cannot exist, which the interpreter then refutes, 
 z3's own strings are exact, and too slow.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, timedelta
@@ -218,6 +216,6 @@ def _spell_moment(kind: int, instant: int) -> str:
         if kind == DAY:
             return date.fromordinal(instant).isoformat()
         time = _EPOCH + timedelta(microseconds=instant)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return ""
     return (time.replace(tzinfo=UTC) if kind == ZONED_TIME else time).isoformat()

@@ -1,12 +1,9 @@
 """A value that depends on the case: each form that it can take, with the condition under which it does."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from typing import TypeAlias
 
 from planner_core.analysis.solver.terms import Term, Truth, both, either, equal, no, pick, total
 from planner_core.language import Shape
@@ -87,8 +84,8 @@ class Fields:
         return cls(lambda name: values.get(name) or certain(Lack.ABSENT), tuple(values), values)
 
 
-Form: TypeAlias = Lack | bool | Number | Text | Items | Fields | None
-Option: TypeAlias = "tuple[Truth, Form | Symbolic]"
+type Form = Lack | bool | Number | Text | Items | Fields | None
+type Option = tuple[Truth, Form | Symbolic]
 
 
 @dataclass(frozen=True, eq=False)

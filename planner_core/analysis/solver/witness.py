@@ -1,7 +1,5 @@
 """From the solver's answer to a case, which counts only if the real interpreter does with it what the solver said."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
@@ -31,7 +29,7 @@ def witness(run: SymbolicRun, model: Model, shown: Mapping[str, Iterable[Express
             if (status := progress.steps[step.id].status) != "blocked"
             for fact in _facts(run, model, step, (shown or {}).get(step.id, ()), failed=status == "failed")
         )
-    except (TooLargeError, InputError):
+    except TooLargeError, InputError:
         return None
     used = {id: output for id, output in case.outputs.items() if any(t.call for t in progress.steps[id].turns)}
     return Trial(case.model_copy(update={"outputs": used}), progress, facts)

@@ -1,7 +1,5 @@
 """All that a run is given, as unknowns: the context and each step's output, true to their declared types."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections import Counter, defaultdict

@@ -1,7 +1,5 @@
 """The form of a model's answer, and how its words become plans."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass
@@ -54,7 +52,7 @@ def without_reasoning(text: str) -> str:
     """Reasoning often holds a first try at the answer, which must not be taken for it."""
     try:
         json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return _REASONING.sub("", text).strip()
     return text
 
@@ -85,7 +83,7 @@ def _only_object(text: str) -> str:
         raise InputError('The answer holds no JSON object with "plans".')
     try:
         _, end = json.JSONDecoder(object_pairs_hook=_once).raw_decode(text, start.start())
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError("The JSON is cut off or malformed.") from None
     # After a bracket that closed too soon, the rest of the answer would be taken for prose.
     if _START.search(text, end) or re.match(r'\s*[,\]}{"]', text[end:]):

@@ -1,7 +1,5 @@
 """Whether the model in the settings can be reached, and what to fix if not."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import dataclass, replace
 

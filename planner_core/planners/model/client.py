@@ -1,7 +1,5 @@
 """One draft's talk with a model: what is sent, when it is sent again, and the record of it."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +11,7 @@ from planner_core.planners.model.status import Status
 from planner_core.planners.model.tokens import fewest
 from planner_core.planners.planner import ModelCall
 
-Message = dict[str, str]
+type Message = dict[str, str]
 
 PAUSES = (0.25, 1.0)
 """Seconds before each retry, unless the server names its own."""

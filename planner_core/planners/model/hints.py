@@ -1,7 +1,5 @@
 """What a workspace adds to the prompt: its policies, and its approved flows as examples."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 

@@ -1,14 +1,11 @@
 """Capabilities as the model reads them: one line each, with nothing said twice."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from planner_core.catalog import Capability
 from planner_core.language import Field, Shape, show_name, show_value
-from planner_core.plan.usage import AnyShape
 from planner_core.planners.model.tokens import estimate
 from planner_core.values import Scalar
 
@@ -59,7 +56,7 @@ def _briefer(capability: Capability) -> Iterator[Capability]:
         )
 
 
-def _cut(shape: AnyShape, depth: int, *, described: bool = False) -> AnyShape:
+def _cut[AnyShape: Shape](shape: AnyShape, depth: int, *, described: bool = False) -> AnyShape:
     update = {
         "description": shape.description * described,
         "enum": shape.enum if len(shape.enum) <= _MOST_CHOICES else (),

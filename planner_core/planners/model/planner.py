@@ -1,7 +1,5 @@
 """The model planner: ask, check, send the findings back, and search again for what is said to be missing."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What the model is told. The text that changes least comes first, for the providers' prompt caches."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 

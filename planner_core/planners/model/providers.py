@@ -1,7 +1,5 @@
 """How the providers differ, and which address and key the settings stand for."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 

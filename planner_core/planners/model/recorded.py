@@ -1,7 +1,5 @@
 """The model planner, run again on what a model once answered."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What a server's reply means: the model's words, or the one reason why there are none."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass
@@ -12,7 +10,7 @@ from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
 from planner_core.planners.model.providers import SET_MODEL, SET_URL, Endpoint
 from planner_core.planners.planner import Reason
 
-Feature = Literal["schema", "stream"]
+type Feature = Literal["schema", "stream"]
 
 _CREDIT = re.compile(r"insufficient.(quota|credit)|credit balance", re.I)
 _KEY = re.compile(r"api.?key|authenticat", re.I)
@@ -174,7 +172,7 @@ class Reply:
 def _decoded(text: str) -> Any:
     try:
         return json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return text
 
 

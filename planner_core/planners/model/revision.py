@@ -1,7 +1,5 @@
 """Applying a model's changed lines to a plan. A line that it does not name cannot change."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

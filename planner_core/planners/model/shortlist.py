@@ -1,7 +1,5 @@
 """Which capabilities of a large catalog a model is shown: those that the search finds, and those that they need."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The line that a waiting user sees while an answer streams in."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Callable

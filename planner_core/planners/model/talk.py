@@ -1,7 +1,5 @@
 """One talk with a model: ask, check, and send the findings back."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol

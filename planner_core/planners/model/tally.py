@@ -1,7 +1,5 @@
 """What is kept from the rounds of one talk with a model."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """How many tokens a text takes, judged without the model's tokenizer, which a provider does not give."""
 
-from __future__ import annotations
-
 import re
 
 # Tokenizers split text about here before they merge anything.

@@ -1,7 +1,5 @@
 """One HTTP exchange through the SDK, ended by the deadline whatever the server does."""
 
-from __future__ import annotations
-
 import asyncio
 import ssl
 import time

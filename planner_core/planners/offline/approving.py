@@ -1,7 +1,5 @@
 """A condition that is somebody's answer, as a guard on the step that asks them."""
 
-from __future__ import annotations
-
 from planner_core.language import Unary
 from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call, Guard

@@ -1,7 +1,5 @@
 """The features that only a declared effect gives: whether a call does the kind of thing that its clause asks for."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from planner_core.planners.offline.binding import Setting

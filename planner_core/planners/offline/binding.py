@@ -1,7 +1,5 @@
 """Giving a capability its inputs, from the text, the context, earlier calls, or a look-up that is added for it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache

@@ -1,7 +1,5 @@
 """What a request leaves open: each missing value is an input of the plan, until a person answers for it."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The parts of a plan while it is searched for: calls, where their values come from, and their guards."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -82,7 +80,7 @@ class Call:
         return Source(Ref("step", self.id, slot.path), slot=slot, call=self)
 
 
-Calls = tuple[Call, ...]
+type Calls = tuple[Call, ...]
 
 
 def joined(calls: Calls, more: Iterable[Call]) -> Calls:

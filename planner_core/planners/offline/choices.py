@@ -1,7 +1,5 @@
 """The choices of a field, and the truth values, that a request names."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterator, Sequence

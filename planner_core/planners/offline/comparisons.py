@@ -1,7 +1,5 @@
 """One test of a condition read as a comparison of one value: with choices, a number, another value, truth or text."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

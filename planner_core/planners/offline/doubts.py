@@ -1,7 +1,5 @@
 """Turns of phrase that change what an action means, and that the search does not follow. Each is reported as a gap."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """One draft: the plans that the search found, why each is offered, what they leave out, and what to ask."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from planner_core.analysis.gaps import instruction_id

@@ -1,7 +1,5 @@
 """The features that speak for or against a call as what a clause asks for. The fitted weights go by these names."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What a sketch leaves out of the request."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from planner_core.language import Literal

@@ -1,7 +1,5 @@
 """A condition of the request as a guard over values that the plan has or can look up."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -18,7 +16,7 @@ from planner_core.reading.english import acts, verb_of
 
 _MOST_TESTS, _MOST_TOKENS = 6, 60
 
-Chooser = Callable[[Scene, Sequence[Comparison]], Comparison | None]
+type Chooser = Callable[[Scene, Sequence[Comparison]], Comparison | None]
 
 
 def combined(operator: str, guards: Sequence[Guard]) -> Guard:

@@ -3,8 +3,6 @@
 Where no effects are declared, this is the best sign of which of several near duplicates is meant.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Words that name something which a plan could have used, and did not. They show a part that was not understood."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 

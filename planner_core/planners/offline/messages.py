@@ -1,7 +1,5 @@
 """The text of a message, made only of what the request says, and the actions that it reports."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The named values that an input could take: context values, outputs and a loop's item, with their features."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Short, readable names for a plan's steps and inputs."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """The capabilities that a clause may ask for, each bound, and how likely each is."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

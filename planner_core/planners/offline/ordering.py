@@ -1,7 +1,5 @@
 """Which steps wait for which, beyond those whose values they read."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -10,7 +8,7 @@ from planner_core.language import Expression, Step
 from planner_core.plan import Plan
 from planner_core.planners.offline.calls import Call, Calls, joined
 
-Order = Literal["free", "careful", "written"]
+type Order = Literal["free", "careful", "written"]
 """Steps wait only where they must; or irreversible ones also wait for the rest; or each waits for the one before."""
 
 

@@ -1,7 +1,5 @@
 """One clause that asks for several steps on a list: "last month's orders by country, as a chart"."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from planner_core.planners.offline.binding import Binder, Setting

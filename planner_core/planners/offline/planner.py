@@ -1,7 +1,5 @@
 """The planner that needs no model."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache

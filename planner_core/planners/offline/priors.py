@@ -1,7 +1,5 @@
 """What the examples are too few to teach about capabilities whose effects are declared, as changes to log odds."""
 
-from __future__ import annotations
-
 import itertools
 
 from planner_core.planners.offline.calls import Source

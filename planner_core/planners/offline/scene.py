@@ -1,7 +1,5 @@
 """All that one draft is made from: the reading, the catalog's index, the context and the scorers."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -83,7 +81,7 @@ class Scene:
         if (found := self._likes.get(words)) is None:
             likenesses, places = self._likenesses
             best = np.max([likenesses.to(word) for word in words] or [np.zeros(len(self.terms), np.float32)], axis=0)
-            found = self._likes[words] = np.append(best, 0)[places].max(axis=1)
+            found = self._likes[words] = np.pad(best, (0, 1))[places].max(axis=1)
         return found
 
     @cached_property

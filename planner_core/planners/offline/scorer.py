@@ -1,20 +1,18 @@
 """The fitted scorers: small networks that weigh the general features of an option against choosing nothing."""
 
-from __future__ import annotations
-
 import itertools
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Column: TypeAlias = NDArray[Any]
-Features: TypeAlias = Mapping[str, float]
+type Column = NDArray[Any]
+type Features = Mapping[str, float]
 
 PRIOR = "prior"
 """The feature that holds written log odds. It counts as it stands, and the network learns only what to add."""

@@ -1,7 +1,5 @@
 """The search for whole plans: a beam over the clauses, where each choice is weighed with the calls before it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace

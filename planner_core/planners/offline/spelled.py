@@ -1,7 +1,5 @@
 """The values spelled out in a request that an input could take, with the features that speak for each."""
 
-from __future__ import annotations
-
 import math
 import re
 from decimal import Decimal
@@ -220,7 +218,7 @@ class Spelled:
 
     def _vector_of(self, words: Words) -> Column:
         total: Column = self.scene.meanings.vectors(words or ["value"]).sum(axis=0)
-        return total / (np.linalg.norm(total) or 1) * bool(words)
+        return total * (bool(words) / (float(np.linalg.norm(total)) or 1))
 
     def _value(self, mention: Mention, slot: Slot, profile: Profile) -> Expression | None:
         """What the mention is as a value of this input, if it can be one."""

@@ -1,7 +1,5 @@
 """The values that a condition could be about, and how well its words fit each."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """One verb with several values: "cancel A and B", "scale search to 4 and auth to 6", "otherwise $20"."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import replace
 

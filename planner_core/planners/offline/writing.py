@@ -1,7 +1,5 @@
 """A sketch written out as a plan, with its messages, its blanks, and the guards that follow from the others."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial, reduce

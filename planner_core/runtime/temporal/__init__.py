@@ -1,7 +1,5 @@
 """Running flows on Temporal. Its library is an extra, and loads only when a server is used."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec

@@ -1,7 +1,5 @@
 """The engine that hands runs to Temporal's workers, and reads back what they did."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager

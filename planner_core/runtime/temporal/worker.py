@@ -1,7 +1,5 @@
 """A worker: it trusts its own key and nothing that it is sent, and each capability is an activity of that name."""
 
-from __future__ import annotations
-
 import asyncio
 from collections import OrderedDict
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """The one workflow. A flow's values travel as JSON in a text, since Temporal's own JSON would round decimals."""
 
-from __future__ import annotations
-
 import asyncio
 from datetime import timedelta
 from typing import Any
@@ -46,7 +44,7 @@ class FlowWorkflow:
         self._limits, self._heartbeat = Limits(**limits), timedelta(seconds=heartbeat)
         try:
             await self._follow(loads(text))
-        except (FailureError, asyncio.CancelledError):
+        except FailureError, asyncio.CancelledError:
             await self._end()
             raise
         await self._end()

@@ -1,7 +1,5 @@
 """Browse the capabilities, import and annotate them, and see what misleads planners."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """Any two plans: their changes in sentences, and one merged graph."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from planner_core.flows.names import draft_of

@@ -1,7 +1,5 @@
 """Describe a flow, and read the plans drafted for it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """Approved flows: their versions, their files, and whether a file is what was approved."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from planner_core.flows import Flow

@@ -1,7 +1,5 @@
 """The queue of submissions, and one of them in full."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from planner_core.flows import Definition, Review

@@ -1,7 +1,5 @@
 """How planning has gone, the drafts behind each figure, and the ledger. Only the open view is read."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """One capability, and the form that adds what its source does not say."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Importing a file: what was understood, where it goes in the catalog, and what is used of it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial

@@ -1,7 +1,5 @@
 """What misleads planners, and confirming the effects that are only suggested."""
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import partial
 from itertools import groupby

@@ -1,7 +1,5 @@
 """The files that the catalog is made of, and its versions."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import PurePath
 

@@ -1,7 +1,5 @@
 """Every change to the catalog is shown with its consequences before it is made."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 import streamlit as st
