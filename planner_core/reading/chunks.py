@@ -293,7 +293,7 @@ def _patterned(words: list[str], at: int, *, inside: bool) -> tuple[str, int] | 
     rest = list(itertools.takewhile(lambda word: word not in _ENDS | _BREAKS, words[at : at + 12]))
     text = " ".join(rest)
     if words[at] == "while":
-        return ("if", 1) if has_comparison(rest) else None
+        return ("if", 1) if has_comparison(rest) or {"never", "not", "only"} & {*words[at - 1 : at]} else None
     if (inside and _PROVIDED.match(text) and words[at - 1] not in SUBJECTS) or leads_to_approval(rest):
         return "if", 1
     if (other := _OTHER_CASES.match(text)) and (not inside or (words[at] == "for" and other.end() == len(text))):

@@ -34,6 +34,7 @@ _FINISHED = listed(
     "done complete completed finished ready that this successful successfully obtained found sorted hand place"
 )
 _NO_CASE = listed("example instance now reference context info information today safety background starters once good")
+_OPENS_A_CASE = listed("if when whenever while where once after unless")
 FORMATS = (["as", "a"], ["as", "an"])
 _VERDICTS = listed("approved approves passes passed clears cleared valid verified accepted accepts")
 _LEFT_ALONE = re.compile(
@@ -156,6 +157,20 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
     elif form != "statement" or ("outcome" in leans and not cues & {"so", "-", "—"} and not _is_pointless(words)):
         _read_elliptical(clause, last, earlier, tokens)
     return clause
+
+
+def keep_denial(condition: Clause, tokens: Sequence[Token]) -> None:
+    """A "not" that leads into a condition is a part of it ("not under $50: ..."), or of its "if" ("never while")."""
+    leads = (at for at in range(condition.start, condition.first) if tokens[at].word in NEGATIONS | {"don't"})
+    if "not" not in condition.cues or (denial := max(leads, default=None)) is None:
+        return
+    condition.cues = condition.cues - {"not"}
+    if _OPENS_A_CASE.isdisjoint(token.word for token in tokens[denial : condition.first]):
+        condition.first = denial
+    elif "unless" in condition.cues:
+        condition.cues = condition.cues - {"unless"} | {"if", "only"}
+    else:
+        condition.cues = condition.cues - {"if"} | {"unless", "only"}
 
 
 def _to_be_done(words: list[str], cues: set[str], earlier: list[Clause], tokens: Sequence[Token]) -> str:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from planner_core.reading.cases import States, case_in, occasion, settle_cases
-from planner_core.reading.clauses import Clause, clauses
+from planner_core.reading.clauses import Clause, clauses, keep_denial
 from planner_core.reading.conditions import limits
 from planner_core.reading.idioms import PRO_VERBS, only_looks, without_speech
 from planner_core.reading.mentions import Mention, mentions
 from planner_core.reading.roles import SURE, Stretch, recast
-from planner_core.reading.scope import extend, govern, head, order, repeat
+from planner_core.reading.scope import extend, govern, head, order, repeat, supplant
 from planner_core.reading.settling import settle
 from planner_core.reading.tokens import Token, tokenize
 
@@ -180,6 +180,7 @@ def read(text: str, states: States = _NO_STATES, tag: Tagger | None = None) -> R
         govern(found, tokens)
         extend(found, tokens)
     head(found, tokens)
+    supplant(found, tokens)
     repeat(found, tokens)
     return Reading(text, tokens, tuple(found), tuple(order(found, tokens)), states)
 
@@ -188,6 +189,9 @@ def _settled(tokens: Sequence[Token], states: States) -> list[Clause]:
     found = clauses(tokens)
     settle(found, tokens)
     settle_cases(found, tokens, states)
+    for clause in found:
+        if clause.kind == "condition":
+            keep_denial(clause, tokens)
     if opening := occasion(found, tokens, states):
         opening.kind, opening.cues = "background", {"occasion"}
     return found

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from planner_core.reading.clauses import Clause
 from planner_core.reading.conditions import limits
-from planner_core.reading.english import FUNCTION_WORDS, RELATIVE_DAYS, Words, listed, stem, terms
+from planner_core.reading.english import FUNCTION_WORDS, NEGATIONS, RELATIVE_DAYS, Words, listed, stem, terms
 from planner_core.reading.idioms import without_speech
 from planner_core.reading.profiles import Profile
 from planner_core.reading.reader import Reading
@@ -82,7 +82,8 @@ def narrowed(reading: Reading, index: Index, prohibition: Clause, action: Action
     said = tuple(term for term in reading.terms(tuple(places)) if term not in _VAGUE)
     if _is_known(index, said, action) and not reading.limits_in(prohibition):
         return None
-    first = next((at for at in places if reading.tokens[at].word not in FUNCTION_WORDS), prohibition.first)
+    small = FUNCTION_WORDS - NEGATIONS
+    first = next((at for at in places if reading.tokens[at].word not in small), prohibition.first)
     # The "over" of "never refund over $500" is a small word, and says which way the limit goes.
     first = min((first, *(limit.start for limit in limits(reading.tokens, prohibition.span))))
     return reading.condition(range(first, prohibition.stop))

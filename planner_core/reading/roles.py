@@ -18,6 +18,7 @@ SURE, VERY_SURE = 0.7, 0.9
 _OWN_CLAUSE = AUXILIARIES | listed("where it they")
 _WITHIN_A_CASE = listed(", and or but no not still")
 _PARTICULAR = listed("this whoever whatever whichever")
+_FILLERS = listed("just simply please")
 _CUES = {"else": "else", "so": "same"}
 
 
@@ -76,14 +77,15 @@ def _parted(clause: Clause, tokens: Sequence[Token], stretches: Sequence[Stretch
     cuts = [clause.first, *(one.span.start for one in own[1:]), clause.stop]
     for first, stop in itertools.pairwise(cuts):
         end = next((at + 1 for at in reversed(range(first, stop)) if tokens[at].sort != "mark"), stop)
-        opens = first == clause.first
+        opens, start = first == clause.first, first
+        first += tokens[first].word in _FILLERS and first + 1 < end
         form, verb = form_of(tokens[first:end], clause.cues if opens else {"outcome"}, joined=False)
         yield replace(
             clause,
             kind="excluded" if opens and clause.kind == "excluded" else "possible",
             form=form,
             verb=verb,
-            start=clause.start if opens else first,
+            start=clause.start if opens else start,
             first=first,
             stop=end,
             cues={*clause.cues} if opens else set(),
@@ -129,7 +131,7 @@ def _recast(clause: Clause, tokens: Sequence[Token], stretch: Stretch) -> None:
 
 def _is_a_case(clause: Clause, tokens: Sequence[Token], stretch: Stretch) -> bool:
     words, leads = words_of(tokens, clause), clause.closer in (":", "?", "->", "=>", "→", "=")
-    if clause.kind == "condition":
+    if clause.kind == "condition" or (words[0] in ("less", "minus") and "than" not in words):
         return False
     if stretch.role != "if" and stretch.chances["if"] >= 0.5 and has_comparison(words) and clause.form != "command":
         return True

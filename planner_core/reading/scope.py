@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from planner_core.reading.clauses import Clause, words_of
 from planner_core.reading.conditions import contrasts, has_comparison, tests
 from planner_core.reading.english import AUXILIARIES, FUNCTION_WORDS, NEGATIONS, SUBJECTS, listed
-from planner_core.reading.idioms import LIGHT_VERBS, may_look
+from planner_core.reading.idioms import LIGHT_VERBS, may_look, only_looks, tells
 from planner_core.reading.roles import VERY_SURE
 from planner_core.reading.tokens import Token
 
@@ -117,6 +117,21 @@ def head(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             if any(token.is_value for token in own) and sum(bool(token.terms) for token in own) < 3:
                 clause.heading, heading.kind = heading, "background"
                 clause.head = None if clause.head is heading else clause.head
+
+
+def supplant(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
+    """What is done "instead" in some case takes the place of what was last asked for, a message that of a message."""
+    for at, clause in enumerate(clauses):
+        words = [token.word for token in tokens[clause.start : clause.stop]]
+        if not (clause.may_ask and clause.provisos and "instead" in words) or "not" in clause.cues:
+            continue
+        condition, holds = clause.provisos[-1]
+        acts = [c for c in clauses[:at] if c.kind == "instruction" and not only_looks(c.verb)]
+        acts = [c for c in acts if tells(c.verb) == tells(clause.verb) and condition not in dict(c.provisos)]
+        last = [c for c in acts if c.sentence == acts[-1].sentence]
+        is_branch = any((condition, not holds) in c.provisos for c in clauses[:at] if c.may_ask)
+        for other in () if is_branch else [c for c in last if c.verb == clause.verb] or last:
+            _restrict(other, (condition, not holds))
 
 
 def _rule_before(earlier: Sequence[Clause], tokens: Sequence[Token]) -> Clause | None:

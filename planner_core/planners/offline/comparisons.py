@@ -195,6 +195,11 @@ class Comparer:
             is_plain = slot.shape.type != "array" and slot.sort == "number"
             if not is_plain or (unit[0] not in ("money", "share") and counts_it < _NAMED):
                 return None
+        is_named = self.scene.meanings.best(said, slot.name) >= _NAMED
+        if slot.shape.type == "array" and said and not is_named and counts_it < _NAMED:
+            return None  # "Orders above 50" does not count their lines.
+        if self._is_anothers(subject) and slot.sort != "money" and subject.named(said) < _NAMED:
+            return None
         features = {
             **self._fit(said, subject),
             "an amount": 1,
@@ -225,12 +230,15 @@ class Comparer:
         return Comparison(Guard(holds, (subject.source,)), features)
 
     def _is_in_mind(self, subject: Subject) -> bool:
-        """Whether it was tested, asked for or named just before, or is the one count that its look-up gives."""
+        """Whether it was tested, asked for or named just before."""
         call = subject.source.call
-        if not call or subject.again or not call.implied or subject.named(self._said_before) >= 0.7:
-            return True
-        is_ours = any(source.span and source.span.start in self.test.subject for source in call.bound.values())
-        return is_ours and len(call.profile.outputs) == 1
+        return not call or subject.again or not call.implied or subject.named(self._said_before) >= 0.7
+
+    def _is_anothers(self, subject: Subject) -> bool:
+        """Whether the test names an id, and the value is of something further off."""
+        ids = {at for at in self.test.subject if self.scene.reading.tokens[at].sort == "code"}
+        call = subject.source.call
+        return bool(ids and call and call.suppliers and ids.isdisjoint(spelled_by([call])))
 
     @cached_property
     def _before(self) -> range:
