@@ -42,6 +42,10 @@ def awaits_approval(words: Sequence[str]) -> bool:
     return bool(_AWAITS.search(text := " ".join(words))) and not re.search(r"\b(is|are|\S+'s|looks) (ok|okay)\b", text)
 
 
+def names_approval(words: Sequence[str]) -> bool:
+    return bool(re.search(rf"\b{_NOUN}\b", " ".join(words)))
+
+
 def leads_to_approval(words: Sequence[str]) -> bool:
     """Whether they open a condition with no "if": "with her approval", "pending a yes"."""
     return bool(_LEADS.match(" ".join(words)))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from planner_core.reading.approvals import leads_to_approval
+from planner_core.reading.approvals import leads_to_approval, names_approval
 from planner_core.reading.conditions import has_comparison
 from planner_core.reading.english import (
     AUXILIARIES,
@@ -26,14 +26,18 @@ _CUTS = {
     "and": "and & + plus as_well_as",
     "but": "but",
     "so": "so",
-    "because": "because so_that since_it since_they since_he since_she since_we",
+    "because": """because so_that since_it since_they since_he since_she since_we even_if even_when even_though
+        even_where whether_or_not regardless_of_whether irrespective_of irrespective_of_whether no_matter_if
+        no_matter_whether no_matter_how""",
     "then": "then after_which followed_by which_should_then_be which_should_be which_must_be which_is_then",
     "if": """if when whenever provided_that providing_that as_long_as so_long_as on_condition_that assuming in_case
         in_the_event_that in_the_event only_where subject_to conditional_on depending_on assuming_that
         on_the_condition_that on_the_proviso_that every_time each_time any_time in_cases_where in_the_event_of
         should_it_turn_out""",
     "if only": "only_if only_when only_once only_after only_for only_provided",
-    "unless": "unless except_if except_when except_where except_for except but_not_if though_not_if not_if but_not_for",
+    "unless": """unless except_if except_when except_where except_for except but_not_if though_not_if not_if but_not_for
+        excluding barring with_the_exception_of save_if save_when save_where apart_from_when apart_from_if
+        aside_from_when other_than_when other_than_if""",
     "always": """either_way in_every_case in_any_case in_all_cases in_both_cases in_either_case in_any_event
         whatever_happens no_matter_what whatever_the_result whatever_the_outcome whichever_way_it_goes""",
     "until": "until till",
@@ -105,10 +109,11 @@ _LEADS = {
 _ASKS_WHETHER = listed("check see determine verify confirm out ask asking wonder wondering checking even")
 _ENDS = {".", "!", "?", "\n", "。"}
 _BREAKS = {";", ":", "->", "=>", "→", "—", "–", "--", "-", ","}
-_OPENS_A_PATTERN = listed("for whatever regardless while provided providing should with on upon pending given")
+_OPENS_A_PATTERN = listed("for whatever regardless while provided providing should with on upon pending given without")
 _PROVIDED = re.compile(
     r"provid(ed|ing) (it|they|there|s?he|we|the|her|his|their|its|nobody|no|\S*\d)|should (it|they|s?he|there) "
 )
+_NOT_FOR = re.compile(r"(not for|never (for|on|to|above|over|under|below)) (?!(me|us|him|her|them|the|\w+-\d+)\b)")
 _DEGREE = (
     "(more|less|fewer|(high|low|bigg|small|larg|old|new|young|long|short|lat|earli|heavi|light|cheap|dear|slow)er)"
 )
@@ -259,6 +264,8 @@ def _cue(words: list[str], at: int, table: dict[tuple[str, ...], str], *, inside
             return None
         if name == "asks" and length == 2 and after in NEGATIONS:
             return None
+        if word == "whether" and inside and (before[-1] in _ASKS_WHETHER or before[-1] in ("know", "me", "us")):
+            return None
         if word in ("if", "when") and inside and (before[-1] in _ASKS_WHETHER or before == ["to", "know"]):
             return None
         if word == "without" and name == "else" and (inside or after != ","):
@@ -298,7 +305,14 @@ def _patterned(words: list[str], at: int, *, inside: bool) -> tuple[str, int] | 
         return "if", 1
     if (other := _OTHER_CASES.match(text)) and (not inside or (words[at] == "for" and other.end() == len(text))):
         return "else", len(other[0].split())
-    is_aside = rest[:2] in (["whatever", "the"], ["regardless", "of"]) and len(rest) < 5
+    if not inside and _NOT_FOR.match(text) and words[at - 1 : at] in ([","], ["but"], ["-"], ["—"], ["though"]):
+        return "unless", 1 + (rest[1] in ("for", "on", "to"))
+    if text.startswith("without ") and names_approval(rest[1:5]):
+        said = [*itertools.takewhile(lambda word: word not in _ENDS | _BREAKS, reversed(words[:at]))][::-1]
+        if (NEGATIONS | {"don't"}).isdisjoint(said):
+            return "without", 1
+        return None if has_comparison(said) else ("unless", 1)
+    is_aside = rest[:2] in (["whatever", "the"], ["regardless", "of"]) and len(rest) < 5 and "whether" not in rest
     return ("always", len(rest)) if is_aside else None
 
 

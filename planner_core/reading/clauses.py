@@ -37,9 +37,11 @@ _NO_CASE = listed("example instance now reference context info information today
 _OPENS_A_CASE = listed("if when whenever while where once after unless")
 FORMATS = (["as", "a"], ["as", "an"])
 _VERDICTS = listed("approved approves passes passed clears cleared valid verified accepted accepts")
+STOPS = re.compile(r"((stop|abort|halt)( there| here| right there)?|go no further)$")
 _LEFT_ALONE = re.compile(
     r"(leave|keep) .*\b(alone|be$|as (it is|they are|is)|where (it is|they are)|untouched|unchanged|intact|open|active"
     r"|un\w+(ed|en)|running|in place|enabled|for now|for later)\b"
+    rf"|{STOPS.pattern}"
     r"|leave (it|them|him|her)( there| at that)?$|\S+ nothing( else| more| further)?$"
     r"|(there is |there's )?nothing($| (to \w+|more|else|further|happens|needed|in|on|by|for)\b)"
     r"|leave (the|his|her|their|its) (?!.*\b(note|comment|message)\b)"

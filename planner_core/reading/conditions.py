@@ -92,8 +92,9 @@ def tests(tokens: Sequence[Token], span: range) -> list[list[Test]]:
         if (comparison := _comparison(words, at)) and not (at + 1 == span.stop and word in ("over", "past")):
             operator, length = comparison
             # In "has gone over to more than 5", the last comparison is the one that is meant.
-            if not test.numbers or not test.operator:
-                test = replace(test, operator=operator, against=())
+            if test.operator != UNKNOWN_WAY and not (test.numbers and test.operator):
+                is_backward = _leads_with_its_number(test, words[: at + length + 1], at)
+                test = replace(test, operator=MIRRORED.get(operator, operator) if is_backward else operator, against=())
         elif not (test.operator or test.numbers) and _is_recent(words[at : at + 4]):
             test, length = replace(test, operator="<="), 3
         elif not test.operator and test.numbers == (at - 1,) and is_range(words[at - 1 : at + 2]):
@@ -114,6 +115,10 @@ def tests(tokens: Sequence[Token], span: range) -> list[list[Test]]:
             test = replace(test, numbers=(*test.numbers, at))
         elif word in NEGATIONS and test.operator and (test.numbers or test.against) and word != "nor":
             test = replace(test, operator=UNKNOWN_WAY)  # It belongs to words that were not told apart from the test.
+        elif word == "both" and test.negated:
+            test = replace(test, operator=UNKNOWN_WAY)  # The denial reaches over the next test too.
+        elif _denies_in_two_words(words[at:]):
+            test, length = replace(test, negated=not test.negated), 2
         elif word in NEGATIONS or word in ("don't", "outside", "without"):
             test = replace(test, negated=word == "nor" or not test.negated)
         elif tokens[at].sort != "mark":
@@ -121,6 +126,20 @@ def tests(tokens: Sequence[Token], span: range) -> list[list[Test]]:
         at += length
     either[-1].append(test)
     return [[_without_absence(test, words) for test in group] for group in either]
+
+
+def _denies_in_two_words(words: Sequence[str]) -> bool:
+    """Whether they open with "no longer", "yet to" or the "failed to" of "failed to reach 100"."""
+    pair = " ".join(words[:2])
+    is_missed = pair in ("fail to", "fails to", "failed to") and has_comparison(words)
+    return is_missed or pair == "yet to" or (pair == "no longer" and "than" not in words[2:3])
+
+
+def _leads_with_its_number(test: Test, words: Sequence[str], at: int) -> bool:
+    """Whether the comparison at `at` is that of "$100 is more than the total" or "100 exceeds it"."""
+    between = [words[place] for place in test.subject]
+    is_said = between == ["is"] or (not between and words[at] in ("exceeds", "tops", "beats"))
+    return is_said and len(test.numbers) == 1 and test.numbers[0] < min((at, *test.subject)) and words[-1].isalpha()
 
 
 def _without_absence(test: Test, words: Sequence[str]) -> Test:

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from planner_core.reading.clauses import Clause
+from planner_core.reading.clauses import STOPS, Clause
 from planner_core.reading.conditions import limits
 from planner_core.reading.english import FUNCTION_WORDS, NEGATIONS, RELATIVE_DAYS, Words, listed, stem, terms
-from planner_core.reading.idioms import without_speech
+from planner_core.reading.idioms import tells, without_speech
 from planner_core.reading.profiles import Profile
 from planner_core.reading.reader import Reading
 
@@ -89,9 +89,15 @@ def narrowed(reading: Reading, index: Index, prohibition: Clause, action: Action
     return reading.condition(range(first, prohibition.stop))
 
 
-def spares(clause: Clause) -> bool:
-    """Whether it says to leave a thing alone in some case."""
-    return clause.kind == "excluded" and clause.verb == "leave" and len(clause.provisos) == 1
+def spares(reading: Reading, clause: Clause, action: Clause) -> bool:
+    """Whether it holds an action back in some case without naming it: "if it is large, leave it", "skip it if so"."""
+    if clause.kind != "excluded" or len(clause.provisos) != 1 or "always" in action.cues:
+        return False
+    stops = bool(STOPS.match(" ".join(reading.words(clause.span))))
+    if stops and action.first > clause.first:
+        return not action.is_apart(clause)
+    is_bare = stops or clause.verb == "leave" or _VAGUE.issuperset(reading.terms(clause.span))
+    return is_bare and not action.provisos and not tells(action.verb)
 
 
 def is_about_another(reading: Reading, prohibition: Clause, action: Action) -> bool:

@@ -18,6 +18,7 @@ SURE, VERY_SURE = 0.7, 0.9
 _OWN_CLAUSE = AUXILIARIES | listed("where it they")
 _WITHIN_A_CASE = listed(", and or but no not still")
 _PARTICULAR = listed("this whoever whatever whichever")
+_ASIDES = listed("even whether irrespective matter instead rather")
 _FILLERS = listed("just simply please")
 _CUES = {"else": "else", "so": "same"}
 
@@ -131,7 +132,8 @@ def _recast(clause: Clause, tokens: Sequence[Token], stretch: Stretch) -> None:
 
 def _is_a_case(clause: Clause, tokens: Sequence[Token], stretch: Stretch) -> bool:
     words, leads = words_of(tokens, clause), clause.closer in (":", "?", "->", "=>", "→", "=")
-    if clause.kind == "condition" or (words[0] in ("less", "minus") and "than" not in words):
+    is_aside = not _ASIDES.isdisjoint(token.word for token in tokens[clause.start : clause.first])
+    if clause.kind == "condition" or is_aside or (words[0] in ("less", "minus") and "than" not in words):
         return False
     if stretch.role != "if" and stretch.chances["if"] >= 0.5 and has_comparison(words) and clause.form != "command":
         return True

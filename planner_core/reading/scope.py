@@ -120,12 +120,14 @@ def head(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
 
 
 def supplant(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
-    """What is done "instead" in some case takes the place of what was last asked for, a message that of a message."""
+    """What is done "instead", or after "or if", replaces what was last asked for. Only a message replaces one."""
     for at, clause in enumerate(clauses):
         words = [token.word for token in tokens[clause.start : clause.stop]]
-        if not (clause.may_ask and clause.provisos and "instead" in words) or "not" in clause.cues:
+        if not (clause.may_ask and clause.provisos) or "not" in clause.cues:
             continue
         condition, holds = clause.provisos[-1]
+        if "instead" not in words and not ({"or", "if"} <= condition.cues and condition.first < clause.first):
+            continue
         acts = [c for c in clauses[:at] if c.kind == "instruction" and not only_looks(c.verb)]
         acts = [c for c in acts if tells(c.verb) == tells(clause.verb) and condition not in dict(c.provisos)]
         last = [c for c in acts if c.sentence == acts[-1].sentence]
@@ -183,6 +185,7 @@ def _trailed(clauses: Sequence[Clause], at: int, tokens: Sequence[Token]) -> lis
     condition = clauses[at]
     same = [clause for clause in clauses[max(0, at - 12) : at + 3] if clause.sentence == condition.sentence]
     before = [c for c in same if c.first < condition.first and (c.may_ask or c.kind == "excluded")]
+    before = [c for c in before if "without" not in c.cues] or before
     after = [c for c in same if c.first > condition.first and (c.may_ask or c.kind == "excluded")]
     leads = bool(after) and not after[0].cues & {"else", "same", "and", "but", ";", "always"}
     said = [c for c in same if c.stop <= condition.start and c.form in ("statement", "fragment", "hearsay")][-1:]
@@ -190,7 +193,7 @@ def _trailed(clauses: Sequence[Clause], at: int, tokens: Sequence[Token]) -> lis
         # What is said to hold under a condition is a rule: "late checkout is $40 unless she is a member".
         said[0].kind = "instruction"
         return said
-    if not before and not leads and condition.closer != ":" and "only" in condition.cues:
+    if not before and not leads and condition.closer != ":" and condition.cues & {"only", "unless"}:
         return [clause for clause in clauses[:at] if clause.may_ask][-1:]
     excepts = "unless" in condition.cues and not condition.cues & {"and", "then", ";", ":"} and condition.closer != ","
     if before and excepts:

@@ -236,9 +236,9 @@ class Comparer:
 
     def _is_anothers(self, subject: Subject) -> bool:
         """Whether the test names an id, and the value is of something further off."""
-        ids = {at for at in self.test.subject if self.scene.reading.tokens[at].sort == "code"}
-        call = subject.source.call
-        return bool(ids and call and call.suppliers and ids.isdisjoint(spelled_by([call])))
+        tokens, call = self.scene.reading.tokens, subject.source.call
+        ids = {Literal(tokens[at].value) for at in self.test.subject if tokens[at].sort == "code"}
+        return bool(ids and call and call.suppliers and ids.isdisjoint(_things(call)))
 
     @cached_property
     def _before(self) -> range:

@@ -137,12 +137,13 @@ class Search:
         return replace(sketch, decisions={**sketch.decisions, setting.clause: decision})
 
     def _guarded(self, sketch: Sketch, setting: Setting, call: Call) -> tuple[Sketch, Call]:
-        parts = []
+        parts: list[Guard] = []
         for condition, holds in (*call.clause.provisos, *self._prohibitions(call), *self._limits(call)):
             if condition not in sketch.guards:
                 # In "charge the card and ship it if that goes through", the charge is what the condition is about.
                 between = any(call.clause.first < task.first < condition.first for task in self.scene.reading.tasks)
-                known = joined(sketch.calls, [call] if between else call.suppliers)
+                read = (source.call for part in parts for source in part.reads if source.call)
+                known = joined(sketch.calls, [*([call] if between else call.suppliers), *read])
                 earlier = next((guard.reads for guard in reversed(list(sketch.guards.values()))), ())
                 within = Setting(condition, known, setting.loop)
                 grounder = Grounder(self.binder, call, self._choose)
@@ -181,9 +182,8 @@ class Search:
     def _forbidding(self, call: Call) -> list[Clause]:
         scene = self.scene
         about = scene.forbidden.get(call.profile.id, [])
-        if call.profile.changes and not call.profile.message and not call.clause.provisos:
-            # In "Move it, though if it is large leave it alone", what is not to be done is not named.
-            about = [*about, *(c for c in scene.reading.clauses if c.first > call.clause.first and spares(c))]
+        if call.profile.changes:
+            about = [*about, *(c for c in scene.reading.clauses if spares(scene.reading, c, call.clause))]
         if call.profile.message and tells(scene.queries[call.clause].verb):
             # "Email finance. Do not email the customer" is about two messages.
             about = [clause for clause in about if clause.provisos]

@@ -142,7 +142,7 @@ class Spelled:
             and mention.sort not in ("code", *ADDRESSES)
         ):
             return home.kind == "condition" and mention.sort in ("name", "quoted")
-        if home.kind == "condition" and any(
+        if (home.kind == "condition" or "because" in home.cues) and any(
             mention.span.start in span for span in limits(self.reading.tokens, home.span)
         ):
             return False
