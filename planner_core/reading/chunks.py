@@ -308,10 +308,8 @@ def _patterned(words: list[str], at: int, *, inside: bool) -> tuple[str, int] | 
     if not inside and _NOT_FOR.match(text) and words[at - 1 : at] in ([","], ["but"], ["-"], ["—"], ["though"]):
         return "unless", 1 + (rest[1] in ("for", "on", "to"))
     if text.startswith("without ") and names_approval(rest[1:5]):
-        said = [*itertools.takewhile(lambda word: word not in _ENDS | _BREAKS, reversed(words[:at]))][::-1]
-        if (NEGATIONS | {"don't"}).isdisjoint(said):
-            return "without", 1
-        return None if has_comparison(said) else ("unless", 1)
+        said = itertools.takewhile(lambda word: word not in _ENDS | _BREAKS, reversed(words[:at]))
+        return "without" if (NEGATIONS | {"don't"}).isdisjoint(said) else "unless", 1
     is_aside = rest[:2] in (["whatever", "the"], ["regardless", "of"]) and len(rest) < 5 and "whether" not in rest
     return ("always", len(rest)) if is_aside else None
 

@@ -34,7 +34,7 @@ _FINISHED = listed(
     "done complete completed finished ready that this successful successfully obtained found sorted hand place"
 )
 _NO_CASE = listed("example instance now reference context info information today safety background starters once good")
-_OPENS_A_CASE = listed("if when whenever while where once after unless")
+_OPENS_A_CASE = listed("if when whenever while where once after unless without")
 FORMATS = (["as", "a"], ["as", "an"])
 _VERDICTS = listed("approved approves passes passed clears cleared valid verified accepted accepts")
 STOPS = re.compile(r"((stop|abort|halt)( there| here| right there)?|go no further)$")

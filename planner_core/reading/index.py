@@ -72,6 +72,8 @@ class Query:
     kinds: Words = ()
     """What its ids are the ids of."""
     seeks_approval: bool = False
+    is_gate: bool = False
+    """Whether it can mean nothing but asking for approval."""
 
     @property
     def texts(self) -> Words:
@@ -225,7 +227,8 @@ class Index:
             reading.terms(reading.whole(clause)[:80])[:_MOST_TERMS],
             reading.quote(reading.whole(clause)[:80]) if reading.whole(clause) != clause.span else "",
             tuple(dict.fromkeys(term for at in sorted(ids) for term in named[at])),
-            seeks_approval([token.word for token in tokens]),
+            "gate" in clause.cues or seeks_approval([token.word for token in tokens]),
+            "gate" in clause.cues,
         )
 
     def search(
@@ -384,6 +387,8 @@ def _is_possible(query: Query, profile: Profile, signs: Mapping[str, float]) -> 
     effect, verb = profile.capability.effect, query.verb
     if profile.medium and MEDIA.get(verb, profile.medium) != profile.medium:
         return False
+    if query.is_gate:
+        return profile.asks_approval
     if profile.asks_approval and (query.seeks_approval or "approve" in acts(verb)):
         return query.seeks_approval
     ways = {way_of(own) for own in profile.wording.verbs}

@@ -42,8 +42,26 @@ def test_stopping_holds_back_what_follows(draft):
     assert show(refund(draft("If ORD-1 is over $500, stop there. Refund it.")).guard) == "order.total <= 500"
 
 
-def test_not_without_approval_asks_for_it(draft):
-    assert show(refund(draft("Don't refund ORD-1 without manager approval.")).guard) == "approval.approved"
+@pytest.mark.parametrize(
+    ("goal", "case"),
+    [
+        ("Don't refund ORD-1 without manager approval.", None),
+        ("Refund ORD-1, not without approval.", None),
+        ("Refund ORD-1. Never refund without a manager's approval.", None),
+        ("Refund ORD-1. Never refund over $500 without a manager's approval.", "order.total > 500"),
+        ("Refund ORD-1. Never refund over $500 unless a manager approves.", "order.total > 500"),
+        ("Refund ORD-1. Nothing over $500 without sign-off.", "order.total > 500"),
+        ("Refund ORD-1, but not over $500 without approval.", "order.total > 500"),
+        ("Refund ORD-1. Orders over $500 must not be refunded without approval.", "order.total > 500"),
+        ("Don't refund ORD-1 without sign-off if it is over $500.", "order.total > 500"),
+        ("Refund ORD-1. Never refund high-risk customers without approval.", 'customer.riskTier == "HIGH"'),
+    ],
+)
+def test_a_ban_that_an_approval_lifts_asks_for_it_in_the_cases_named(draft, goal, case):
+    answer = draft(goal)
+    asking = answer.candidates[0].plan.by_id["approval"]
+    assert (asking.guard and show(asking.guard)) == case
+    assert show(refund(answer).guard) == "not ran(approval) or " * bool(case) + "approval.approved"
 
 
 @pytest.mark.parametrize(
