@@ -38,6 +38,7 @@ _MAKES_A_DEED = listed(
 _APPROVALS = listed("approval approvals authorisation authorization signoff consent")
 _NOTES = listed("note comment remark memo")
 _MESSAGES = listed("message letter notification fax")
+_PREAMBLE = re.compile(r"^This (endpoint|operation|method) ")
 _MEDIUM_VERBS = {"email": "email", "phone": "text", "channel": "post"}
 
 
@@ -71,7 +72,7 @@ class Profile:
 
     @cached_property
     def wording(self) -> Wording:
-        words, description = split_words(self.id), self.capability.description[:400]
+        words, description = split_words(self.id), _PREAMBLE.sub("", self.capability.description[:400])
         verb = self._own_verb(words, split_words(description))
         # A terse description may open with a noun: "Work order header."
         is_noun_phrase = (

@@ -133,7 +133,7 @@ class Binder:
         if slot.shape.enum:
             yield from self._choices(clause, profile, slot)
         elif slot.shape.type == "boolean":
-            yield from truth_offers(scene, clause, slot)
+            yield from truth_offers(scene, clause, profile, slot)
         used = {source.value for source in sources(setting.calls)}
         for source, origin in self._named(setting, profile, slot):
             if fitted := named.fitted_to(scene, source, slot, profile):

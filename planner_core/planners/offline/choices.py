@@ -132,12 +132,9 @@ def choice_offers(scene: Scene, clause: Clause, profile: Profile, slot: Slot) ->
             and ((home.kind == "condition" and not slot.required) or (at == home.first and home.form == "command"))
         ):
             continue
-        if (
-            not slot.required
-            and len(source.span) == 1
-            and scene.meanings.best(reading.terms(source.span), profile.wording.name) == 1
-        ):
-            continue  # "Place an order" does not set its status to "placed".
+        is_its_name = len(source.span) == 1 and _names_the_call(scene, profile, at)
+        if is_its_name and (not slot.required or len(split_words(str(scene.value_of(source)))) > 1):
+            continue  # "Place an order" sets no status of "placed", nor "cancel the order" a reason "ordered twice".
         if slot.role > 0 and reading.words(range(max(0, at - 1), at)) == ["off"]:
             continue  # "Move her off premium" names the choice that she is not to have.
         around = reading.terms(range(max(0, at - 3), min(len(reading.tokens), source.span.stop + 2)))
@@ -149,13 +146,18 @@ def choice_offers(scene: Scene, clause: Clause, profile: Profile, slot: Slot) ->
             "role": slot.role * ((lead_of(reading, at) == "to") - (lead_of(reading, at) == "from")),
         }
         yield source, features
-    yield from _implied_choice(scene, clause, slot)
+    yield from _implied_choice(scene, clause, profile, slot)
 
 
-def _implied_choice(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[Source, Features]]:
+def _names_the_call(scene: Scene, profile: Profile, at: int) -> bool:
+    return scene.meanings.best(scene.reading.tokens[at].terms, profile.wording.name) == 1
+
+
+def _implied_choice(scene: Scene, clause: Clause, profile: Profile, slot: Slot) -> Iterator[tuple[Source, Features]]:
     """A required choice that no word names, but that one is much nearer to than to the others: "teeth" to DENTAL."""
     reading = scene.reading
     places = [at for at in clause.span[clause.form == "command" :] if reading.tokens[at].terms]
+    places = [at for at in places if not _names_the_call(scene, profile, at)]
     if slot.required and not named_choices(scene, slot, places) and (found := nearest_choice(scene, slot, places)):
         yield (
             found,
@@ -178,7 +180,7 @@ def nearest_choice(scene: Scene, slot: Slot, places: Sequence[int]) -> Source | 
     return Source(Literal(slot.shape.enum[alike.index((best, at))]), range(at, at + 1), chance=min(best, 0.6))
 
 
-def truth_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[Source, Features]]:
+def truth_offers(scene: Scene, clause: Clause, profile: Profile, slot: Slot) -> Iterator[tuple[Source, Features]]:
     """True or false, where the verb switches something or the clause names the input."""
     reading, verb = scene.reading, scene.queries[clause].verb if clause in scene.queries else clause.verb
     # "Roaming off for LN-1", "advert down".
@@ -194,6 +196,8 @@ def truth_offers(scene: Scene, clause: Clause, slot: Slot) -> Iterator[tuple[Sou
     named = scene.meanings.overlap(slot.name[-2:], reading.terms(span))
     if named >= 0.5:
         at = max(span, key=lambda at: scene.meanings.best(reading.tokens[at].terms, slot.name[-1:]))
+        if profile.has_many_options and {*map(stem, slot.name)}.isdisjoint(map(stem, reading.terms(span))):
+            return  # Among so many flags, some are a little like any word.
         before = set(reading.words(range(max(span.start, at - 4), at)))
         denied = bool(before & _DENIALS) or any(opposed(reading.tokens[at].word, own) for own in slot.name)
         yield Source(Literal(not denied)), {**placing(reading, clause, at), "a truth": 1, "choice named": named}

@@ -102,8 +102,10 @@ def _standing(scene: Scene, option: Option, found: Sequence[Option]) -> Features
         prior += 1.5  # Where the clause does not say how to tell someone, it is by email.
     if [option] == [other for other in found if _is_outright(scene, other)]:
         prior += 2 if features["effect known"] else 3
-    if option.call.profile.has_many_options and features["id spelled out"]:
-        prior += 3  # Its many unspoken inputs tell against it, since the examples have few such.
+    if option.call.profile.has_many_options:
+        # Its many unspoken inputs tell against it, since the examples have few such.
+        is_spelled = features["id spelled out"] or features["name found"] == features["same verb"] == 1
+        prior += 6 if is_spelled else 4 * (features["first"] and features["same verb"] >= 0.75)
     baseless = is_baseless(option.call, features)
     return {PRIOR: prior - 2 * baseless, "baseless": baseless}
 

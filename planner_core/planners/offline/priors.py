@@ -8,7 +8,7 @@ from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.spelled import lead_of
 from planner_core.reading import Clause
 from planner_core.reading.english import AUXILIARIES, DETERMINERS, Words, is_verb, listed, terms
-from planner_core.reading.idioms import MEDIA, TELLING
+from planner_core.reading.idioms import MEDIA, TELLING, tells
 from planner_core.reading.profiles import Profile
 from planner_core.reading.slots import ADDRESSES, Slot
 from planner_core.reading.tokens import NUMERIC, prefix_of
@@ -17,6 +17,7 @@ _STRONG = 4.0
 RULED_OUT = -2 * _STRONG
 """No fitted score makes up for a prior this low."""
 _COPYING = listed("cc bcc copying copied cc'd cc'ing ccing")
+_TEXTS = listed("text body message content")
 _OWED = listed("get gets need needs")
 _SENDING = listed("send email forward share attach mail go")
 _ADDRESSING = listed("email text tell notify inform ping message warn remind alert let ask keep nudge chase loop_in")
@@ -78,6 +79,9 @@ def _as_named_by_the_input(scene: Scene, profile: Profile, slot: Slot, source: S
         return 0
     before = reading.terms(range(max(span.start - 1, 0), span.start))
     is_led = scene.meanings.best(before, name) == 1 or reading.words(range(span.start))[-1:] == [f"{slot.label}d"]
+    is_the_object = reading.tokens[span.start].sort in ("quoted", "cited") and (tells("".join(before)) or before == ("saying",))
+    if is_the_object and (texts := [one for one in profile.inputs if one.label in _TEXTS]):
+        return 2 if slot is texts[0] else -2  # What is posted is the text.
     return -2 if len(span) > 1 and scene.meanings.best(reading.terms(span[:1]), name) == 1 else is_led
 
 
