@@ -16,6 +16,7 @@ _SEEKS = re.compile(
     rf"\b{_GETS} {_SOMEONE}(?:for )?{_NOUN}\b"
     rf"|^have \S+ (?:\S+ )?{_VERB}\b|\S+ (?:to|must|should|has to|have to) {_VERB}\b"
     rf"|\b(?:get|have|needs?|be) {_SOMEONE}(?:{_DONE}|cleared) by\b"
+    r"|^(?:needs?|requires?) an? (?:manager|supervisor|director)$"
     r"|\b(?:run|clear) (?:it|that|this) (?:past|by|with)\b"
     r"|\b(?:ask|check with) (?:\S+ ){1,3}(?:whether|if) (?:\S+ ){1,2}(?:can|may)\b"
 )
@@ -39,7 +40,8 @@ def seeks_approval(words: Sequence[str]) -> bool:
 
 def awaits_approval(words: Sequence[str]) -> bool:
     """Whether a condition is somebody's yes, and not a state that a record has, as "it is approved" may be."""
-    return bool(_AWAITS.search(text := " ".join(words))) and not re.search(r"\b(is|are|\S+'s|looks) (ok|okay)\b", text)
+    text = " ".join(words)
+    return bool(_AWAITS.search(text)) and not re.search(r"\b(is|are|it's|that's|looks) ok(ay)?\b", text)
 
 
 def names_approval(words: Sequence[str]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from planner_core.reading.approvals import awaits_approval
 from planner_core.reading.chunks import Chunk, chunks
 from planner_core.reading.conditions import has_comparison, is_range
 from planner_core.reading.english import (
@@ -21,6 +22,7 @@ from planner_core.reading.english import (
     verb_of,
 )
 from planner_core.reading.forms import Form, form_of
+from planner_core.reading.idioms import is_vague
 from planner_core.reading.runons import parted
 from planner_core.reading.tokens import Token
 
@@ -140,8 +142,8 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
         clause.kind, clause.cues = "background", cues - {"if"} | {"after"}
     elif cues & {"if", "unless"} or ("until" in cues and last and last.kind == "excluded"):
         clause.kind = "condition"
-    elif "after" in cues and form != "command":
-        is_clause = form in ("statement", "present") or "approval" in words or has_comparison(words)
+    elif "after" in cues and (form != "command" or (awaits_approval(words) and not is_gerund(words[0]))):
+        is_clause = form in ("statement", "present") or awaits_approval(words) or has_comparison(words)
         waits = _looks_back(words, earlier, tokens) or _only_waits(words, cues, earlier)
         clause.kind = "condition" if is_clause and not waits else "background"
     elif _is_case(clause, tokens, last):
@@ -181,9 +183,11 @@ def _to_be_done(words: list[str], cues: set[str], earlier: list[Clause], tokens:
     if not yours and not ("before" in cues and {"is", "are"}.intersection(words) and not earlier[-1:]):
         return ""
     verb = next((verb_of(word) for word in words[1:5] if is_participle(word)), "")
+    is_plain = yours and not verb and len(words) > 2 and not is_vague(words[1])  # "After you ship it."
+    verb = words[1] if is_plain else verb
     asked = {stem(tokens[clause.first].word) for clause in earlier if clause.may_ask}
     is_new = acts(verb) and not acts(verb) & {"read", "verify"} and stem(verb) not in asked
-    return verb if is_new and words[-1] not in ("it", "that", "them") else ""
+    return verb if is_new and (is_plain or words[-1] not in ("it", "that", "them")) else ""
 
 
 def _is_pointless(words: list[str]) -> bool:

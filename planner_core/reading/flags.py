@@ -32,6 +32,8 @@ def direction(meanings: Meanings, words: Sequence[str], flag: Slot) -> Direction
     """Any "not" is left aside. An encoder cannot tell a word from its opposite, so mere likeness gives None."""
     if is_an_answer(flag.name) and (answer := answer_in(words)):
         return Direction(answer[0], answer[1])
+    if is_an_answer(flag.name) and "".join(words[-1:]) in ("say", "says", "said"):
+        return Direction(True)  # The "no" of "they say no" is the test's denial.
     stems = {*map(stem, flag.name)}
     others = [word for word in words if stem(word) not in stems]
     denials = tuple(denying(words, (*flag.name, *split_words(flag.label))))

@@ -72,6 +72,8 @@ def act_of(verb: str, tokens: Sequence[Token]) -> str:
     writes_to = verb in ("write", "reply") and words[1:2] in (["to"], ["back"]) and words[2:3] != ["the"]
     if writes_to or verb in ("apologise", "apologize", "thank", "nudge", "chase") or "loop" in words[1:6]:
         verb = "tell"
+    if verb in ("", "issue", "process", "give") and "refunds" in words[:3]:
+        return "refund"
     if _is_forwarded(verb, tokens):
         return "send"
     if verb == "let" and words[-1] == "know":
@@ -190,7 +192,7 @@ def only_changes(verb: str) -> bool:
 
 def way_of(verb: str, words: Sequence[str] = ()) -> int:
     """1 for putting something on or giving it, -1 for taking it off or away, and 0 for any other act."""
-    if verb in ("take", "take off") or verb in _TAKING:
+    if verb in ("take", "take off") or verb in _TAKING or (verb in ("release", "clear") and words):
         return -(verb != "take" or "away" in words)
     return int(verb in _GIVING and not {"off", "back", "out", "down"}.intersection(words))
 

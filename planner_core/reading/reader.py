@@ -10,7 +10,7 @@ from planner_core.reading.cases import States, case_in, occasion, settle_cases
 from planner_core.reading.clauses import Clause, clauses, keep_denial
 from planner_core.reading.conditions import limits
 from planner_core.reading.gates import gate
-from planner_core.reading.idioms import PRO_VERBS, only_looks, without_speech
+from planner_core.reading.idioms import PRO_VERBS, only_changes, only_looks, without_speech
 from planner_core.reading.mentions import Mention, mentions
 from planner_core.reading.roles import SURE, Stretch, recast
 from planner_core.reading.scope import extend, govern, head, order, repeat, supplant
@@ -113,7 +113,7 @@ class Reading:
         if (
             clause.chance("remark") + clause.chance("again") + clause.chance("no") >= SURE
             and clause.form != "hearsay"
-            and not (pointed or clause.provisos)
+            and not (pointed or clause.provisos or (clause.form == "command" and only_changes(clause.verb)))
         ):
             return not any(task.kind == "instruction" and task is not clause for task in self.tasks)
         if clause.kind == "instruction" or clause.provisos or clause.head or clause.verb or clause.chance("do") >= SURE:
@@ -177,7 +177,7 @@ def read(text: str, states: States = _NO_STATES, tag: Tagger | None = None) -> R
     govern(found, tokens)
     if tag and found and len(tokens) <= _MOST_TAGGED:
         stretches = tag(tokens, found)
-        found = recast(_settled(tokens, states), tokens, stretches)
+        found = recast(_settled(tokens, states), tokens, stretches, states)
         govern(found, tokens)
         extend(found, tokens)
     gate(found, tokens, states)

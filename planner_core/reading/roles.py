@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from planner_core.reading.cases import States
 from planner_core.reading.clauses import Clause, words_of
 from planner_core.reading.conditions import has_comparison, limits
 from planner_core.reading.english import AUXILIARIES, NEGATIONS, listed
@@ -42,7 +43,9 @@ class Stretch:
         return max(self.chances.values()) >= VERY_SURE
 
 
-def recast(clauses: Sequence[Clause], tokens: Sequence[Token], stretches: Sequence[Stretch]) -> list[Clause]:
+def recast(
+    clauses: Sequence[Clause], tokens: Sequence[Token], stretches: Sequence[Stretch], states: States
+) -> list[Clause]:
     """The clauses, before any is given its conditions."""
     parts = [part for clause in clauses for part in _parted(clause, tokens, stretches)]
     found: list[Clause] = []
@@ -53,7 +56,11 @@ def recast(clauses: Sequence[Clause], tokens: Sequence[Token], stretches: Sequen
             found[-1].stop, found[-1].closer = clause.stop, clause.closer
             continue
         clause.roles, before = stretch.chances, stretch
-        if 2 * len(_shared(stretch.span, clause.span)) >= len(clause.span) and "occasion" not in clause.cues:
+        # "If it shipped" names a state, though that is also the other case.
+        is_stated = stretch.role in _CUES and "if" in clause.cues
+        is_stated = is_stated and states.are_named(tokens[clause.first : clause.stop])
+        is_its_own = 2 * len(_shared(stretch.span, clause.span)) >= len(clause.span)
+        if is_its_own and not is_stated and "occasion" not in clause.cues:
             _recast(clause, tokens, stretch)
         found.append(clause)
     for clause in found:
@@ -89,7 +96,7 @@ def _parted(clause: Clause, tokens: Sequence[Token], stretches: Sequence[Stretch
             start=clause.start if opens else start,
             first=first,
             stop=end,
-            cues={*clause.cues} if opens else set(),
+            cues={*clause.cues} if opens else {","} & {tokens[start - 1].text},
             closer=clause.closer if stop == clause.stop else "",
             head=None,
         )

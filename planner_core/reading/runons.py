@@ -95,6 +95,7 @@ def _command_after_condition(chunk: Chunk, tokens: Sequence[Token], words: list[
         commands = not has_comma and words[offset - 1] not in _BINDING and starts_command(tokens[at : chunk.stop])
         commands = commands and not has_comparison(words[offset : offset + 2])
         is_due = not has_comma and word in ("it", "they", "he", "she") and words[offset - 1] not in FUNCTION_WORDS
+        is_due = is_due and words[offset - 1] not in ("leave", "let")
         commands = commands or (is_due and bool(_DUE.match(" ".join(words[offset + 1 : offset + 4]))))
         commands = commands or (word in ("there", "there's") and "nothing" in words[offset + 1 : offset + 3])
         if commands or (word == "there's" and not has_comma and has_comparison(words[:offset])):

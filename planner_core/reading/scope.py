@@ -1,6 +1,7 @@
 """How clauses bear on one another: which conditions govern which, what repeats, and what comes first."""
 
 import itertools
+import re
 from collections.abc import Sequence
 
 from planner_core.reading.clauses import Clause, words_of
@@ -13,6 +14,7 @@ from planner_core.reading.tokens import Token
 type Provisos = tuple[tuple[Clause, bool], ...]
 
 _QUALIFIES = listed("qualifies qualify does do doesn't don't not")
+_INFORMING = listed("tell let alert warn")
 _FITS = listed("qualifies qualify")
 _ECHO = (
     SUBJECTS
@@ -32,6 +34,8 @@ def govern(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
         if before and before.sentence != clause.sentence:
             # A condition that ends in a colon governs the list beneath it.
             block = active if before.closer == ":" or before.kind == "condition" else block if clause.listed else ()
+            if block and before.may_ask and before.closer != ":" and _markers(clause) & _markers(block[-1][0]):
+                block = ()  # The next item of the outer list.
             active = block
             if branches and before is branches[-1][0] and "unless" in before.cues and _means_those(clause, tokens):
                 clause.cues.add("same")
@@ -136,6 +140,11 @@ def supplant(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
             _restrict(other, (condition, not holds))
 
 
+def _markers(clause: Clause) -> set[str]:
+    """Its bullet, with any indent, or "0." for any number."""
+    return {re.sub(r"\d+", "0", cue) for cue in clause.cues if re.fullmatch(r"\s*([-*•]|\d+[.)])", cue)}
+
+
 def _rule_before(earlier: Sequence[Clause], tokens: Sequence[Token]) -> Clause | None:
     """The limit that "if it qualifies" points at, where only a remark has set it."""
     if any(clause.kind == "condition" or clause.form == "question" for clause in earlier):
@@ -207,6 +216,8 @@ def _trailed(clauses: Sequence[Clause], at: int, tokens: Sequence[Token]) -> lis
         return before
     # "A and B if C" governs both; in "A, B, and C if D" the commas set the last one apart.
     governed = [before.pop()]
+    if governed[0].verb in _INFORMING or words_of(tokens, governed[0])[-1] == "too":
+        return governed  # "Refund it and tell finance if it is large" refunds it in any case.
     while (
         before
         and "or" not in governed[-1].cues

@@ -14,6 +14,7 @@ def on_the_answer(binder: Binder, setting: Setting, test: Test) -> Guard | None:
     """The asking is added where the request only says "if the manager agrees"."""
     reading = binder.scene.reading
     words = reading.words(range(min(test.subject), max(test.subject) + 1)) if test.subject else []
+    words += ["no"] * (test.negated and reading.words(setting.clause.span[-1:]) == ["no"])
     # "If so" after "ask whether we may" is about the answer.
     asked = (c for c in setting.calls if c.profile.asks_approval and setting.clause.first in c.clause.span)
     if (call := next(asked, None)) and call.clause.kind != "condition" and call.profile.verdict:

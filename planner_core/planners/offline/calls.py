@@ -1,10 +1,10 @@
 """The parts of a plan while it is searched for: calls, where their values come from, and their guards."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from planner_core.language import Expression, Ref, refs
+from planner_core.language import Expression, Ref, refs, rewrite
 from planner_core.reading import Clause
 from planner_core.reading.profiles import Profile
 from planner_core.reading.slots import Slot
@@ -90,6 +90,22 @@ def joined(calls: Calls, more: Iterable[Call]) -> Calls:
         for needed in (*call.suppliers, call):
             known.setdefault(needed.id, needed)
     return tuple(known.values())
+
+
+def for_another(source: Source, old: Expression, new: Source) -> Source:
+    """The same value as it is looked up with `new` in the place of `old`."""
+    if source.value == old:
+        return new
+    if not (before := source.call):
+        return source
+    giver = replace(before, bound={name: for_another(one, old, new) for name, one in before.bound.items()})
+    if giver.id == before.id:
+        return source
+    return replace(source, value=renamed(source.value, {before.id: giver.id}), call=giver)
+
+
+def renamed(value: Expression, ids: Mapping[str, str]) -> Expression:
+    return rewrite(value, lambda one: replace(one, name=ids.get(one.name, one.name)) if isinstance(one, Ref) else one)
 
 
 def sources(calls: Iterable[Call]) -> Iterator[Source]:

@@ -232,7 +232,11 @@ class Comparer:
     def _is_in_mind(self, subject: Subject) -> bool:
         """Whether it was tested, asked for or named just before."""
         call = subject.source.call
-        return not call or subject.again or not call.implied or subject.named(self._said_before) >= 0.7
+        if not call or subject.again or not call.implied or subject.named(self._said_before) >= 0.7:
+            return True
+        # So is the one count that a look-up gives, in "fewer than 10 of SKU-1".
+        is_ours = any(source.span and source.span.start in self.test.subject for source in call.bound.values())
+        return is_ours and len(call.profile.outputs) == 1 and "of" in self._words
 
     def _is_anothers(self, subject: Subject) -> bool:
         """Whether the test names an id, and the value is of something further off."""
@@ -310,6 +314,8 @@ class Comparer:
             return None  # It is set against another value, or nothing is said of this one.
         holds = Binary("==" if none else "!=" if self.test.negated else ">", value, Literal(0))
         features = {**self._fit(said, subject), "a count": 1, "its kind of count": its_kind}
+        if not its_kind and features.get("words astray", 0) >= 1:
+            return None  # "She has sent the item back" says more than that there are items.
         if its_kind and features.get("explained", 1) >= 0.4:
             features |= _NAMED_OUTRIGHT
         return Comparison(Guard(holds, (subject.source,)), features)
@@ -331,6 +337,8 @@ class Comparer:
             "by a denial": bool(way.denials),
             "verdict of the last step": bool(way.verdicts) and subject.nearness >= 0.5,
         }
+        if way.verdicts and subject.is_unasked and (features.get("explained", 0) < 0.5 or subject.is_beside(said)):
+            return None  # "If that fails" and "once the customer confirms" are about no check that nobody asked for.
         if way.denials:
             features |= {**_NAMED_OUTRIGHT, "outright": 0, "explained": features.get("explained", 1)}
         holds = subject.source.value if way.holds else Unary("not", subject.source.value)

@@ -9,9 +9,7 @@ from planner_core.catalog import Capability, Catalog
 from planner_core.language import Binary, Literal, Step, walk
 from planner_core.plan import Plan
 from planner_core.reading import Reading
-from planner_core.reading.conditions import limits
 from planner_core.reading.english import FUNCTION_WORDS, split_words, stem
-from planner_core.reading.tokens import NUMERIC
 
 _AFTERTHOUGHT = re.compile(
     r"\b(?:actually|wait|oops|no|sorry),? (?:no\b|make (?:that|it)|I meant?\b|it(?:'s| is| should be) )"
@@ -32,11 +30,6 @@ _SUBJECT_TO = re.compile(
     r"\b(?:with|on|after|pending|subject to) (?:[\w'’]+ ){0,2}(?:approval|sign-?off|consent|authori[sz]ation)\b", re.I
 )
 _REPEATED = re.compile(r"\b(?:twice|thrice|(?:two|three|four|five|\d+) times)\b", re.I)
-_BOUND_BEFORE = re.compile(
-    r"\b(?:max(?:imum)?|minimum|capp?(?:ed)?|ceiling|limit(?:ed)?)(?: (?:it|of|at|to|is))*:? $", re.I
-)
-_BOUND_AFTER = re.compile(r"(?: \w+)? (?:max(?:imum)?|minimum|tops|at (?:the )?(?:most|least))\b", re.I)
-_SETS_A_BOUND = re.compile(r"max|min(?!ut)|limit|cap(?!t)|ceiling|threshold|quota|budget|most|least", re.I)
 _ADDS = re.compile(r"\b(?:also|too|as well|on top|in addition)\b", re.I)
 _CLAUSE_END = re.compile(r"[;!?\n]|\.(?:\s|$)|$")
 
@@ -55,7 +48,6 @@ def doubts(reading: Reading, plan: Plan, catalog: Catalog) -> list[str]:
         *(match[0] for match in _SUBJECT_TO.finditer(own) if not any(s.guard for s in plan.steps)),
         *_reversals(own, [capability for _, capability in changes]),
         *_sums(reading, own, plan, changes),
-        *_bounds(reading, own, changes),
         *_overlapping(reading, own, changes),
         *_strays(every),
         *_doubled(reading, changes),
@@ -127,27 +119,6 @@ def _sums(reading: Reading, text: str, plan: Plan, changes: list[tuple[Step, Cap
         }
         sums = (token for token in reading.tokens if token.sort == "money" and isinstance(token.value, int | Decimal))
         yield from (token.text for token in sums if token.value not in held)
-
-
-def _bounds(reading: Reading, text: str, changes: list[tuple[Step, Capability]]) -> Iterator[str]:
-    """The 300 of "refund it, max $300" is the most that may be paid, and not what is to be paid."""
-    amounts = {
-        value.value
-        for step, capability in changes
-        for name, value in step.bindings
-        if isinstance(value, Literal) and capability.takes.at([name]).type in ("number", "integer")
-        if not _SETS_A_BOUND.search(f"{capability.id} {name} {capability.takes.at([name]).description}")
-    }
-    tested = {at for clause in reading.clauses if clause.kind == "condition" for at in clause.span}
-    compared = limits(reading.tokens, range(len(reading.tokens)))
-    for at, token in enumerate(reading.tokens):
-        if token.sort in NUMERIC and token.value in amounts and at not in tested:
-            said = (reading.quote(limit) for limit in compared if at in limit)
-            # "Up to 24 replicas" and "+15 seats" say how many.
-            yield from (words for words in said if token.sort == "money" or not words.startswith(("up to", "+")))
-            before, after = _BOUND_BEFORE.search(text, 0, token.start), _BOUND_AFTER.match(text, token.end)
-            if before or after:
-                yield text[before.start() if before else token.start : after.end() if after else token.end]
 
 
 def _overlapping(reading: Reading, text: str, changes: list[tuple[Step, Capability]]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What a sketch leaves out of the request."""
 
+import re
 from collections.abc import Iterator
 
 from planner_core.language import Literal
@@ -7,12 +8,15 @@ from planner_core.planners.offline.calls import Call, Calls, sources, spelled_by
 from planner_core.planners.offline.leftovers import Leftovers
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Decision, Sketch
+from planner_core.planners.offline.several import one_for_all
+from planner_core.planners.offline.sums import doubtful_sums
 from planner_core.reading import Clause, Reading
 from planner_core.reading.conditions import has_comparison
 from planner_core.reading.idioms import is_vague
 from planner_core.reading.restrictions import unkept
 from planner_core.reading.roles import VERY_SURE
 
+_ASKED_TO = re.compile(r"\b(ask(s|ed)|want(s|ed)|request(s|ed)|told|would like)( \S+)? to \w")
 _SURE_ENOUGH = {"write": 0.5, "irreversible": 0.6}
 
 
@@ -24,6 +28,7 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
     idle = (c for c in reading.clauses if c.kind == "condition" and c not in sketch.guards and c not in bans)
     spans = [reading.shown(condition) for condition in (*sketch.unplaced, *idle)]
     spans += (*_untested(scene, sketch), *_lone_branches(reading))
+    spans += (*doubtful_sums(reading, sketch.calls), *one_for_all(scene, sketch))
     spans += (reading.shown(clause) for clause in reading.clauses if reading.is_foreign(clause))
     for clause in reading.tasks:
         decision = sketch.decisions.get(clause)
@@ -35,6 +40,7 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
         spans += [reading.shown(clause)] if any(_is_a_guess(scene, decision, call) for call in decision.calls) else []
         spans += unkept(reading, scene.index, clause, scene.action(decision.calls[0]))
         spans += _passed_over(scene, sketch, clause, decision.calls)
+        spans += [reading.shown(clause)] * (_is_unsent(scene, sketch, clause) or _may_be_speech(scene, sketch, clause))
         spans += _second_action(scene, sketch, clause, decision.calls[0])
         if all(call.profile.capability.effect != "unknown" for call in decision.calls):
             # An address or a sum that no step takes is likely to be a part of the instruction that was not understood.
@@ -108,6 +114,22 @@ def _passed_over(scene: Scene, sketch: Sketch, clause: Clause, calls: Calls) -> 
     others = (m.profile for m in scene.matches[clause][:8] if m.profile not in planned and m.signs["same verb"] == 1)
     is_another = any(other.changes and other.thing and other.thing == calls[-1].profile.thing for other in others)
     return [scene.reading.shown(clause)] if is_another and max(fits, default=1) < 0.7 else []
+
+
+def _is_unsent(scene: Scene, sketch: Sketch, clause: Clause) -> bool:
+    """Whether it says to send a file, and the plan only makes that."""
+    call, verb = sketch.decisions[clause].calls[-1], scene.queries[clause].verb
+    is_made = call.profile.gives_a_file and call.profile.capability.effect != "unknown" and not call.profile.message
+    is_used = any(source.call and source.call.id == call.id for source in sources(sketch.calls))
+    return is_made and not is_used and verb in ("send", "email") and verb not in call.profile.wording.verbs
+
+
+def _may_be_speech(scene: Scene, sketch: Sketch, clause: Clause) -> bool:
+    """Whether it is the last words of "note that she asked us to cancel it and refund it"."""
+    reading, call = scene.reading, sketch.decisions[clause].calls[0]
+    told = (one.clause for one in sketch.calls if one.profile.message and one.clause.stop == clause.start)
+    said = (" ".join(reading.words(one.span[len(reading.addressing(one)) :])) for one in told)
+    return clause.cues == {"and"} and call.profile.changes and any(map(_ASKED_TO.search, said))
 
 
 def _second_action(scene: Scene, sketch: Sketch, clause: Clause, call: Call) -> list[range]:

@@ -11,6 +11,7 @@ from planner_core.planners.offline.calls import Call, Guard, Source, joined
 from planner_core.planners.offline.comparisons import Comparer, Comparison, opposite
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.subjects import Subject, of_the_thing, said_at, subjects
+from planner_core.reading.approvals import answer_in, awaits_approval
 from planner_core.reading.conditions import UNKNOWN_WAY, Test, tests
 from planner_core.reading.english import acts, verb_of
 
@@ -83,6 +84,10 @@ class Grounder:
         hints = hints or (*before, *scene.reading.terms(governed.clause.span), *governed.profile.input_terms)
         known = of_the_thing(scene, test.subject, subjects(self.binder, setting, hints, earlier))
         found = Comparer(scene, test, known, governed).comparisons() if test.subject or test.numbers else []
+        tokens = scene.reading.tokens
+        if not test.numbers and awaits_approval([tokens[at].word for at in test.subject]):
+            # "Once finance approves" is not about whose department is finance.
+            found = [one for one in found if not one.used or answer_in([tokens[at].word for at in sorted(one.used)])]
         if not found or not (best := self.choose(scene, found)):
             return None
         more = self._further(test, best, known)

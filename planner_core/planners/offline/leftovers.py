@@ -3,20 +3,24 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from planner_core.planners.offline.calls import sources, spelled_by
+from planner_core.language import Literal, walk
+from planner_core.planners.offline.calls import Call, Guard, sources, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch
+from planner_core.planners.offline.subjects import PEOPLE, Subject, said_at
 from planner_core.reading import Clause
-from planner_core.reading.english import Words, listed, stem, terms
-from planner_core.reading.tokens import prefix_of
+from planner_core.reading.english import DETERMINERS, Words, is_noun, listed, stem, terms
+from planner_core.reading.tokens import NUMERIC, prefix_of
 
-_GENERAL = listed("id email no url ref")
+_GENERAL = listed("id email no url ref full")
+_WAYS = listed("to as via into onto")
 _MOST_CAPABILITIES = 60
 
 
 class Leftovers:
     def __init__(self, scene: Scene, sketch: Sketch) -> None:
         self.scene, self.calls = scene, sketch.calls
+        self._guards = sketch.guards.items()
         self._used = spelled_by(sketch.calls) | {at for condition in sketch.guards for at in condition.span}
         self._held = {str(scene.value_of(source)).lower() for source in sources(sketch.calls)}
         self._read = [source.slot for source in sources(sketch.calls) if source.slot]
@@ -32,10 +36,39 @@ class Leftovers:
                 quotes = bool(own) and not is_told
                 yield from (range(at, at + 1) for at in left if self._is_lost(at, clause, quotes=quotes))
             is_declared = any(profile.capability.effect != "unknown" for profile in own)
-            if (is_declared and self._names(self._values + self._acts * (not is_told), span, left)) or (
+            # What an approval is for must be planned, if anything is to wait for it.
+            names_acts = not is_told or (any(profile.asks_approval for profile in own) and self._acts_too)
+            if (is_declared and self._names(self._values + self._acts * names_acts, span, left)) or (
                 clause.kind == "excluded" and self._names(self._flags, span, left)
             ):
                 yield reading.shown(clause)
+        yield from (reading.shown(condition) for condition, guard in self._guards if self._is_loose(condition, guard))
+        yield from (span for call in self.calls for span in self._other_ways(call))
+
+    def _is_loose(self, condition: Clause, guard: Guard) -> bool:
+        """Whether it names nothing that its guard reads, and says other things: "she has sent the item back"."""
+        scene = self.scene
+        read = [Subject(scene, source, source.slot, 0) for source in guard.reads if source.slot]
+        is_an_answer = any(source.call and source.call.profile.asks_approval for source in guard.reads)
+        if not read or is_an_answer or any(scene.reading.tokens[at].sort in NUMERIC for at in condition.span):
+            return False
+        said = said_at(scene, condition.span)
+        texts = (str(node.value) for node in walk(guard.test) if isinstance(node, Literal))
+        compared = terms(" ".join(texts))
+        is_named = max(scene.meanings.best(said, compared), *(subject.named(said) for subject in read)) >= 0.7
+        astray = [word for word in said if all(subject.explains((word,)) < 0.5 for subject in read)]
+        return not is_named and len(astray) > 1
+
+    def _other_ways(self, call: Call) -> Iterator[range]:
+        """The "as store credit" or "to PayPal" of a payment that cannot be undone, and has no input for that."""
+        reading, profile = self.scene.reading, call.profile
+        pays = profile.capability.effect == "irreversible" and any(slot.sort == "money" for slot in profile.inputs)
+        known = (*profile.vocabulary, *(word for other in call.suppliers for word in other.profile.vocabulary), *PEOPLE)
+        for lead in (at for at in call.clause.span[1:-1] if pays and reading.tokens[at].word in _WAYS):
+            first = lead + 1 + (reading.tokens[lead + 1].word in DETERMINERS)
+            said = reading.terms(call.clause.span[first - call.clause.first :][:1])
+            if said and first not in self._used and self.scene.meanings.best(said, known) < 0.7 and is_noun(said[0]):
+                yield range(lead, call.clause.stop)
 
     def _is_lost(self, at: int, clause: Clause, *, quotes: bool) -> bool:
         """An id that the catalog could take, or a quotation. "Not ORD-2" and "ORD-2 stands" rule an id out."""
@@ -54,6 +87,10 @@ class Leftovers:
         fresh = {stem(term) for term in reading.terms(tuple(left)) if meanings.nearest(term, self._known) < 0.7}
         roots = ({stem(word) for word in name if word not in _GENERAL} for name in names)
         return any(own <= said and own & fresh for own in roots)
+
+    @cached_property
+    def _acts_too(self) -> bool:
+        return any(one.changes and not (one.message or one.asks_approval) for one in (c.profile for c in self.calls))
 
     @cached_property
     def _known(self) -> Words:
@@ -83,4 +120,6 @@ class Leftovers:
         profiles = (one for one in self.scene.index.profiles.values() if one.changes and self.scene.reaches(one))
         changes, planned = list(profiles)[:_MOST_CAPABILITIES], {call.profile for call in self.calls}
         choices = [terms(str(choice)) for one in changes for slot in one.inputs for choice in slot.shape.enum[:30]]
-        return choices + [one.wording.verbs[:1] for one in changes if one not in planned and not one.message]
+        others = [one for one in changes if one not in planned and not one.message]
+        deeds = [one.wording.name[1:] for one in others if one.deed and len(one.wording.name) > 2]
+        return choices + deeds + [one.wording.verbs[:1] for one in others]

@@ -93,7 +93,29 @@ def likelihoods(scene: Scene, found: Sequence[Option]) -> list[float]:
             scores[at] = max(scores[at] + 5, 1.5)  # The examples never lack a value, and people often do.
         if option.features["baseless"] and option.call.profile.capability.effect == "irreversible":
             scores[at] = -math.inf
+    if owner := _owner_of_the_verb(scene, found):
+        for at, option in enumerate(found):
+            if option is owner and option.features["change object strange"] < 0.5:
+                scores[at] = max(scores[at], 1.5)
+            elif option is not owner and _is_another_act(option):
+                scores[at] = -math.inf
     return chances(scores)
+
+
+def _owner_of_the_verb(scene: Scene, found: Sequence[Option]) -> Option | None:
+    """The one change that is named by the instruction's own verb, where that verb means little else: "refund"."""
+    own = [one for one in found if one.features["same verb"] == 1]
+    if len(own) != 1 or "change" not in own[0].features or own[0].call.missing:
+        return None
+    clause = own[0].call.clause
+    is_an_order = clause.kind == "instruction" and (clause.head or clause).form == "command"
+    return own[0] if is_an_order and only_changes(scene.queries[clause].verb) else None
+
+
+def _is_another_act(option: Option) -> bool:
+    """Whether it is a change that no word of the clause names. To refund an order is not to cancel it."""
+    signs = ("change verb fits", "change deed named", "change own choice")
+    return "change" in option.features and max(option.features[sign] for sign in signs) < 0.7
 
 
 def _standing(scene: Scene, option: Option, found: Sequence[Option]) -> Features:

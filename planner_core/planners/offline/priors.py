@@ -43,6 +43,10 @@ def prior(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: So
         is_copied = _is_copied(scene, clause, source)
         if is_copied or not slot.required:
             return 2 * _STRONG * (1 if is_copied and not slot.required else -1)
+    if slot.sort in ADDRESSES and source.call and source.call.profile.asks_approval and not profile.message:
+        return RULED_OUT  # The approver is not the customer.
+    if slot.role and not profile.message and _is_an_owner(scene, source):
+        return -2 * _STRONG * slot.role  # "Give Ann Bob's files" takes them from Bob.
     if slot.sort in ADDRESSES:
         return _STRONG * (_as_spelled_address if source.span else _as_address)(scene, clause, profile, slot, source)
     if slot.shape.type in ("number", "integer"):
@@ -79,10 +83,17 @@ def _as_named_by_the_input(scene: Scene, profile: Profile, slot: Slot, source: S
         return 0
     before = reading.terms(range(max(span.start - 1, 0), span.start))
     is_led = scene.meanings.best(before, name) == 1 or reading.words(range(span.start))[-1:] == [f"{slot.label}d"]
-    is_the_object = reading.tokens[span.start].sort in ("quoted", "cited") and (tells("".join(before)) or before == ("saying",))
+    is_the_object = reading.tokens[span.start].sort == "quoted" and (tells("".join(before)) or before == ("saying",))
     if is_the_object and (texts := [one for one in profile.inputs if one.label in _TEXTS]):
         return 2 if slot is texts[0] else -2  # What is posted is the text.
     return -2 if len(span) > 1 and scene.meanings.best(reading.terms(span[:1]), name) == 1 else is_led
+
+
+def _is_an_owner(scene: Scene, source: Source) -> bool:
+    reading = scene.reading
+    if len(source.span) != 1 or (token := reading.tokens[source.span.start]).sort != "email":
+        return False
+    return reading.text[token.end :].startswith(("'s", "’s")) and lead_of(reading, source.span.start) != "to"
 
 
 def _is_copied(scene: Scene, clause: Clause, source: Source) -> bool:
@@ -118,6 +129,8 @@ def _as_amount(scene: Scene, clause: Clause, slot: Slot, source: Source) -> floa
     if source.span:
         home, token = scene.reading.clause_at[source.span.start], tokens[source.span.start]
         own = home is clause or (home is not None and home.head is clause and not home.provisos[len(clause.provisos) :])
+        if home is not clause and "full" in scene.reading.words(clause.span):
+            return -2
         after = scene.reading.terms(range(source.span.stop, min(source.span.stop + 3, len(tokens))))
         fits = token.sort == slot.sort != "number" or scene.meanings.best(after, slot.about) == 1
         return 0.6 * (own and fits) - (home is not None and not own and home.kind == "instruction")

@@ -14,7 +14,7 @@ from planner_core.planners.offline.guards import Chooser, Grounder, combined, ne
 from planner_core.planners.offline.options import Option, likelihoods, options
 from planner_core.planners.offline.pipelines import staged
 from planner_core.planners.offline.scene import Scene
-from planner_core.planners.offline.twins import repeated_for, sent_on, twins
+from planner_core.planners.offline.twins import own_guard, repeated_for, sent_on, twins
 from planner_core.reading import Clause
 from planner_core.reading.idioms import tells
 from planner_core.reading.reader import MOST_TASKS
@@ -151,7 +151,7 @@ class Search:
                 unplaced = sketch.unplaced if found else (*sketch.unplaced, condition)
                 guards = {**sketch.guards, condition: found or Guard(condition_input(condition))}
                 sketch = replace(sketch, guards=guards, unplaced=unplaced)
-            guard = sketch.guards[condition]
+            guard = own_guard(self.scene, call, condition, sketch.guards[condition])
             if not any(source.call and source.call.id == call.id for source in guard.reads):
                 parts.append(guard if holds else negated(guard))
         if not parts:

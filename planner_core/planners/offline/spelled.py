@@ -17,7 +17,7 @@ from planner_core.reading.english import DETERMINERS, RELATIVE_DAYS, Words, is_v
 from planner_core.reading.profiles import Profile
 from planner_core.reading.slots import ADDRESSES, Slot
 from planner_core.reading.tokens import NUMERIC, pattern_of, prefix_of, sort_of
-from planner_core.reading.units import measured, unit_at
+from planner_core.reading.units import measured, unit_at, unit_of
 
 _MOST = 80
 _STEPS = np.array([2, 3, 4])
@@ -234,6 +234,8 @@ class Spelled:
             before = self.reading.words(range(max(0, mention.span.start - 3), mention.span.start))
             if _TAKEN_OFF.intersection(before) and "than" not in before and not _DEDUCTIONS.intersection(slot.about):
                 return None  # "Refund it less $5" does not refund $5.
+            if mention.sort == "percent" and slot.sort != "percent" and not unit_of(slot) and profile.changes:
+                return None
             amount = measured(self.reading, mention.span.start, slot) if mention.sort in NUMERIC else None
             if mention.sort == "quoted" and str(mention.value).isascii() and str(mention.value).isdigit():
                 amount = int(str(mention.value)[:30])
@@ -249,6 +251,8 @@ class Spelled:
                 return None  # "The incident channel" describes the one in the context.
             if "#" in slot.shape.description:
                 return Literal("#" + str(mention.value).lower().replace(" ", "-"))
+        if slot.sort in ADDRESSES and not mention.is_exact and self.clause.verb == "let":
+            return Literal(str(mention.value).removesuffix(" know"))
         as_typed = mention.sort == "number" and self.reading.quote(mention.span).isdigit()
         return Literal(
             self.reading.quote(mention.span) if as_typed or mention.sort == "percent" else str(mention.value)
@@ -265,7 +269,7 @@ class Spelled:
         if (
             slot.prefix
             and prefix != slot.prefix
-            and (prefix in self.scene.index.kinds or sort not in ("code", "number"))
+            and (prefix in self.scene.index.kinds or sort not in ("code", "number") or _is_a_name(mention))
         ):
             return mention.sort == "quoted" and not prefix and " " not in str(mention.value)
         if profile.capability.effect == "unknown":
@@ -312,6 +316,11 @@ class Spelled:
         if tokens[first - 1].word == "to":
             return not (is_verb(tokens[first].word) and mention.span.stop < self.clause.stop)
         return first == self.clause.first + 1 and self.clause.form == "command"
+
+
+def _is_a_name(mention: Mention) -> bool:
+    """Whether it is like `express_pay`, and no serial number."""
+    return bool(re.fullmatch("[a-z]+(_[a-z]+)+", str(mention.value)))
 
 
 def _takes_only_an_id(slot: Slot) -> bool:

@@ -19,7 +19,7 @@ _EMPTY = listed(
     actually back theyre anything something everything thing one result set list classify drop fall rise climb end
     run work happen do make give receive take enough sufficient empty else"""
 )
-_PEOPLE = listed("customer client user person buyer member employee guest")
+PEOPLE = listed("customer client user person buyer member employee guest")
 """These are the subject of many a condition, whatever the value is called."""
 _IDS = ("code", "phone", "email")
 _COUNTING = ("count", "number")
@@ -69,6 +69,15 @@ class Subject:
             "named by its step": self.named(reading.terms(call.clause.span)) if call and not call.implied else 0,
         }
 
+    @property
+    def is_unasked(self) -> bool:
+        """Whether its look-up would be made for this test alone."""
+        return bool(self.source.call and self.source.call.implied and self.nearness <= 0)
+
+    def is_beside(self, said: Words) -> bool:
+        """Whether they open with a person whom neither the value nor its look-up is about."""
+        return bool(said) and said[0] in PEOPLE and self.explains(said[:1]) < 0.5 and self.named(said) < 0.7
+
     def named(self, said: Words) -> float:
         """How surely some word names the value itself."""
         return self.scene.meanings.best(said, self.own)
@@ -81,7 +90,7 @@ class Subject:
         call = self.source.call
         around = self.slot.about + self._owner + (call.profile.wording.about if call else ())
         weights = [
-            0.3 if word in _PEOPLE else 1 if "NOUN" in (parts := lemmas(word)) or not parts else 0.5 for word in said
+            0.3 if word in PEOPLE else 1 if "NOUN" in (parts := lemmas(word)) or not parts else 0.5 for word in said
         ]
         found = (weight * self.scene.meanings.nearest(word, around) for weight, word in zip(weights, said, strict=True))
         return sum(found) / sum(weights) if said else 0.0
@@ -113,8 +122,15 @@ def of_the_thing(scene: Scene, places: Sequence[int], known: list[Subject]) -> l
         return call is not None and any(s.value in ids for c in (call, *call.suppliers) for s in c.bound.values())
 
     if not any(comes_of_it(subject.source.call) for subject in known):
-        return known
+        return _of_the_kind(said_at(scene, places), known)
     return [subject for subject in known if not subject.source.call or comes_of_it(subject.source.call)]
+
+
+def _of_the_kind(said: Words, known: list[Subject]) -> list[Subject]:
+    """In "the order is over 500", only what the look-up of an order gives, and the context."""
+    own = [one for one in known if not one.source.call or one.source.call.profile.product == said]
+    is_a_value = any(one.whole_name(said) > 0.4 for one in known)
+    return own if any(one.source.call for one in own) and not is_a_value and said[0] not in PEOPLE else known
 
 
 def _at_hand(scene: Scene, setting: Setting) -> Iterator[tuple[Source, float]]:

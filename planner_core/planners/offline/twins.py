@@ -5,11 +5,23 @@ from dataclasses import replace
 
 from planner_core.language import Literal
 from planner_core.planners.offline.binding import Binder, Setting
-from planner_core.planners.offline.calls import Call, Calls, Source, joined, spelled_by
+from planner_core.planners.offline.calls import (
+    Call,
+    Calls,
+    Guard,
+    Source,
+    for_another,
+    joined,
+    renamed,
+    sources,
+    spelled_by,
+)
 from planner_core.planners.offline.scene import Scene
 from planner_core.reading import Clause
 from planner_core.reading.english import ORDINALS
 from planner_core.reading.tokens import prefix_of
+
+_IDS = ("code", "email", "channel", "phone")
 
 
 def repeated_for(binder: Binder, setting: Setting) -> Call | None:
@@ -35,7 +47,11 @@ def repeated_for(binder: Binder, setting: Setting) -> Call | None:
             ):
                 changed.setdefault(slot.label, new)
     call = Call(head.profile, clause, {**head.bound, **changed}, loop=head.loop)
-    used = spelled_by([call])
+    for at in sorted(scene.reading.values_in(clause.span) - taken - spelled_by([call])):
+        new = Source(Literal(scene.reading.tokens[at].value), range(at, at + 1))
+        for old in [old for old in _looked_up_by(scene, head) if _alike(scene, old, new, "")][:1]:
+            call = _for(call, old, new)
+    used = spelled_by([call, *call.suppliers])
     rest = scene.reading.terms(tuple(at for at in clause.span[clause.form == "command" :] if at not in used))
     strange = [term for term in rest if scene.meanings.nearest(term, head.profile.vocabulary) < 0.6]
     fresh = (at for at in scene.reading.values_in(clause.span) if at not in used)
@@ -44,7 +60,32 @@ def repeated_for(binder: Binder, setting: Setting) -> Call | None:
     has_names = any(s.span and not scene.reading.values_in(s.span) for n, s in head.bound.items() if n not in changed)
     complete = all(Literal(scene.reading.tokens[at].value) in known for at in fresh)
     complete = complete and len(strange) <= (len(rest) > 1 and not has_names)
-    return call if changed and complete else None
+    return call if call.bound != head.bound and complete else None
+
+
+def _looked_up_by(scene: Scene, call: Call) -> list[Source]:
+    """The ids that the look-ups added for a call are given: the order's, where a refund takes its charge."""
+    given = sources(other for other in replace(call, guard=None).suppliers if other.implied)
+    return [one for one in given if len(one.span) == 1 and scene.reading.tokens[one.span.start].sort in _IDS]
+
+
+def _for(call: Call, old: Source, new: Source) -> Call:
+    return replace(call, bound={name: for_another(one, old.value, new) for name, one in call.bound.items()})
+
+
+def own_guard(scene: Scene, call: Call, condition: Clause, guard: Guard) -> Guard:
+    """In "refund A and B if they are delivered", each has a test of its own."""
+    reading, whole = scene.reading, scene.reading.whole(call.clause)
+    mine = [one for one in (*call.bound.values(), *_looked_up_by(scene, call)) if one.span and one.span.start in whole]
+    tested = sources(joined((), (source.call for source in guard.reads if source.call)))
+    for old, new in itertools.product([one for one in tested if one.span and one.span.start in whole], mine):
+        token = reading.tokens[old.span.start]
+        is_named = token.word in reading.words(condition.span) or any(one.value == old.value for one in mine)
+        if token.sort in _IDS and _alike(scene, old, new, "") and not is_named:
+            reads = tuple(for_another(source, old.value, new) for source in guard.reads)
+            ids = {a.call.id: b.call.id for a, b in zip(guard.reads, reads, strict=True) if a.call and b.call}
+            return Guard(renamed(guard.test, ids), reads)
+    return guard
 
 
 def _leans_on(clause: Clause, other: Clause) -> bool:
@@ -54,19 +95,18 @@ def _leans_on(clause: Clause, other: Clause) -> bool:
 
 def twins(scene: Scene, call: Call) -> Calls:
     """The call once for each id in a list that stands where it takes one: "A and B are wrong. Cancel them"."""
-    reading, used = scene.reading, spelled_by([call])
-    ids = ("code", "email", "channel", "phone")
+    reading, used = scene.reading, spelled_by([call, *call.suppliers])
     # In "two bookings, A and B", the first item only names the others.
-    groups = [group for group in reading.mentions if group.items and all(item.sort in ids for item in group.items[1:])]
-    for (name, source), group in itertools.product(call.bound.items(), groups):
-        items = [Source(Literal(str(item.value)), item.span) for item in group.items if item.sort in ids]
+    groups = [group for group in reading.mentions if group.items and all(item.sort in _IDS for item in group.items[1:])]
+    for source, group in itertools.product((*call.bound.values(), *_looked_up_by(scene, call)), groups):
+        items = [Source(Literal(str(item.value)), item.span) for item in group.items if item.sort in _IDS]
         others = [item for item in items if item.span != source.span]
         takes_one = len(others) < len(items) and isinstance(source.value, Literal)
         if takes_one and all(item.span.start not in used and _alike(scene, source, item, "") for item in others):
             # "The second one" picks from the list.
             counted = (ORDINALS[word] for word in reading.words(call.clause.span) if word in ORDINALS)
             picked = [] if group.span.start in call.clause.span else [items[at] for at in counted if at < len(items)]
-            return tuple(replace(call, bound={**call.bound, name: item}) for item in picked or items)
+            return tuple(_for(call, source, item) for item in picked or items)
     return (call,)
 
 

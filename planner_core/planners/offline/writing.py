@@ -1,5 +1,6 @@
 """A sketch written out as a plan, with its messages, its blanks, and the guards that follow from the others."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial, reduce
@@ -18,6 +19,9 @@ from planner_core.planners.offline.search import Sketch, condition_input
 from planner_core.reading.english import lemmas
 from planner_core.reading.restrictions import is_partial
 from planner_core.reading.slots import Slot
+
+_AT_ONCE = re.compile(r"\b(now|immediately|(right|straight) away)\b", re.I)
+_MEANWHILE = re.compile(r"\b(meanwhile|meantime|regardless|anyway|while (we|you) wait)\b", re.I)
 
 
 class Writer:
@@ -134,7 +138,9 @@ class Writer:
 
     def _approvals(self, call: Call, settled: Call | None = None) -> Iterator[Expression]:
         """What is asked for after an approval is meant to depend on it, even where no condition says so."""
-        if not call.profile.changes or "always" in call.clause.cues:
+        is_urgent = "but" in call.clause.cues and _AT_ONCE.search(self.scene.reading.quote(call.clause.span))
+        is_meanwhile = _MEANWHILE.search(self.scene.reading.quote(range(call.clause.start, call.clause.stop)))
+        if not call.profile.changes or "always" in call.clause.cues or is_urgent or is_meanwhile:
             return
         for gate in self.calls[: self.calls.index(call)]:
             verdict = gate.profile.verdict if self.checked or gate.profile.asks_approval else None
