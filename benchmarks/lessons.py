@@ -9,8 +9,8 @@ from planner_core.analysis.predictions import Json
 from planner_core.language import Binary, Expression, ListOf, Literal, parse_expression, refs, walk
 from planner_core.planners.offline.binding import Setting
 from planner_core.planners.offline.calls import Call, Guard, Source
-from planner_core.planners.offline.comparisons import Comparison, with_leads
 from planner_core.planners.offline.options import options
+from planner_core.planners.offline.rivals import Comparison, with_leads
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Table
 from planner_core.planners.offline.search import Decision, Search, Sketch

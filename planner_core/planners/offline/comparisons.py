@@ -7,8 +7,9 @@ from functools import cached_property
 from planner_core.language import Binary, Expression, Function, ListOf, Literal, Unary
 from planner_core.planners.offline.calls import Call, Guard, spelled_by
 from planner_core.planners.offline.choices import named_choices, nearest_choice
+from planner_core.planners.offline.rivals import Comparison, with_leads
 from planner_core.planners.offline.scene import Scene
-from planner_core.planners.offline.scorer import Features, Table, chances
+from planner_core.planners.offline.scorer import Features
 from planner_core.planners.offline.subjects import Subject, said_at
 from planner_core.reading.conditions import OPPOSITES, Test
 from planner_core.reading.counts import SAID_OF_ANY, counts, says_none, speaks_of
@@ -23,8 +24,6 @@ from planner_core.reading.units import measured, unit_at, unit_of
 
 _NUMBERS = ("number", "integer")
 _NAMED = 0.6
-_FAR = -0.25
-"""The nearness of a value that lies three look-ups away."""
 _NAMED_OUTRIGHT = {
     "outright": 1,
     "no words": 0,
@@ -51,27 +50,6 @@ def opposite(test: Expression) -> Expression:
         case Binary(operator, left, right) if operator in OPPOSITES:
             return Binary(OPPOSITES[operator], left, right)
     return Unary("not", test)
-
-
-@dataclass(frozen=True)
-class Comparison:
-    guard: Guard
-    features: Features
-    used: frozenset[int] = frozenset()
-    """The tokens that named what the value is compared with."""
-
-
-def likeliest(scene: Scene, found: Sequence[Comparison]) -> Comparison | None:
-    """The reading of a test that is likelier than all the others and than none, together."""
-    odds = chances(scene.scorers.grounding(Table.of([comparison.features for comparison in found])))
-    best = max(range(len(found)), key=odds.__getitem__)
-    if odds[best] >= 0.5:
-        return found[best]
-    # The examples have few tests as terse as "over 500" and "it is sold out", which only one value can answer.
-    plain = [one for one in found if one.features.get("outright") and one.features["nearness"] > _FAR]
-    ranks = [one.features["nearness"] + one.features.get("hinted", 0) for one in plain]
-    ahead = [one for one, rank in zip(plain, ranks, strict=True) if rank > max(ranks) - 0.1]
-    return ahead[0] if len(ahead) == 1 else None
 
 
 @dataclass
@@ -401,22 +379,6 @@ def _is_unspoken_of(features: Features) -> bool:
     """Whether no word or unit points to the value: "she is over 65" is not about just any number of hers."""
     is_unnamed = features.get("no words") or features.get("only its owner named")
     return bool(is_unnamed) and not (features["same unit"] or features["an age"] > features["unit unsaid"])
-
-
-def with_leads(rows: Sequence[Features]) -> list[Features]:
-    """The features of each reading, with how it stands among the others."""
-    return [{**row, **_leads(row, rows)} for row in rows]
-
-
-def _leads(row: Features, rows: Sequence[Features]) -> Features:
-    others = [other for other in rows if other is not row]
-    leads = {
-        f"{sign}, lead": max(
-            -0.5, min(0.5, row.get(sign, 0) - max((other.get(sign, 0) for other in others), default=0))
-        )
-        for sign in ("meant", "named", "explained", "nearness", "name said", "named before")
-    }
-    return {**leads, "alone at hand": row["nearness"] > 0 and all(other["nearness"] <= 0 for other in others)}
 
 
 def _among(value: Expression, choices: Sequence[Expression], operator: str) -> Expression:

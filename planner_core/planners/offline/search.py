@@ -9,10 +9,10 @@ from planner_core.language import Literal, Ref
 from planner_core.planners.offline import named
 from planner_core.planners.offline.binding import Binder, Setting, is_per_item
 from planner_core.planners.offline.calls import Call, Calls, Guard, Source, joined, spelled_by
-from planner_core.planners.offline.comparisons import likeliest
 from planner_core.planners.offline.guards import Chooser, Grounder, combined, negated
 from planner_core.planners.offline.options import Option, likelihoods, options
 from planner_core.planners.offline.pipelines import staged
+from planner_core.planners.offline.rivals import likeliest
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.twins import own_guard, repeated_for, sent_on, twins
 from planner_core.reading import Clause
