@@ -55,8 +55,11 @@ def main() -> None:
     parser.add_argument("--encoder", help="a folder with the embedding model, or off")
     arguments = parser.parse_args()
     planner = OfflinePlanner(Settings(encoder=arguments.encoder))
+    total: Counter[str] = Counter()
     for name, cases in read_sets(arguments.folder).items():
-        print(name, dict(sorted(Counter(verdict(planner, case) for case in cases).items())), flush=True)
+        total += (counts := Counter(verdict(planner, case) for case in cases))
+        print(name, dict(sorted(counts.items())), flush=True)
+    print("all", dict(sorted(total.items())))
 
 
 if __name__ == "__main__":

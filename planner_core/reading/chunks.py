@@ -41,6 +41,7 @@ _CUTS = {
     "always": """either_way in_every_case in_any_case in_all_cases in_both_cases in_either_case in_any_event
         whatever_happens no_matter_what whatever_the_result whatever_the_outcome whichever_way_it_goes""",
     "until": "until till",
+    "together": "in_the_meantime meanwhile",
     "else": "otherwise else or_else failing_that if_not until_then without_one on_a_no with_a_no",
     "same": "in_which_case if_so in_that_case in_that_event if_yes if_that_is_the_case if_that's_the_case",
     "before": "before prior_to",
@@ -72,7 +73,7 @@ _LEADS = {
         a_smaller_one a_bigger_one a_larger_one anything_else_means any_more any_less any_higher any_lower
         anything_above_that anything_below_that anything_over_that anything_under_that beyond_that short_of_that""",
     "always": "regardless always",
-    "together": "at_the_same_time meanwhile in_parallel simultaneously in_the_meantime",
+    "together": "at_the_same_time in_parallel simultaneously",
     "or": "or nor",
     "asks": """please pls plz kindly can_you could_you would_you will_you can_we could_we can_someone could_someone
         can_i let's lets help_me help_us help help_me_to assist_me_in assist_in assist_me_with go_ahead_and
@@ -177,7 +178,7 @@ def chunks(tokens: Sequence[Token]) -> list[Chunk]:
             chunk.first = chunk.stop = at = at + 1
         elif cue := _cue(words, at, _AT_START if empty else _ANYWHERE, inside=not empty):
             name, length = cue
-            if name in ("always", "else", "same") and not empty and _ends_at(words, at, length, name):
+            if name in ("always", "else", "same", "together") and not empty and _ends_at(words, at, length, name):
                 # "Tell them either way", "minor otherwise", "approve it if so".
                 chunk.cues.add(name)
                 at += length

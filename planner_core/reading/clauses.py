@@ -275,7 +275,8 @@ def _forbids(clause: Clause, words: list[str], last: Clause | None) -> bool:
     ):
         return False
     # "Do not email, text or call them" forbids all three. "Do not wipe it, just lock it" does not.
-    turns = clause.cues & (_HARD | {"but", "then", "filler", "also", "asks", "so"})
+    turns = bool(clause.cues & (_HARD | {"but", "then", "filler", "also", "asks", "so"})) or "instead" in words
+    turns = turns or (last.form == "fragment" and "and" in clause.cues and clause.form == "command")
     return not turns and ("or" in clause.cues or "or" in words[:3] or "," not in clause.cues or len(words) == 1)
 
 

@@ -52,6 +52,8 @@ FUNCTION_WORDS = (
     )
 )
 ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "sixth": 5, "seventh": 6, "eighth": 7}
+PEOPLE = listed("customer client user person buyer member employee guest")
+"""These are the subject of many a condition, whatever the value is called."""
 RELATIVE_DAYS = listed("today tonight tomorrow yesterday monday tuesday wednesday thursday friday saturday sunday")
 FAILURES = listed(
     """fail failure decline reject deny refuse invalid unsuccessful bounce unavailable ineligible unhealthy bad false

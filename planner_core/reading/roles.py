@@ -59,6 +59,7 @@ def recast(
         # "If it shipped" names a state, though that is also the other case.
         is_stated = stretch.role in _CUES and "if" in clause.cues
         is_stated = is_stated and states.are_named(tokens[clause.first : clause.stop])
+        is_stated = is_stated or (stretch.role == "else" and "after" in clause.cues)
         is_its_own = 2 * len(_shared(stretch.span, clause.span)) >= len(clause.span)
         if is_its_own and not is_stated and "occasion" not in clause.cues:
             _recast(clause, tokens, stretch)

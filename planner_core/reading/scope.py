@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
+from planner_core.reading.approvals import answer_in, seeks_approval
 from planner_core.reading.clauses import Clause, words_of
 from planner_core.reading.conditions import contrasts, has_comparison, tests
 from planner_core.reading.english import AUXILIARIES, FUNCTION_WORDS, NEGATIONS, SUBJECTS, listed
@@ -223,7 +224,8 @@ def _trailed(clauses: Sequence[Clause], at: int, tokens: Sequence[Token]) -> lis
         and "or" not in governed[-1].cues
         and (governed[-1].head or governed[-1].cues & {"and", ",", "then"} == {"and"})
     ):
-        if before[-1].provisos != governed[0].provisos:
+        is_the_asking = before[-1].verb == "ask" or seeks_approval(words_of(tokens, before[-1]))
+        if before[-1].provisos != governed[0].provisos or (is_the_asking and answer_in(words_of(tokens, condition))):
             break
         governed.append(before.pop())
     return governed
@@ -244,7 +246,7 @@ def repeat(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
         if clause.sentence != sentence:
             each, sentence = None, clause.sentence
         for at in clause.span:
-            is_a_price = at + 1 == clause.stop and tokens[at - 1].sort == "money"
+            is_a_price = at + 1 == clause.stop and any(token.sort == "money" for token in tokens[max(0, at - 3) : at])
             if tokens[at].word in ("each", "every") and clause.kind != "condition" and not is_a_price:
                 first = at + 1
                 while first < clause.stop and tokens[first].word in ("of", "the", "its", "their", "those", "these"):

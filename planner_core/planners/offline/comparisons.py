@@ -7,15 +7,17 @@ from functools import cached_property
 from planner_core.language import Binary, Expression, Function, ListOf, Literal, Unary
 from planner_core.planners.offline.calls import Call, Guard, spelled_by
 from planner_core.planners.offline.choices import named_choices, nearest_choice
+from planner_core.planners.offline.logic import opposite
 from planner_core.planners.offline.rivals import Comparison, with_leads
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features
 from planner_core.planners.offline.subjects import Subject, said_at
-from planner_core.reading.conditions import OPPOSITES, Test
+from planner_core.reading.conditions import Test
 from planner_core.reading.counts import SAID_OF_ANY, counts, says_none, speaks_of
 from planner_core.reading.english import (
     FUNCTION_WORDS,
     Words,
+    is_participle,
     lemmas,
     listed,
 )
@@ -39,17 +41,6 @@ _SOME = listed(
 )
 _WANTED = listed("requested needed required wanted ordered")
 _ANY_VALUE = listed("count number figure value level")
-
-
-def opposite(test: Expression) -> Expression:
-    match test:
-        case Unary("not", inner):
-            return inner
-        case Binary("and" | "or" as operator, left, right):
-            return Binary("or" if operator == "and" else "and", opposite(left), opposite(right))
-        case Binary(operator, left, right) if operator in OPPOSITES:
-            return Binary(OPPOSITES[operator], left, right)
-    return Unary("not", test)
 
 
 @dataclass
@@ -173,6 +164,8 @@ class Comparer:
             is_plain = slot.shape.type != "array" and slot.sort == "number"
             if not is_plain or (unit[0] not in ("money", "share") and counts_it < _NAMED):
                 return None
+        if unit and unit[0] == "money" and not same_unit and subject.again and subject.named(said) < _NAMED:
+            return None  # After a test of a score, "it is under $500" is about something else.
         is_named = self.scene.meanings.best(said, slot.name) >= _NAMED
         if slot.shape.type == "array" and said and not is_named and counts_it < _NAMED:
             return None  # "Orders above 50" does not count their lines.
@@ -246,6 +239,7 @@ class Comparer:
         if (
             other is subject
             or test.operator == "between"
+            or (other.source.call is subject.source.call is not None and other.slot.sort != subject.slot.sort)
             or len({unit_of(other.slot), unit_of(subject.slot)} - {None}) > 1
         ):
             return None
@@ -292,7 +286,11 @@ class Comparer:
             return None  # It is set against another value, or nothing is said of this one.
         holds = Binary("==" if none else "!=" if self.test.negated else ">", value, Literal(0))
         features = {**self._fit(said, subject), "a count": 1, "its kind of count": its_kind}
-        if not its_kind and features.get("words astray", 0) >= 1:
+        tokens = self.scene.reading.tokens
+        had = (at for at in self.test.subject[1:] if tokens[at - 1].word in ("has", "have"))
+        done = (at for at in had if is_participle(tokens[at].word))
+        is_an_event = any((act := said_at(self.scene, [at])) and subject.explains(act) < _NAMED for at in done)
+        if not its_kind and (features.get("words astray", 0) >= 1 or is_an_event):
             return None  # "She has sent the item back" says more than that there are items.
         if its_kind and features.get("explained", 1) >= 0.4:
             features |= _NAMED_OUTRIGHT
@@ -315,7 +313,7 @@ class Comparer:
             "by a denial": bool(way.denials),
             "verdict of the last step": bool(way.verdicts) and subject.nearness >= 0.5,
         }
-        if way.verdicts and subject.is_unasked and (features.get("explained", 0) < 0.5 or subject.is_beside(said)):
+        if subject.is_unasked and (subject.is_beside(said) or (way.verdicts and features.get("explained", 0) < 0.5)):
             return None  # "If that fails" and "once the customer confirms" are about no check that nobody asked for.
         if way.denials:
             features |= {**_NAMED_OUTRIGHT, "outright": 0, "explained": features.get("explained", 1)}

@@ -8,6 +8,7 @@ from decimal import Decimal
 from planner_core.catalog import Capability, Catalog
 from planner_core.language import Binary, Literal, Step, walk
 from planner_core.plan import Plan
+from planner_core.planners.offline.logic import conjuncts, excludes
 from planner_core.reading import Reading
 from planner_core.reading.english import FUNCTION_WORDS, split_words, stem
 
@@ -15,7 +16,8 @@ _AFTERTHOUGHT = re.compile(
     r"\b(?:actually|wait|oops|no|sorry),? (?:no\b|make (?:that|it)|I meant?\b|it(?:'s| is| should be) )"
     r"|\bmake that\b(?= \W?\d)|\b(?:that|this)(?:['’]s| is) (?:assuming|provided|only if|unless)\b"
     r"|\btypo\b|\b(?:scratch|strike|ignore|disregard|forget) (?:that|the above)\b|\bI meant\b|\bcorrection:"
-    r"|\bon second thoughts?\b|\b(?:hmm+|no|oh),? wait\b|\bor rather\b|\brespectively\b",
+    r"|\bon second thoughts?\b|\b(?:hmm+|no|oh),? wait\b|\bor rather\b|\brespectively\b"
+    r"|\b(?:if|when) (?:only|just|exactly) one(?: of (?:those|these|them))? (?:is|applies|holds)\b|\bwhichever is\b",
     re.I,
 )
 _RULE = re.compile(r"\b(?:exceptions?|except|exempt|only ever|assuming|provided|unless|as long as)\b", re.I)
@@ -49,6 +51,7 @@ def doubts(reading: Reading, plan: Plan, catalog: Catalog) -> list[str]:
         *_reversals(own, [capability for _, capability in changes]),
         *_sums(reading, own, plan, changes),
         *_overlapping(reading, own, changes),
+        *_impossible(reading, changes),
         *_strays(every),
         *_doubled(reading, changes),
     )
@@ -123,15 +126,22 @@ def _sums(reading: Reading, text: str, plan: Plan, changes: list[tuple[Step, Cap
 
 def _overlapping(reading: Reading, text: str, changes: list[tuple[Step, Capability]]) -> Iterator[str]:
     """In "under 50 refund it, under 500 hold it, else escalate", the second branch may leave out the first or not."""
-    if not any("else" in task.cues for task in reading.tasks) or _ADDS.search(text):
-        return
+    has_else = any("else" in clause.cues for clause in reading.clauses)
     tiers = [
-        (step.guard.left, step.guard.operator[0], step.guard.right)
+        (step.capability, (step.guard.left, step.guard.operator[0]), step.guard.right)
         for step, _ in changes
-        if isinstance(step.guard, Binary) and step.guard.operator[0] in "<>"
+        if isinstance(step.guard, Binary) and step.guard.operator[0] in "<>" and not _ADDS.search(text)
     ]
-    if any(one[:2] == other[:2] and one[2] != other[2] for one, other in itertools.combinations(tiers, 2)):
-        yield reading.quote(reading.shown(next(task for task in reading.tasks if "else" in task.cues)))
+    for (ours, way, limit), (theirs, other_way, other_limit) in itertools.combinations(tiers, 2):
+        if way == other_way and limit != other_limit and (has_else or ours == theirs):
+            yield from (reading.quote(reading.shown(c)) for c in reading.clauses[1:] if c.kind == "condition")
+
+
+def _impossible(reading: Reading, changes: list[tuple[Step, Capability]]) -> Iterator[str]:
+    """A change whose guard can never hold shows that some condition was misread."""
+    guards = (conjuncts(step.guard) for step, _ in changes if step.guard)
+    if any(excludes(*pair) for parts in guards for pair in itertools.permutations(parts, 2)):
+        yield from (reading.quote(reading.shown(c)) for c in reading.clauses if c.kind == "condition")
 
 
 def _doubled(reading: Reading, changes: list[tuple[Step, Capability]]) -> Iterator[str]:

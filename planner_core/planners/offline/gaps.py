@@ -12,11 +12,14 @@ from planner_core.planners.offline.several import one_for_all
 from planner_core.planners.offline.sums import doubtful_sums
 from planner_core.reading import Clause, Reading
 from planner_core.reading.conditions import has_comparison
+from planner_core.reading.english import acts, listed
 from planner_core.reading.idioms import is_vague
 from planner_core.reading.restrictions import unkept
 from planner_core.reading.roles import VERY_SURE
 
 _ASKED_TO = re.compile(r"\b(ask(s|ed)|want(s|ed)|request(s|ed)|told|would like)( \S+)? to \w")
+_CHECKING = listed("check verify confirm ensure")
+_COPULAS = listed("is are it's they're has have")
 _SURE_ENOUGH = {"write": 0.5, "irreversible": 0.6}
 
 
@@ -41,6 +44,7 @@ def left_out(scene: Scene, sketch: Sketch) -> list[range]:
         spans += unkept(reading, scene.index, clause, scene.action(decision.calls[0]))
         spans += _passed_over(scene, sketch, clause, decision.calls)
         spans += [reading.shown(clause)] * (_is_unsent(scene, sketch, clause) or _may_be_speech(scene, sketch, clause))
+        spans += [reading.shown(clause)] * _is_unheeded(scene, sketch, clause)
         spans += _second_action(scene, sketch, clause, decision.calls[0])
         if all(call.profile.capability.effect != "unknown" for call in decision.calls):
             # An address or a sum that no step takes is likely to be a part of the instruction that was not understood.
@@ -69,7 +73,15 @@ def _is_a_guess(scene: Scene, decision: Decision, call: Call) -> bool:
     # "Add a month" does not mean as many months as some look-up happens to count.
     is_borrowed = any(scene.meanings.overlap(slot.name, scene.terms[:150]) < 0.7 for slot in amounts)
     values = (source.chance for source in call.bound.values() if effect == "irreversible" and not call.profile.message)
-    return lacks_its_condition or is_borrowed or min((decision.chance, *values)) < _SURE_ENOUGH[effect]
+    is_astray = lacks_its_condition or is_borrowed or _ends_another_thing(scene, call)
+    return is_astray or min((decision.chance, *values)) < _SURE_ENOUGH[effect]
+
+
+def _ends_another_thing(scene: Scene, call: Call) -> bool:
+    """Whether it takes "cancel TCK-1" for cancelling the order that the ticket is about."""
+    span, tokens = call.clause.span, scene.reading.tokens
+    is_bare = len(span) == 2 and tokens[span[1]].sort == "code" and acts(call.clause.verb) & {"cancel", "delete"}
+    return bool(is_bare) and span[1] in spelled_by(call.suppliers) - spelled_by([call])
 
 
 def _untested(scene: Scene, sketch: Sketch) -> Iterator[range]:
@@ -122,6 +134,17 @@ def _is_unsent(scene: Scene, sketch: Sketch, clause: Clause) -> bool:
     is_made = call.profile.gives_a_file and call.profile.capability.effect != "unknown" and not call.profile.message
     is_used = any(source.call and source.call.id == call.id for source in sources(sketch.calls))
     return is_made and not is_used and verb in ("send", "email") and verb not in call.profile.wording.verbs
+
+
+def _is_unheeded(scene: Scene, sketch: Sketch, clause: Clause) -> bool:
+    """Whether it is "check that it is valid", and a change follows whatever the check finds."""
+    words, call = scene.reading.words(clause.span), sketch.decisions[clause].calls[-1]
+    claims = call.only_reads and words[0] in _CHECKING and not _COPULAS.isdisjoint(words)
+    is_read = any(
+        source.call and source.call.id == call.id for guard in sketch.guards.values() for source in guard.reads
+    )
+    later = (other for other in sketch.calls if other.profile.changes and not other.profile.message)
+    return claims and not is_read and any(clause in other.clause.follows for other in later)
 
 
 def _may_be_speech(scene: Scene, sketch: Sketch, clause: Clause) -> bool:

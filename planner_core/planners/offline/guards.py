@@ -8,7 +8,8 @@ from planner_core.language import Binary
 from planner_core.planners.offline.approving import on_the_answer
 from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call, Guard, Source, joined
-from planner_core.planners.offline.comparisons import Comparer, opposite
+from planner_core.planners.offline.comparisons import Comparer
+from planner_core.planners.offline.logic import opposite
 from planner_core.planners.offline.rivals import Comparison
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.subjects import Subject, of_the_thing, said_at, subjects

@@ -7,12 +7,14 @@ from planner_core.language import Literal, walk
 from planner_core.planners.offline.calls import Call, Guard, sources, spelled_by
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch
-from planner_core.planners.offline.subjects import PEOPLE, Subject, said_at
+from planner_core.planners.offline.subjects import Subject, said_at
 from planner_core.reading import Clause
-from planner_core.reading.english import DETERMINERS, Words, is_noun, listed, stem, terms
+from planner_core.reading.english import DETERMINERS, NEGATIONS, PEOPLE, Words, is_noun, listed, stem, terms
+from planner_core.reading.profiles import Profile
 from planner_core.reading.tokens import NUMERIC, prefix_of
 
 _GENERAL = listed("id email no url ref full")
+_REFUSALS = NEGATIONS | listed("but instead though don't")
 _WAYS = listed("to as via into onto")
 _MOST_CAPABILITIES = 60
 
@@ -42,8 +44,17 @@ class Leftovers:
                 clause.kind == "excluded" and self._names(self._flags, span, left)
             ):
                 yield reading.shown(clause)
+            if clause.kind == "background" and self._is_a_wish(clause) and self._names(self._deeds, span, left):
+                yield reading.shown(clause)
         yield from (reading.shown(condition) for condition, guard in self._guards if self._is_loose(condition, guard))
         yield from (span for call in self.calls for span in self._other_ways(call))
+
+    def _is_a_wish(self, clause: Clause) -> bool:
+        """Whether it says what someone wants, and nothing turns that down."""
+        reading = self.scene.reading
+        words, later = reading.words(clause.span), reading.words(range(clause.first, len(reading.tokens)))
+        is_refused = not _REFUSALS.isdisjoint(later)
+        return clause.form == "hearsay" and "wants" in words and not is_refused
 
     def _is_loose(self, condition: Clause, guard: Guard) -> bool:
         """Whether it names nothing that its guard reads, and says other things: "she has sent the item back"."""
@@ -52,7 +63,7 @@ class Leftovers:
         is_an_answer = any(source.call and source.call.profile.asks_approval for source in guard.reads)
         if not read or is_an_answer or any(scene.reading.tokens[at].sort in NUMERIC for at in condition.span):
             return False
-        said = said_at(scene, condition.span)
+        said = tuple(word for word in said_at(scene, condition.span) if word not in PEOPLE)
         texts = (str(node.value) for node in walk(guard.test) if isinstance(node, Literal))
         compared = terms(" ".join(texts))
         is_named = max(scene.meanings.best(said, compared), *(subject.named(said) for subject in read)) >= 0.7
@@ -115,11 +126,20 @@ class Leftovers:
         return [slot.name for helper in helpers for slot in helper.outputs if slot.shape.type == "boolean"]
 
     @cached_property
-    def _acts(self) -> list[Words]:
-        """The verbs of the changes that could be made and are not, and the choices that any takes."""
+    def _changes(self) -> list[Profile]:
         profiles = (one for one in self.scene.index.profiles.values() if one.changes and self.scene.reaches(one))
-        changes, planned = list(profiles)[:_MOST_CAPABILITIES], {call.profile for call in self.calls}
-        choices = [terms(str(choice)) for one in changes for slot in one.inputs for choice in slot.shape.enum[:30]]
-        others = [one for one in changes if one not in planned and not one.message]
-        deeds = [one.wording.name[1:] for one in others if one.deed and len(one.wording.name) > 2]
-        return choices + deeds + [one.wording.verbs[:1] for one in others]
+        return list(profiles)[:_MOST_CAPABILITIES]
+
+    @cached_property
+    def _deeds(self) -> list[Words]:
+        """The verbs of the changes that could be made and are not, and names such as "store credit"."""
+        planned = {call.profile for call in self.calls}
+        others = [one for one in self._changes if one not in planned and not one.message]
+        names = [one.wording.name[1:] for one in others if one.deed and len(one.wording.name) > 2]
+        return names + [one.wording.verbs[:1] for one in others]
+
+    @cached_property
+    def _acts(self) -> list[Words]:
+        """Those, and the choices that any change takes."""
+        slots = (slot for one in self._changes for slot in one.inputs)
+        return self._deeds + [terms(str(choice)) for slot in slots for choice in slot.shape.enum[:30]]

@@ -57,6 +57,7 @@ def _worth_binding(scene: Scene, clause: Clause, allowed: Sequence[Match]) -> li
         return any(slot.shape.enum and named_choices(scene, slot, clause.span) for slot in profile.inputs)
 
     near += [m for m in declared if m not in near and m.signs["same verb"] >= 0.75 and scene.reaches(m.profile)][:3]
+    near += [m for m in declared if m not in near and m.signs["same verb"] >= 0.75 and only_changes(clause.verb)][:2]
     near += [m for m in allowed if m not in near and takes_a_value(scene, clause, m.profile.inputs)][:5]
     near += [m for m in declared if m not in near and m.profile.message and scene.is_told(clause)][:3]
     near += [m for m in declared[:20] if m not in near and names_a_choice(m.profile)][:2]
@@ -104,7 +105,8 @@ def likelihoods(scene: Scene, found: Sequence[Option]) -> list[float]:
 
 def _owner_of_the_verb(scene: Scene, found: Sequence[Option]) -> Option | None:
     """The one change that is named by the instruction's own verb, where that verb means little else: "refund"."""
-    own = [one for one in found if one.features["same verb"] == 1]
+    alike = [one for one in found if one.features["same verb"] >= 0.75]
+    own = [one for one in alike if one.features["same verb"] == 1] or alike
     if len(own) != 1 or "change" not in own[0].features or own[0].call.missing:
         return None
     clause = own[0].call.clause

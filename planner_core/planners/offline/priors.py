@@ -7,7 +7,7 @@ from planner_core.planners.offline.named import marks_of
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.spelled import lead_of
 from planner_core.reading import Clause
-from planner_core.reading.english import AUXILIARIES, DETERMINERS, Words, is_verb, listed, terms
+from planner_core.reading.english import AUXILIARIES, DETERMINERS, PEOPLE, Words, is_verb, listed, terms
 from planner_core.reading.idioms import MEDIA, TELLING, tells
 from planner_core.reading.profiles import Profile
 from planner_core.reading.slots import ADDRESSES, Slot
@@ -45,6 +45,8 @@ def prior(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: So
             return 2 * _STRONG * (1 if is_copied and not slot.required else -1)
     if slot.sort in ADDRESSES and source.call and source.call.profile.asks_approval and not profile.message:
         return RULED_OUT  # The approver is not the customer.
+    if slot.sort == "email" and slot.required and _is_someone_else(scene, clause, profile, slot, source):
+        return RULED_OUT
     if slot.role and not profile.message and _is_an_owner(scene, source):
         return -2 * _STRONG * slot.role  # "Give Ann Bob's files" takes them from Bob.
     if slot.sort in ADDRESSES:
@@ -87,6 +89,28 @@ def _as_named_by_the_input(scene: Scene, profile: Profile, slot: Slot, source: S
     if is_the_object and (texts := [one for one in profile.inputs if one.label in _TEXTS]):
         return 2 if slot is texts[0] else -2  # What is posted is the text.
     return -2 if len(span) > 1 and scene.meanings.best(reading.terms(span[:1]), name) == 1 else is_led
+
+
+def _is_someone_else(scene: Scene, clause: Clause, profile: Profile, slot: Slot, source: Source) -> bool:
+    """Whether an address is plainly not that of the person who is written to, or acted on."""
+    reading, meanings = scene.reading, scene.meanings
+    if profile.message:
+        # "Email legal" is not to whoever was last spoken of, nor "email Ann's manager" to Ann.
+        words = reading.tokens[clause.first + 1 : _addressing(scene, clause).stop]
+        is_team = clause.verb == "email" and len(words) == 1 and words[0].sort == "word" and words[0].text.islower()
+        team = tuple(term for term in words[0].terms if term not in PEOPLE) if is_team else ()
+        known = source.slot.name if source.slot else terms(str(scene.value_of(source)).replace("@", " "))
+        return _is_an_owner(scene, source) or bool(team and meanings.best(team, known) < 0.75)
+    others = [token for token in reading.tokens if token.sort == "email" and token.value != scene.value_of(source)]
+    if slot.role > 0 or not others:
+        return False
+    if source.call and source.slot:
+        # "Disable her SSO" is not about her manager, though that address is at hand.
+        marks = marks_of(scene, source.slot, slot)
+        return bool(marks) and meanings.best(marks, (*reading.terms(clause.span), *profile.wording.about)) < 0.7
+    # In "transfer his files to Ann", Ann is not the one whose they are.
+    before = reading.words(range(clause.first, source.span.start)) if source.span.start in clause.span else []
+    return before[-1:] == ["to"] and not {"his", "her", "their"}.isdisjoint(before)
 
 
 def _is_an_owner(scene: Scene, source: Source) -> bool:

@@ -14,7 +14,7 @@ from planner_core.planners.offline.options import Option, likelihoods, options
 from planner_core.planners.offline.pipelines import staged
 from planner_core.planners.offline.rivals import likeliest
 from planner_core.planners.offline.scene import Scene
-from planner_core.planners.offline.twins import own_guard, repeated_for, sent_on, twins
+from planner_core.planners.offline.twins import done_with_its_head, own_guard, repeated_for, sent_on, twins
 from planner_core.reading import Clause
 from planner_core.reading.idioms import tells
 from planner_core.reading.reader import MOST_TASKS
@@ -87,6 +87,9 @@ class Search:
             return
         if again := repeated_for(self.binder, setting):
             yield self.decided(sketch, setting, Decision("planned", (again,)))
+            return
+        if done := done_with_its_head(self.scene, setting):
+            yield self.decided(sketch, setting, Decision("restated", done))
             return
         found = options(self.binder, setting)
         odds = likelihoods(self.scene, found)

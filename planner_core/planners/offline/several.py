@@ -9,6 +9,7 @@ from planner_core.reading import Reading
 from planner_core.reading.english import is_plural, listed, stem
 from planner_core.reading.tokens import prefix_of
 
+_PICKING = listed("oldest earliest earlier older original previous other largest biggest smallest larger smaller")
 _SEVERAL = listed("both all two three four five")
 
 
@@ -33,10 +34,15 @@ def one_for_all(scene: Scene, sketch: Sketch) -> Iterator[range]:
 
 
 def _plurals(reading: Reading, call: Call) -> Iterator[range]:
-    """The "both charges" of a call that takes one charge."""
+    """The "both charges" or "oldest charge" of a call that takes the latest."""
     things = {stem(word) for slot in call.profile.inputs if slot.sort == "code" for word in slot.thing[:1]}
     takes_many = any(slot.shape.type in ("array", "integer") for slot in call.profile.inputs)
     span = call.clause.span if not (takes_many or call.profile.message) else range(0)
+    given = {word for source in call.bound.values() if source.slot for word in source.slot.about}
+    for at in call.clause.span[:-1] if given else ():
+        word, thing = reading.words(range(at, at + 2))
+        if word in _PICKING - given and stem(thing) in things and not call.profile.message:
+            yield range(at, at + 2)
     for at in (at for at in span if reading.tokens[at].word in _SEVERAL):
         for place in range(at + 1, min(at + 4, span.stop)):
             if is_plural(word := reading.tokens[place].word) and stem(word) in things:

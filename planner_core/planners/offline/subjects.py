@@ -10,7 +10,7 @@ from planner_core.planners.offline.binding import Binder, Setting
 from planner_core.planners.offline.calls import Call, Source
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.scorer import Features
-from planner_core.reading.english import Words, lemmas, listed, verb_of
+from planner_core.reading.english import PEOPLE, Words, lemmas, listed, verb_of
 from planner_core.reading.slots import Slot
 from planner_core.reading.tokens import prefix_of
 
@@ -19,8 +19,6 @@ _EMPTY = listed(
     actually back theyre anything something everything thing one result set list classify drop fall rise climb end
     run work happen do make give receive take enough sufficient empty else"""
 )
-PEOPLE = listed("customer client user person buyer member employee guest")
-"""These are the subject of many a condition, whatever the value is called."""
 _IDS = ("code", "phone", "email")
 _COUNTING = ("count", "number")
 _MOST_LOOK_UPS = 6
@@ -76,7 +74,7 @@ class Subject:
 
     def is_beside(self, said: Words) -> bool:
         """Whether they open with a person whom neither the value nor its look-up is about."""
-        return bool(said) and said[0] in PEOPLE and self.explains(said[:1]) < 0.5 and self.named(said) < 0.7
+        return bool(said) and said[0] in PEOPLE and self.explains(said[:1]) < 0.5 and self.named(said) < 0.9
 
     def named(self, said: Words) -> float:
         """How surely some word names the value itself."""
@@ -121,9 +119,9 @@ def of_the_thing(scene: Scene, places: Sequence[int], known: list[Subject]) -> l
     def comes_of_it(call: Call | None) -> bool:
         return call is not None and any(s.value in ids for c in (call, *call.suppliers) for s in c.bound.values())
 
-    if not any(comes_of_it(subject.source.call) for subject in known):
-        return _of_the_kind(said_at(scene, places), known)
-    return [subject for subject in known if not subject.source.call or comes_of_it(subject.source.call)]
+    if any(comes_of_it(subject.source.call) for subject in known):
+        known = [subject for subject in known if not subject.source.call or comes_of_it(subject.source.call)]
+    return _of_the_kind(said_at(scene, places), known)
 
 
 def _of_the_kind(said: Words, known: list[Subject]) -> list[Subject]:

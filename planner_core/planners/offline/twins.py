@@ -1,6 +1,7 @@
 """One verb with several values: "cancel A and B", "scale search to 4 and auth to 6", "otherwise $20"."""
 
 import itertools
+import re
 from dataclasses import replace
 
 from planner_core.language import Literal
@@ -63,6 +64,15 @@ def repeated_for(binder: Binder, setting: Setting) -> Call | None:
     return call if call.bound != head.bound and complete else None
 
 
+def done_with_its_head(scene: Scene, setting: Setting) -> Calls:
+    """The call that was made for the "B" of "refund A and B" along with that for A."""
+    clause = setting.clause
+    if len(clause.span) > 1 or scene.reading.tokens[clause.first].sort not in _IDS:
+        return ()
+    heads = (call for call in setting.calls if call.clause is clause.head and not call.implied)
+    return tuple(call for call in heads if clause.first in spelled_by([call, *call.suppliers]))
+
+
 def _looked_up_by(scene: Scene, call: Call) -> list[Source]:
     """The ids that the look-ups added for a call are given: the order's, where a refund takes its charge."""
     given = sources(other for other in replace(call, guard=None).suppliers if other.implied)
@@ -103,11 +113,23 @@ def twins(scene: Scene, call: Call) -> Calls:
         others = [item for item in items if item.span != source.span]
         takes_one = len(others) < len(items) and isinstance(source.value, Literal)
         if takes_one and all(item.span.start not in used and _alike(scene, source, item, "") for item in others):
-            # "The second one" picks from the list.
-            counted = (ORDINALS[word] for word in reading.words(call.clause.span) if word in ORDINALS)
-            picked = [] if group.span.start in call.clause.span else [items[at] for at in counted if at < len(items)]
+            picked = [] if group.span.start in call.clause.span else _picked(scene, call.clause, items)
             return tuple(_for(call, source, item) for item in picked or items)
     return (call,)
+
+
+def _picked(scene: Scene, clause: Clause, items: list[Source]) -> list[Source]:
+    """Those of a list that a later clause means by "the second one", "the first two", "the last" or "Ann's"."""
+    tokens = scene.reading.tokens[clause.first : clause.stop]
+    names = {token.word.removesuffix("'s") for token in tokens}
+    found = [item for item in items if re.split("[.@]", str(scene.value_of(item)).lower())[0] in names]
+    for token, after in itertools.zip_longest(tokens, tokens[1:]):
+        count = after.value if after and after.sort == "number" and isinstance(after.value, int) else 1
+        if token.word in ORDINALS:
+            found += items[ORDINALS[token.word] :][:count]
+        elif token.word == "last" and (not after or after.sort == "number" or after.word == "one"):
+            found += items[-count:]
+    return found
 
 
 def _alike(scene: Scene, old: Source | None, new: Source, wanted: str) -> bool:

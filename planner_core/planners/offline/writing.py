@@ -9,8 +9,8 @@ from planner_core.language import Binary, Expression, Function, Loop, Ref, Step,
 from planner_core.plan import Plan
 from planner_core.planners.offline import messages
 from planner_core.planners.offline.blanks import Blanks
-from planner_core.planners.offline.calls import Call, Source, spelled_by
-from planner_core.planners.offline.comparisons import opposite
+from planner_core.planners.offline.calls import Call, Calls, Source, spelled_by
+from planner_core.planners.offline.logic import conjuncts, excludes, opposite, or_else
 from planner_core.planners.offline.named import ITEM
 from planner_core.planners.offline.naming import fresh, names_for
 from planner_core.planners.offline.ordering import Order, actions_before, approvals_first, ordered
@@ -58,19 +58,20 @@ class Writer:
 
     def _tests(self, call: Call) -> list[Expression]:
         guard = self._guard(call)
-        if guard and (gate := self._allowing(call, guard)) and gate.profile.verdict:
-            return [Binary("or", guard, Ref("step", gate.id, gate.profile.verdict.path)), *self._approvals(call, gate)]
+        for gate in self._allowing(call) if guard else ():
+            if guard and gate.profile.verdict and (case := self._guard(gate)):
+                passed = Ref("step", gate.id, gate.profile.verdict.path)
+                if widened := or_else(guard, case, passed):
+                    return [widened, *self._approvals(call, gate)]
         return [*filter(None, [guard]), *self._approvals(call)]
 
-    def _allowing(self, call: Call, guard: Expression) -> Call | None:
-        """The approval of "refund it up to $500; anything more needs approval", which allows the other cases."""
+    def _allowing(self, call: Call) -> list[Call]:
+        """Approvals like that of "refund it up to $500; anything more needs approval", which allow other cases."""
         alike = [other for other in self.calls if other.profile is call.profile]
         if len(alike) > 1 or call.profile.capability.effect != "irreversible" or call.profile.message:
-            return None
-        gates = (gate for gate in self.calls[: self.calls.index(call)] if gate.profile.asks_approval)
-        return next(
-            (gate for gate in gates if self._guard(gate) == opposite(guard) and not self._is_tested(gate)), None
-        )
+            return []
+        earlier = self.calls[: self.calls.index(call)]
+        return [gate for gate in earlier if gate.profile.asks_approval and not self._is_tested(gate)]
 
     def _value(self, call: Call, slot: Slot, reported: list[Call]) -> Expression | None:
         if source := call.bound.get(slot.label):
@@ -118,7 +119,9 @@ class Writer:
     def _reported(self, message: Call) -> list[Call]:
         """The actions that a message tells of. Of two on opposite branches, neither can be claimed."""
         before = actions_before(message, self.calls) if message.profile.message else []
-        told = [action for action in before if messages.reports(self.scene, message, action)]
+        own = conjuncts(guard) if (guard := self._guard(message)) else []
+        possible = (one for one in before if not any(excludes(a, b) for a in self._tests(one) for b in own))
+        told = [action for action in possible if messages.reports(self.scene, message, action)]
         return [action for action in told if not any(action.clause.is_apart(other.clause) for other in told)]
 
     def _guard(self, call: Call) -> Expression | None:
@@ -142,12 +145,14 @@ class Writer:
         is_meanwhile = _MEANWHILE.search(self.scene.reading.quote(range(call.clause.start, call.clause.stop)))
         if not call.profile.changes or "always" in call.clause.cues or is_urgent or is_meanwhile:
             return
+        # In "get approval, then refund it. If that is refused, tell her", only the telling has its own condition.
+        upto = () if call.profile.message else self.calls[: self.calls.index(call) + 1]
         for gate in self.calls[: self.calls.index(call)]:
             verdict = gate.profile.verdict if self.checked or gate.profile.asks_approval else None
             if (
                 not verdict
                 or gate is settled
-                or self._is_tested(gate)
+                or self._is_tested(gate, upto if gate.clause.may_ask else ())
                 or gate.clause.is_apart(call.clause)
                 or ((guard := self._guard(call)) and self._guard(gate) == opposite(guard))
                 or (gate.loop and not call.loop)
@@ -157,9 +162,10 @@ class Writer:
             skippable = self._guard(gate) not in (None, self._guard(call))
             yield Binary("or", Unary("not", _ran(gate)), passed) if skippable else passed
 
-    def _is_tested(self, call: Call) -> bool:
-        """Whether a guard reads it, directly or not."""
-        readers = (source.call for other in self.calls if other.guard for source in other.guard.reads if source.call)
+    def _is_tested(self, call: Call, by: Calls = ()) -> bool:
+        """Whether the guard of some call, or of one of those given, reads it, directly or not."""
+        guards = (other.guard for other in by or self.calls if other.guard)
+        readers = (source.call for guard in guards for source in guard.reads if source.call)
         return any(call.id == needed.id for reader in readers for needed in (reader, *reader.suppliers))
 
     def _item(self, call: Call) -> str:

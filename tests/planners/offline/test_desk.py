@@ -26,6 +26,7 @@ def changes(answer):
         ("Issue refunds on ORD-1 and ORD-2.", 2),
         ("For TCK-1, refund the order.", 1),
         ("Refund ORD-1 in full.", 1),
+        ("ORD-1, ORD-2 and ORD-3 were lost. Refund the first two.", 2),
     ],
 )
 def test_each_order_is_refunded_once_and_none_is_cancelled(draft, goal, count):
@@ -59,6 +60,12 @@ def test_each_order_has_its_own_test(draft):
         ("If ORD-1 is pending, cancel it. If it shipped, create a return label.", "create_return_label", 'order.status == "SHIPPED"'),
         ("Get approval before rolling back payments, but page on-call immediately.", "page_oncall", None),
         ("High risk customers need approval before any refund. Refund ORD-1.", "refund_charge", "not ran(approval) or approval.approved"),
+        ("Get approval, then refund ORD-1. If rejected, email the customer.", "refund_charge", "approval.approved"),
+        ("Get approval, then refund ORD-1. If rejected, email the customer.", "send_email", "not approval.approved"),
+        ("Refund ORD-1 if under $50. Over $50 needs approval.", "refund_charge", "order.total < 50 or approval.approved"),
+        ("Refund ORD-1 if the fraud score is under 50 and it's under $500.", "refund_charge", "validate.fraudScore < 50 and order.total < 500"),
+        ("If ORD-1 is over $500 give the customer $50 store credit.", "issue_store_credit", "order.total > 500"),
+        ("Refund ORD-1. If it's over $90, skip the refund and post to #fraud instead.", "post_slack", "order.total > 90"),
         ("1. Validate ORD-1\n2. If the fraud score is over 80:\n   - hold it\n3. Close TCK-1", "close_ticket", None),
     ],
 )  # fmt: skip
@@ -69,6 +76,19 @@ def test_a_condition_holds_back_just_what_it_is_about(draft, goal, capability, e
 def test_files_go_from_their_owner(draft):
     (step,) = steps(draft("Give nora@acme.com ownership of paul@acme.com's Drive files."), "transfer_drive")
     assert show(step.inputs["currentOwner"]) == '"paul@acme.com"'
+
+
+@pytest.mark.parametrize(
+    ("goal", "capability", "name", "value"),
+    [
+        ("Hold ORD-1 and email purchasing.", "send_email", "to", '"purchasing"'),
+        ("Email kate@acme.com's manager, then disable her SSO.", "send_email", "to", "manager.managerEmail"),
+        ("Email kate@acme.com's manager, then disable her SSO.", "disable_sso", "userEmail", '"kate@acme.com"'),
+        ("raj@acme.com and mei@acme.com are leaving. Wipe Raj's laptop.", "lookup_employee", "workEmail", '"raj@acme.com"'),
+    ],
+)  # fmt: skip
+def test_it_is_done_to_the_person_meant(draft, goal, capability, name, value):
+    assert [show(step.inputs[name]) for step in steps(draft(goal), capability)] == [value]
 
 
 def test_the_approver_is_not_taken_for_the_customer(draft):
@@ -94,6 +114,10 @@ def test_the_approver_is_not_taken_for_the_customer(draft):
         ("Release the hold on ORD-1.", "Release the hold"),
         ("Send a return label for ORD-1.", "Send a return label"),
         ("Scale search up by 3.", "by 3"),
+        ("Cancel TCK-1.", "TCK-1"),
+        ("Check ORD-1 is valid before refunding it.", "is valid"),
+        ("Refund the oldest charge on ORD-1.", "oldest charge"),
+        ("Cancel ORD-1. The customer wants a refund.", "wants a refund"),
         ("Page payments and checkout if either has an error rate over 4%.", "either"),
     ],
 )

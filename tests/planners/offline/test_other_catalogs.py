@@ -194,3 +194,44 @@ def test_dollars_are_converted_for_a_field_in_cents(draft, planner, effect):
 
 def test_a_bare_number_is_not_taken_for_cents(draft):
     assert draft("Refund ch_7 if its amount is under 500.", catalog=_in_cents(True)).uncovered
+
+
+def optional(*names, type="string"):
+    return [{"name": name, "type": type} for name in names]
+
+
+IMPORTED = Catalog.model_validate(
+    {
+        "capabilities": [
+            {
+                "id": "chat_postMessage",
+                "description": "Sends a message to a channel.",
+                "inputs": [
+                    {"name": "channel", "type": "string", "required": True},
+                    *optional("as_user", "blocks", "icon_url", "text"),
+                    *optional("reply_broadcast", "unfurl_links", type="boolean"),
+                ],
+            },
+            {
+                "id": "cancel_pending_order",
+                "description": "Cancel a pending order.",
+                "inputs": [
+                    {"name": "order_id", "type": "string", "required": True},
+                    {"name": "reason", "type": "string", "required": True, "enum": ["too late", "ordered by mistake"]},
+                ],
+            },
+        ]
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("goal", "inputs"),
+    [
+        ('Post "Deploy done" to channel C123', {"channel": '"C123"', "text": '"Deploy done"'}),
+        ("Cancel order W123", {"order_id": '"W123"', "reason": "context.cancelReason"}),
+    ],
+)
+def test_an_imported_operation_gets_only_the_values_that_are_given(draft, goal, inputs):
+    (step,) = draft(goal, catalog=IMPORTED).candidates[0].plan.steps
+    assert {name: show(value) for name, value in step.bindings} == inputs
