@@ -16,7 +16,7 @@ _SEEKS = re.compile(
     rf"\b{_GETS} {_SOMEONE}(?:for )?{_NOUN}\b"
     rf"|^have \S+ (?:\S+ )?{_VERB}\b|\S+ (?:to|must|should|has to|have to) {_VERB}\b"
     rf"|\b(?:get|have|needs?|be) {_SOMEONE}(?:{_DONE}|cleared) by\b"
-    r"|^(?:needs?|requires?) an? (?:manager|supervisor|director)$"
+    r"|^(?:needs?|requires?|check with) (?:an?|the|your) (?:manager|supervisor|director)$"
     r"|\b(?:run|clear) (?:it|that|this) (?:past|by|with)\b"
     r"|\b(?:ask|check with) (?:\S+ ){1,3}(?:whether|if) (?:\S+ ){1,2}(?:can|may)\b"
 )

@@ -60,7 +60,7 @@ _CUTS = {
 }
 # These count only at the start of a piece.
 _LEADS = {
-    "then": """next afterwards afterward finally lastly subsequently later last_of_all following_this
+    "then": """in_between next afterwards afterward finally lastly subsequently later last_of_all following_this
         following_that eventually ultimately in_conclusion thereafter secondly thirdly step_two step_three
         step_four step_five step_2 step_3 step_4 step_5""",
     "if": "provided providing where wherever should_the should_there should_this should_it should_they",

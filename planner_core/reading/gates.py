@@ -1,4 +1,4 @@
-"""A prohibition that an approval lifts: "never refund over $500 without approval" means "over $500 needs approval"."""
+"""What holds an action back with no "if": a ban that an approval lifts, or a check that comes first."""
 
 import itertools
 from collections.abc import Sequence
@@ -7,12 +7,16 @@ from planner_core.reading.approvals import awaits_approval
 from planner_core.reading.cases import States, case_in
 from planner_core.reading.clauses import Clause, words_of
 from planner_core.reading.conditions import limits
-from planner_core.reading.english import NEGATIONS, verb_of
+from planner_core.reading.english import NEGATIONS, listed, verb_of
+from planner_core.reading.idioms import only_looks
 from planner_core.reading.tokens import Token
+
+_CHECKING = listed("check verify confirm")
+_HOLDING = listed("is are was were has have isn't hasn't it's they're")
 
 
 def gate(clauses: list[Clause], tokens: Sequence[Token], states: States) -> None:
-    """Makes each such approval an instruction, under the cases that the prohibition names."""
+    """Reads "never refund over $500 without approval" as "over $500 needs approval"."""
     for ban, approval in list(itertools.pairwise(clauses)):
         if not _lifts(approval, ban, tokens):
             continue
@@ -45,3 +49,22 @@ def _lifts(approval: Clause, ban: Clause, tokens: Sequence[Token]) -> bool:
     is_ban = any(token.word in NEGATIONS | {"don't"} for token in opening)
     is_exception = approval.kind == "condition" and bool(approval.cues & {"unless", "until"})
     return is_ban and is_exception and ban.sentence == approval.sentence and awaits_approval(words_of(tokens, approval))
+
+
+def require(clauses: Sequence[Clause], tokens: Sequence[Token]) -> None:
+    """Reads "make sure it is paid before you ship it" as "ship it if it is paid", where no branch is spelled out."""
+    if any(clause.kind == "condition" or clause.provisos for clause in clauses):
+        return
+    for check in clauses:
+        words, lead = words_of(tokens, check), {token.word for token in tokens[check.start : check.first]}
+        first = (words[0] in _CHECKING) + (words[1:2] == ["that"])
+        is_a_check = words[0] in _CHECKING or bool(lead & {"sure", "ensure"})
+        if not is_a_check or _HOLDING.isdisjoint(words[first:]) or {"if", "whether", "what", "who", "how"} & {*words}:
+            continue
+        same = [other for other in clauses if other.sentence == check.sentence and other.may_ask and other is not check]
+        after = [other for other in same if other.first > check.first]
+        held = after if after and after[0].cues & {"before", "then"} else [c for c in same if "before" in c.cues]
+        if held and not any(only_looks(other.verb) for other in held):
+            check.kind, check.form, check.verb, check.first = "condition", "statement", "", check.first + first
+            for other in held:
+                other.kind, other.provisos = "instruction", ((check, True),)

@@ -394,7 +394,7 @@ def _is_possible(query: Query, profile: Profile, signs: Mapping[str, float]) -> 
     ways = {way_of(own) for own in profile.wording.verbs}
     if effect != "unknown" and ways == {-way_of(verb, query.text.lower().split())} != {0}:
         return False  # "Lift the hold" shares all but its verb with placing one.
-    if effect == "read" and query.seeks_approval and not only_looks(verb):
+    if effect == "read" and query.seeks_approval and (not only_looks(verb) or "check with" in query.text.lower()):
         return False
     if effect == "read" and verb == "ask" and not {"for", "whether", "what"}.intersection(query.text.split()):
         return False  # "Ask a manager" is not done by looking one up.

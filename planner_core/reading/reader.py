@@ -9,7 +9,7 @@ from functools import cached_property
 from planner_core.reading.cases import States, case_in, occasion, settle_cases
 from planner_core.reading.clauses import Clause, clauses, keep_denial
 from planner_core.reading.conditions import limits
-from planner_core.reading.gates import gate
+from planner_core.reading.gates import gate, require
 from planner_core.reading.idioms import PRO_VERBS, only_changes, only_looks, without_speech
 from planner_core.reading.mentions import Mention, mentions
 from planner_core.reading.roles import SURE, Stretch, recast
@@ -181,6 +181,7 @@ def read(text: str, states: States = _NO_STATES, tag: Tagger | None = None) -> R
         govern(found, tokens)
         extend(found, tokens)
     gate(found, tokens, states)
+    require(found, tokens)
     head(found, tokens)
     supplant(found, tokens)
     repeat(found, tokens)

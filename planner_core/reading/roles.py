@@ -20,6 +20,7 @@ _OWN_CLAUSE = AUXILIARIES | listed("where it they")
 _WITHIN_A_CASE = listed(", and or but no not still")
 _PARTICULAR = listed("this whoever whatever whichever")
 _ASIDES = listed("even whether irrespective matter instead rather")
+_RESULTS = listed("help helps work works fix fixes")
 _FILLERS = listed("just simply please")
 _CUES = {"else": "else", "so": "same"}
 
@@ -60,6 +61,7 @@ def recast(
         is_stated = stretch.role in _CUES and "if" in clause.cues
         is_stated = is_stated and states.are_named(tokens[clause.first : clause.stop])
         is_stated = is_stated or (stretch.role == "else" and "after" in clause.cues)
+        is_stated = is_stated or (stretch.role in _CUES and not _RESULTS.isdisjoint(words_of(tokens, clause)))
         is_its_own = 2 * len(_shared(stretch.span, clause.span)) >= len(clause.span)
         if is_its_own and not is_stated and "occasion" not in clause.cues:
             _recast(clause, tokens, stretch)

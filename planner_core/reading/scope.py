@@ -198,6 +198,8 @@ def _trailed(clauses: Sequence[Clause], at: int, tokens: Sequence[Token]) -> lis
     before = [c for c in before if "without" not in c.cues] or before
     after = [c for c in same if c.first > condition.first and (c.may_ask or c.kind == "excluded")]
     leads = bool(after) and not after[0].cues & {"else", "same", "and", "but", ";", "always"}
+    if {"and", "if", ","} <= condition.cues and "only" not in condition.cues:
+        return []
     said = [c for c in same if c.stop <= condition.start and c.form in ("statement", "fragment", "hearsay")][-1:]
     if not before and not leads and said and said[0].kind == "background" and condition.kind == "condition":
         # What is said to hold under a condition is a rule: "late checkout is $40 unless she is a member".

@@ -39,6 +39,11 @@ _SOME = listed(
     """any anything some someone anyone somebody anybody overdue late in there there's available has have left free
     remaining outstanding still"""
 )
+_HAVING = listed("has have hasn't haven't already yet")
+_LATER = dict.fromkeys(listed("ship shipped dispatched sent"), listed("delivered")) | {
+    "started": listed("finished completed")
+}
+"""What has been delivered has also shipped."""
 _WANTED = listed("requested needed required wanted ordered")
 _ANY_VALUE = listed("count number figure value level")
 
@@ -53,6 +58,10 @@ class Comparer:
     def comparisons(self) -> list[Comparison]:
         """Every way to read the test that types, units and direction allow, leaving its negation aside."""
         found = [(comparison, subject) for subject in self.subjects if (comparison := self._read(subject))]
+        said = said_at(self.scene, self.test.subject)
+        if any(min(self.scene.meanings.best(said, one.slot.name), one.explains(said)) >= 0.9 for _, one in found):
+            # What is named outright is meant, however near at hand another value is.
+            found = [pair for pair in found if pair[0].features.get("named", 1) >= 0.5 or pair[0].used]
         if not found:
             return []
         places = (*self.test.subject, *self.test.numbers)
@@ -100,7 +109,11 @@ class Comparer:
         is_loose = features["a common choice"] or features["choice named"] < 0.7
         if is_loose and features.get("words astray") and features["explained"] < 0.3 and features["named"] < _NAMED:
             return None
-        holds = _among(subject.source.value, [choice.value for choice in found], test.operator)
+        choices = [choice.value for choice in found]
+        if _HAVING & {tokens[at].word for at in range(max(0, min(used) - 3), min(used))}:
+            later = {stage for at in used for stage in _LATER.get(tokens[at].word, ())}
+            choices += [Literal(choice) for choice in subject.slot.shape.enum if str(choice).lower() in later]
+        holds = _among(subject.source.value, choices, test.operator)
         return Comparison(Guard(holds, (subject.source,)), features, used)
 
     def _read(self, subject: Subject) -> Comparison | None:
@@ -290,7 +303,10 @@ class Comparer:
         had = (at for at in self.test.subject[1:] if tokens[at - 1].word in ("has", "have"))
         done = (at for at in had if is_participle(tokens[at].word))
         is_an_event = any((act := said_at(self.scene, [at])) and subject.explains(act) < _NAMED for at in done)
-        if not its_kind and (features.get("words astray", 0) >= 1 or is_an_event):
+        is_astray = (
+            features.get("words astray", 0) >= 1 or max(features.get(s, 1) for s in ("named", "explained")) < 0.4
+        )
+        if not its_kind and (is_astray or is_an_event):
             return None  # "She has sent the item back" says more than that there are items.
         if its_kind and features.get("explained", 1) >= 0.4:
             features |= _NAMED_OUTRIGHT

@@ -10,14 +10,17 @@ from planner_core.language import Binary, Literal, Step, walk
 from planner_core.plan import Plan
 from planner_core.planners.offline.logic import conjuncts, excludes
 from planner_core.reading import Reading
+from planner_core.reading.conditions import tests
 from planner_core.reading.english import FUNCTION_WORDS, split_words, stem
+from planner_core.reading.slots import Slot
 
 _AFTERTHOUGHT = re.compile(
     r"\b(?:actually|wait|oops|no|sorry),? (?:no\b|make (?:that|it)|I meant?\b|it(?:'s| is| should be) )"
     r"|\bmake that\b(?= \W?\d)|\b(?:that|this)(?:['’]s| is) (?:assuming|provided|only if|unless)\b"
     r"|\btypo\b|\b(?:scratch|strike|ignore|disregard|forget) (?:that|the above)\b|\bI meant\b|\bcorrection:"
     r"|\bon second thoughts?\b|\b(?:hmm+|no|oh),? wait\b|\bor rather\b|\brespectively\b"
-    r"|\b(?:if|when) (?:only|just|exactly) one(?: of (?:those|these|them))? (?:is|applies|holds)\b|\bwhichever is\b",
+    r"|\b(?:if|when) (?:only|just|exactly) one(?: of (?:those|these|them))? (?:is|applies|holds)\b"
+    r"|\bwhichever (?:is|of)\b|\bcombined (?:total|value|amount)\b|\bbefore the (?:latest|last) one\b",
     re.I,
 )
 _RULE = re.compile(r"\b(?:exceptions?|except|exempt|only ever|assuming|provided|unless|as long as)\b", re.I)
@@ -32,6 +35,9 @@ _SUBJECT_TO = re.compile(
     r"\b(?:with|on|after|pending|subject to) (?:[\w'’]+ ){0,2}(?:approval|sign-?off|consent|authori[sz]ation)\b", re.I
 )
 _REPEATED = re.compile(r"\b(?:twice|thrice|(?:two|three|four|five|\d+) times)\b", re.I)
+_ONE_SIDE = re.compile(
+    r"\b(?:(?:above|over|beyond|below|under) that|higher|lower|more than that|less than that)\b", re.I
+)
 _ADDS = re.compile(r"\b(?:also|too|as well|on top|in addition)\b", re.I)
 _CLAUSE_END = re.compile(r"[;!?\n]|\.(?:\s|$)|$")
 
@@ -52,6 +58,7 @@ def doubts(reading: Reading, plan: Plan, catalog: Catalog) -> list[str]:
         *_sums(reading, own, plan, changes),
         *_overlapping(reading, own, changes),
         *_impossible(reading, changes),
+        *_one_sided(reading, own),
         *_strays(every),
         *_doubled(reading, changes),
     )
@@ -102,7 +109,9 @@ def _reversals(text: str, capabilities: list[Capability]) -> Iterator[str]:
     for match in _RESTORING.finditer(text):
         root, undoes = match[1].lower(), match[0][:2].lower() == "un"
         opposites = {stem(root)} if undoes else {stem(f"dis{root}"), stem(f"de{root}")}
-        if opposites & acts and stem(match[0].lower()) not in named and not root.endswith("ed"):
+        given = {word for one in capabilities for field in one.outputs for word in split_words(field.name)}
+        is_given = match[0].lower() in given and text[: match.start()].endswith("the ")  # "The unlock PIN."
+        if opposites & acts and stem(match[0].lower()) not in named and not is_given and not root.endswith("ed"):
             yield match[0]
 
 
@@ -137,6 +146,14 @@ def _overlapping(reading: Reading, text: str, changes: list[tuple[Step, Capabili
             yield from (reading.quote(reading.shown(c)) for c in reading.clauses[1:] if c.kind == "condition")
 
 
+def _one_sided(reading: Reading, text: str) -> Iterator[str]:
+    """After a range, "above that" is not all the other cases, which is how it is planned."""
+    for clause in (clause for clause in reading.tasks if "else" in clause.cues and len(clause.provisos) == 1):
+        compared = tests(reading.tokens, clause.provisos[0][0].span)
+        if any(test.operator == "between" for group in compared for test in group):
+            yield from _ONE_SIDE.findall(text, *reading.place(range(max(clause.start - 3, 0), clause.stop)))
+
+
 def _impossible(reading: Reading, changes: list[tuple[Step, Capability]]) -> Iterator[str]:
     """A change whose guard can never hold shows that some condition was misread."""
     guards = (conjuncts(step.guard) for step, _ in changes if step.guard)
@@ -149,10 +166,12 @@ def _doubled(reading: Reading, changes: list[tuple[Step, Capability]]) -> Iterat
     for (one, capability), (other, theirs) in itertools.combinations(changes, 2):
         if capability is not theirs or (one.guard and other.guard and one.guard != other.guard):
             continue
-        differing = [capability.takes.at([name]) for name, _ in {*one.bindings} ^ {*other.bindings}]
-        are_amounts = all(shape.type in ("number", "integer") for shape in differing)
-        are_choices = one.guard != other.guard and all(shape.enum for shape in differing)
-        if are_amounts or are_choices:
+        differing = [Slot(capability.takes.at([name]), (name,)) for name, _ in {*one.bindings} ^ {*other.bindings}]
+        are_amounts = all(slot.shape.type in ("number", "integer") for slot in differing)
+        are_choices = one.guard != other.guard and all(slot.shape.enum for slot in differing)
+        # What was handed to one person for good cannot be handed to another.
+        is_a_move = capability.effect == "irreversible" and any(Slot(f, (f.name,)).role < 0 for f in capability.inputs)
+        if are_amounts or are_choices or (is_a_move and all(slot.role > 0 for slot in differing)):
             yield reading.quote(reading.tasks[-1].span)
 
 

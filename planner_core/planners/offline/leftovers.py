@@ -59,6 +59,8 @@ class Leftovers:
     def _is_loose(self, condition: Clause, guard: Guard) -> bool:
         """Whether it names nothing that its guard reads, and says other things: "she has sent the item back"."""
         scene = self.scene
+        if condition.chance("do") >= 0.5 and "if" in condition.cues and len(condition.span) > 5:
+            return True  # It has swallowed the action that it leads into.
         read = [Subject(scene, source, source.slot, 0) for source in guard.reads if source.slot]
         is_an_answer = any(source.call and source.call.profile.asks_approval for source in guard.reads)
         if not read or is_an_answer or any(scene.reading.tokens[at].sort in NUMERIC for at in condition.span):

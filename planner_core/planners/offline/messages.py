@@ -21,9 +21,12 @@ from planner_core.reading.english import (
     is_plural,
     is_verb,
     listed,
+    split_words,
+    stem,
     verb_of,
 )
 from planner_core.reading.idioms import LIGHT_VERBS, TELLING
+from planner_core.reading.slots import ADDRESSES
 from planner_core.reading.tokens import NUMERIC
 from planner_core.render.sentences import title
 
@@ -94,6 +97,28 @@ def compose(scene: Scene, message: Call, reported: Sequence[Call]) -> Expression
     if given := [subject for subject in subjects if isinstance(subject, Ref)]:
         return Template((f"{text} This concerns ", "."), (given[0],))
     return Literal(text)
+
+
+def with_results(scene: Scene, message: Call, earlier: Sequence[Call], text: Expression | None) -> Expression | None:
+    """The text, and after it each output that the message's clause names: "text her the tracking number"."""
+    said = {*map(stem, scene.reading.terms(scene.reading.addressing(message.clause)))}
+    givers = (call for call in earlier if not (call.implied or call.loop or call.clause.is_apart(message.clause)))
+    named = [
+        (" ".join(split_words(slot.label)).capitalize(), call.output(slot).value)
+        for call in givers
+        for slot in call.profile.outputs
+        if slot.shape.type in ("string", "number", "integer") and slot.sort not in ADDRESSES and len(slot.path) == 1
+        if {*map(stem, slot.name)} <= said
+        and len(split_words(slot.label)) > 1
+        and (slot.name[1:] or slot.sort != "code")
+    ]
+    if not named:
+        return text
+    own = text if isinstance(text, Template) else Template((str(text.value) if isinstance(text, Literal) else "",), ())
+    *texts, last = own.texts
+    for label, _ in named:
+        texts, last = [*texts, f"{last} {label}: ".lstrip()], "."
+    return Template((*texts, last), (*own.parts, *(value for _, value in named)))
 
 
 def _is_personal(scene: Scene, message: Call) -> bool:

@@ -18,6 +18,7 @@ RULED_OUT = -2 * _STRONG
 """No fitted score makes up for a prior this low."""
 _COPYING = listed("cc bcc copying copied cc'd cc'ing ccing")
 _TEXTS = listed("text body message content")
+_HEADS = listed("manager supervisor boss")
 _OWED = listed("get gets need needs")
 _SENDING = listed("send email forward share attach mail go")
 _ADDRESSING = listed("email text tell notify inform ping message warn remind alert let ask keep nudge chase loop_in")
@@ -101,6 +102,11 @@ def _is_someone_else(scene: Scene, clause: Clause, profile: Profile, slot: Slot,
         team = tuple(term for term in words[0].terms if term not in PEOPLE) if is_team else ()
         known = source.slot.name if source.slot else terms(str(scene.value_of(source)).replace("@", " "))
         return _is_an_owner(scene, source) or bool(team and meanings.best(team, known) < 0.75)
+    if _is_an_owner(scene, source) and _HEADS & {token.word for token in reading.tokens[source.span.stop :][:3]}:
+        # "The laptop of Ann's manager" is not Ann's. Her address only serves to look that person up.
+        return "of" in reading.words(range(clause.first, source.span.start)) and _HEADS.isdisjoint(profile.vocabulary)
+    if slot.role < 0 and source.span and lead_of(reading, source.span.start) == "to":
+        return True
     others = [token for token in reading.tokens if token.sort == "email" and token.value != scene.value_of(source)]
     if slot.role > 0 or not others:
         return False
@@ -157,6 +163,8 @@ def _as_amount(scene: Scene, clause: Clause, slot: Slot, source: Source) -> floa
             return -2
         after = scene.reading.terms(range(source.span.stop, min(source.span.stop + 3, len(tokens))))
         fits = token.sort == slot.sort != "number" or scene.meanings.best(after, slot.about) == 1
+        if not (own or fits or slot.required) and home is not None and home.kind == "instruction":
+            return -2  # The 4 of "scale it to 4 if errors are low" is no window to measure them over.
         return 0.6 * (own and fits) - (home is not None and not own and home.kind == "instruction")
     spelled = any(tokens[at].sort in NUMERIC for at in clause.span)
     named = source.slot is not None and scene.meanings.best(source.slot.name, scene.reading.terms(clause.span)) >= 0.7

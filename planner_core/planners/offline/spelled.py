@@ -311,6 +311,8 @@ class Spelled:
         tokens, first = self.reading.tokens, mention.span.start
         if mention.is_exact or not mention.whole or first not in self.reading.whole(self.clause):
             return False
+        if any(tokens[at].word.endswith("'s") for at in mention.span):
+            return False
         if first == self.clause.first and self.clause.form != "command":
             return len(mention.span) == 1 and not mention.items  # "Accounts will need an email."
         if tokens[first - 1].word == "to":

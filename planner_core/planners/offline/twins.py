@@ -18,6 +18,7 @@ from planner_core.planners.offline.calls import (
     spelled_by,
 )
 from planner_core.planners.offline.scene import Scene
+from planner_core.planners.offline.spelled import lead_of
 from planner_core.reading import Clause
 from planner_core.reading.english import ORDINALS
 from planner_core.reading.tokens import prefix_of
@@ -39,6 +40,7 @@ def repeated_for(binder: Binder, setting: Setting) -> Call | None:
             continue
         for new in binder.offers(setting, head.profile, slot)[0]:
             own = bool(new.span) and new.span.start in clause.span and new.span.start not in taken
+            own = own and not (slot.role < 0 and lead_of(scene.reading, new.span.start) == "to")
             free = not any(new.clashes(other) for other in changed.values())
             if (
                 own

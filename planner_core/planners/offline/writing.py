@@ -21,7 +21,7 @@ from planner_core.reading.restrictions import is_partial
 from planner_core.reading.slots import Slot
 
 _AT_ONCE = re.compile(r"\b(now|immediately|(right|straight) away)\b", re.I)
-_MEANWHILE = re.compile(r"\b(meanwhile|meantime|regardless|anyway|while (we|you) wait)\b", re.I)
+_MEANWHILE = re.compile(r"\b(regardless|anyway|while (we|you) wait)\b", re.I)
 
 
 class Writer:
@@ -78,8 +78,12 @@ class Writer:
             if any(ref.source == "context" and ref.name in self.scene.assumed for ref in source.refs):
                 return self.blanks.value(self._ids[call.id], call, slot)
             return self._from_either_branch(source, call)
-        if slot is call.profile.message and (text := messages.compose(self.scene, call, reported)):
-            return text
+        if slot is call.profile.message:
+            text = messages.compose(self.scene, call, reported)
+            if text := messages.with_results(self.scene, call, self.calls[: self.calls.index(call)], text):
+                return text
+        if slot.sort == "money" and call.profile.changes and (approved := self._approved_sum(call)):
+            return approved
         if slot.label == "reason" and (text := messages.reason_for(self.scene, call)):
             return text
         if slot.required and call.profile.asks_approval and call.profile.is_free_text(slot):
@@ -92,6 +96,16 @@ class Writer:
                 return text
         if slot.required or self._is_wanted(call, slot):
             return self.blanks.value(self._ids[call.id], call, slot)
+        return None
+
+    def _approved_sum(self, call: Call) -> Expression | None:
+        """In "get approval to refund $45, then refund it", the refund is of those $45."""
+        for gate in (gate for gate in self.calls[: self.calls.index(call)] if gate.profile.asks_approval):
+            said = self.scene.reading.terms(gate.clause.span)
+            sums = (gate.bound.get(slot.label) for slot in gate.profile.inputs if slot.sort == "money")
+            spelled = [source.value for source in sums if source and source.span and source.span[0] in gate.clause.span]
+            if spelled and self.scene.meanings.best(call.profile.wording.verbs[:1], said) == 1:
+                return spelled[0]
         return None
 
     def _is_wanted(self, call: Call, slot: Slot) -> bool:
@@ -143,7 +157,7 @@ class Writer:
         """What is asked for after an approval is meant to depend on it, even where no condition says so."""
         is_urgent = "but" in call.clause.cues and _AT_ONCE.search(self.scene.reading.quote(call.clause.span))
         is_meanwhile = _MEANWHILE.search(self.scene.reading.quote(range(call.clause.start, call.clause.stop)))
-        if not call.profile.changes or "always" in call.clause.cues or is_urgent or is_meanwhile:
+        if not call.profile.changes or call.clause.cues & {"always", "together"} or is_urgent or is_meanwhile:
             return
         # In "get approval, then refund it. If that is refused, tell her", only the telling has its own condition.
         upto = () if call.profile.message else self.calls[: self.calls.index(call) + 1]

@@ -66,6 +66,12 @@ def test_each_order_has_its_own_test(draft):
         ("Refund ORD-1 if the fraud score is under 50 and it's under $500.", "refund_charge", "validate.fraudScore < 50 and order.total < 500"),
         ("If ORD-1 is over $500 give the customer $50 store credit.", "issue_store_credit", "order.total > 500"),
         ("Refund ORD-1. If it's over $90, skip the refund and post to #fraud instead.", "post_slack", "order.total > 90"),
+        ("Check with a manager, then refund ORD-1.", "refund_charge", "approval.approved"),
+        ("Check ORD-1 is valid before refunding it.", "refund_charge", "validate.valid"),
+        ("Make sure the customer is low risk before refunding ORD-1.", "refund_charge", 'customer.riskTier == "LOW"'),
+        ("Refund ORD-1 if the customer has spent at least $2,000.", "refund_charge", "customer.lifetimeSpend >= 2000"),
+        ("Cancel ORD-1 if it hasn't shipped.", "cancel_order", 'order.status not in ["SHIPPED", "DELIVERED"]'),
+        ("Get approval before wiping LT-1. Lock it in the meantime.", "lock_laptop", None),
         ("1. Validate ORD-1\n2. If the fraud score is over 80:\n   - hold it\n3. Close TCK-1", "close_ticket", None),
     ],
 )  # fmt: skip
@@ -81,13 +87,16 @@ def test_files_go_from_their_owner(draft):
 @pytest.mark.parametrize(
     ("goal", "capability", "name", "value"),
     [
+        ("Get approval to refund $45 on ORD-1, then refund it.", "refund_charge", "amount", "45"),
+        ("Wipe the laptop of ann@acme.com's manager.", "lookup_employee", "workEmail", "manager.managerEmail"),
+        ("Ship ORD-1 and email the customer the tracking number.", "send_email", "body", 'f"ORD-1 has been shipped. Tracking number: {ship.trackingNumber}."'),
         ("Hold ORD-1 and email purchasing.", "send_email", "to", '"purchasing"'),
         ("Email kate@acme.com's manager, then disable her SSO.", "send_email", "to", "manager.managerEmail"),
         ("Email kate@acme.com's manager, then disable her SSO.", "disable_sso", "userEmail", '"kate@acme.com"'),
         ("raj@acme.com and mei@acme.com are leaving. Wipe Raj's laptop.", "lookup_employee", "workEmail", '"raj@acme.com"'),
     ],
 )  # fmt: skip
-def test_it_is_done_to_the_person_meant(draft, goal, capability, name, value):
+def test_a_step_takes_the_value_meant(draft, goal, capability, name, value):
     assert [show(step.inputs[name]) for step in steps(draft(goal), capability)] == [value]
 
 
@@ -115,7 +124,10 @@ def test_the_approver_is_not_taken_for_the_customer(draft):
         ("Send a return label for ORD-1.", "Send a return label"),
         ("Scale search up by 3.", "by 3"),
         ("Cancel TCK-1.", "TCK-1"),
-        ("Check ORD-1 is valid before refunding it.", "is valid"),
+        ("Check ORD-1 is valid. Then refund it.", "is valid"),
+        ("If the fraud score on ORD-1 is between 40 and 70, hold it. Above that cancel it.", "Above that"),
+        ("If auth errors are over 5%, turn off promo_banner. If that doesn't help, roll back.", "doesn't help"),
+        ("Cancel whichever of ORD-1 and ORD-2 hasn't shipped.", "whichever"),
         ("Refund the oldest charge on ORD-1.", "oldest charge"),
         ("Cancel ORD-1. The customer wants a refund.", "wants a refund"),
         ("Page payments and checkout if either has an error rate over 4%.", "either"),

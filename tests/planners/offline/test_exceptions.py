@@ -24,7 +24,7 @@ def refund(answer):
         (", or if it is over $200, put it on hold", "order.total <= 200"),
         (". Not if it's been delivered though", 'order.status != "DELIVERED"'),
         (" if no longer pending", 'order.status != "PENDING"'),
-        (" if it has yet to ship", 'order.status != "SHIPPED"'),
+        (" if it has yet to ship", 'order.status not in ["SHIPPED", "DELIVERED"]'),
         (" if it failed to reach $100", "order.total < 100"),
         (" if $100 is more than the total", "order.total < 100"),
         (" without manager approval if under $100", "order.total < 100"),
