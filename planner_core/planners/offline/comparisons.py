@@ -58,10 +58,10 @@ class Comparer:
     def comparisons(self) -> list[Comparison]:
         """Every way to read the test that types, units and direction allow, leaving its negation aside."""
         found = [(comparison, subject) for subject in self.subjects if (comparison := self._read(subject))]
-        said = said_at(self.scene, self.test.subject)
-        if any(min(self.scene.meanings.best(said, one.slot.name), one.explains(said)) >= 0.9 for _, one in found):
+        said = said_at(self.scene, [at for at in self.test.subject if not self.scene.reading.tokens[at].is_value])
+        if named := [s for _, s in found if min(self.scene.meanings.best(said, s.slot.name), s.explains(said)) >= 0.9]:
             # What is named outright is meant, however near at hand another value is.
-            found = [pair for pair in found if pair[0].features.get("named", 1) >= 0.5 or pair[0].used]
+            found = [(c, s) for c, s in found if s in named or c.used or c.features.get("named", 1) >= 0.5]
         if not found:
             return []
         places = (*self.test.subject, *self.test.numbers)
