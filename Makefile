@@ -2,15 +2,13 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable
 
-.PHONY: run test lint format bench pins
+.PHONY: run test lint format bench pins compiled
 
 run: .venv/app
 	$(BIN)/plandesk $(ARGS)
 
-# Compiled first, since the tests start many processes, and Python may be set not to keep what it compiles.
 # Left to itself, xdist starts the files with the fewest tests last, and those are the slowest.
-test: .venv/dev
-	@$(BIN)/python -m compileall -q planner_core workbench sample_capabilities
+test: compiled
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/dev
@@ -23,8 +21,12 @@ format: .venv/dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
-bench: .venv/dev
+bench: compiled
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Tests and benchmarks start many processes, and Python may be set not to keep what it compiles.
+compiled: .venv/dev
+	@$(BIN)/python -m compileall -q planner_core workbench sample_capabilities
 
 pins: | $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --all-extras --no-header --no-annotate $(ARGS) --output-file constraints.txt pyproject.toml

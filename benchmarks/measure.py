@@ -51,9 +51,9 @@ def main() -> None:
         planner.indexes.of(cases[0].whole)
         predictions, times = [], []
         for case in cases:
-            start = time.process_time()
+            start = time.perf_counter()
             answer = planner.plan(case.brief)
-            times.append(1000 * (time.process_time() - start))
+            times.append(1000 * (time.perf_counter() - start))
             predictions.append(predicted(case, answer))
         print(f"{name}: {summary(cases, predictions)} p95_ms={statistics.quantiles(times, n=20)[-1]:.0f}", flush=True)
         if arguments.out:
