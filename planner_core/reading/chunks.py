@@ -9,6 +9,7 @@ from planner_core.reading.approvals import leads_to_approval, names_approval
 from planner_core.reading.conditions import has_comparison
 from planner_core.reading.english import (
     AUXILIARIES,
+    DENIALS,
     DETERMINERS,
     NEGATIONS,
     OBJECTS,
@@ -310,7 +311,7 @@ def _patterned(words: list[str], at: int, *, inside: bool) -> tuple[str, int] | 
         return "unless", 1 + (rest[1] in ("for", "on", "to"))
     if text.startswith("without ") and names_approval(rest[1:5]):
         said = itertools.takewhile(lambda word: word not in _ENDS | _BREAKS, reversed(words[:at]))
-        return "without" if (NEGATIONS | {"don't"}).isdisjoint(said) else "unless", 1
+        return "without" if DENIALS.isdisjoint(said) else "unless", 1
     is_aside = rest[:2] in (["whatever", "the"], ["regardless", "of"]) and len(rest) < 5 and "whether" not in rest
     return ("always", len(rest)) if is_aside else None
 

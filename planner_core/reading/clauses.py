@@ -9,6 +9,7 @@ from planner_core.reading.approvals import awaits_approval
 from planner_core.reading.chunks import Chunk, chunks
 from planner_core.reading.conditions import has_comparison, is_range
 from planner_core.reading.english import (
+    DENIALS,
     DETERMINERS,
     FUNCTION_WORDS,
     NEGATIONS,
@@ -165,7 +166,7 @@ def _clause(chunk: Chunk, tokens: Sequence[Token], last: Clause | None, earlier:
 
 def keep_denial(condition: Clause, tokens: Sequence[Token]) -> None:
     """A "not" that leads into a condition is a part of it ("not under $50: ..."), or of its "if" ("never while")."""
-    leads = (at for at in range(condition.start, condition.first) if tokens[at].word in NEGATIONS | {"don't"})
+    leads = (at for at in range(condition.start, condition.first) if tokens[at].word in DENIALS)
     if "not" not in condition.cues or (denial := max(leads, default=None)) is None:
         return
     condition.cues = condition.cues - {"not"}

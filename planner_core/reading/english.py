@@ -37,6 +37,7 @@ AUXILIARIES = listed(
 NEGATIONS = listed("not no never neither nor cannot dont none nothing nobody non") | {
     word for word in AUXILIARIES if word.endswith(("n't", "nt"))
 }
+DENIALS = NEGATIONS | {"don't"}
 FUNCTION_WORDS = (
     DETERMINERS
     | OBJECTS

@@ -7,7 +7,7 @@ from planner_core.reading.approvals import awaits_approval
 from planner_core.reading.cases import States, case_in
 from planner_core.reading.clauses import Clause, words_of
 from planner_core.reading.conditions import limits
-from planner_core.reading.english import NEGATIONS, listed, verb_of
+from planner_core.reading.english import DENIALS, NEGATIONS, listed, verb_of
 from planner_core.reading.idioms import only_looks
 from planner_core.reading.tokens import Token
 
@@ -46,7 +46,7 @@ def gate(clauses: list[Clause], tokens: Sequence[Token], states: States) -> None
 
 def _lifts(approval: Clause, ban: Clause, tokens: Sequence[Token]) -> bool:
     opening = tokens[ban.start : ban.stop if ban.form == "duty" else ban.first + 1]
-    is_ban = any(token.word in NEGATIONS | {"don't"} for token in opening)
+    is_ban = any(token.word in DENIALS for token in opening)
     is_exception = approval.kind == "condition" and bool(approval.cues & {"unless", "until"})
     return is_ban and is_exception and ban.sentence == approval.sentence and awaits_approval(words_of(tokens, approval))
 

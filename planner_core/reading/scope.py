@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from planner_core.reading.approvals import answer_in, seeks_approval
 from planner_core.reading.clauses import Clause, words_of
 from planner_core.reading.conditions import contrasts, has_comparison, tests
-from planner_core.reading.english import AUXILIARIES, FUNCTION_WORDS, NEGATIONS, SUBJECTS, listed
+from planner_core.reading.english import AUXILIARIES, DENIALS, FUNCTION_WORDS, NEGATIONS, SUBJECTS, listed
 from planner_core.reading.idioms import LIGHT_VERBS, may_look, only_looks, tells
 from planner_core.reading.roles import VERY_SURE
 from planner_core.reading.tokens import Token
@@ -165,7 +165,7 @@ def _means_those(clause: Clause, tokens: Sequence[Token]) -> bool:
 
 
 def _denies(words: Sequence[str]) -> bool:
-    return bool(NEGATIONS.intersection(words)) or "don't" in words
+    return not DENIALS.isdisjoint(words)
 
 
 def _same_subject(clause: Clause, branches: list[tuple[Clause, bool]], tokens: Sequence[Token]) -> bool:

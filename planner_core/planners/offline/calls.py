@@ -76,6 +76,11 @@ class Call:
         """Every call that it takes a value from, directly or not, each before those that need it."""
         return joined((), (source.call for source in self.sources if source.call))
 
+    @cached_property
+    def spelled(self) -> frozenset[int]:
+        """The tokens that it, or any call that supplies it, takes values from."""
+        return frozenset(spelled_by([self, *self.suppliers]))
+
     def output(self, slot: Slot) -> Source:
         return Source(Ref("step", self.id, slot.path), slot=slot, call=self)
 

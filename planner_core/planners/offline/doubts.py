@@ -106,10 +106,10 @@ def _reversals(text: str, capabilities: list[Capability]) -> Iterator[str]:
     for match in _UNDOING.finditer(text):
         if stem(match[1].lower()) in acts and stem(match[0].split()[0].lower()) not in named:
             yield match[0]
+    given = {word for one in capabilities for field in one.outputs for word in split_words(field.name)}
     for match in _RESTORING.finditer(text):
         root, undoes = match[1].lower(), match[0][:2].lower() == "un"
         opposites = {stem(root)} if undoes else {stem(f"dis{root}"), stem(f"de{root}")}
-        given = {word for one in capabilities for field in one.outputs for word in split_words(field.name)}
         is_given = match[0].lower() in given and text[: match.start()].endswith("the ")  # "The unlock PIN."
         if opposites & acts and stem(match[0].lower()) not in named and not is_given and not root.endswith("ed"):
             yield match[0]
@@ -135,11 +135,13 @@ def _sums(reading: Reading, text: str, plan: Plan, changes: list[tuple[Step, Cap
 
 def _overlapping(reading: Reading, text: str, changes: list[tuple[Step, Capability]]) -> Iterator[str]:
     """In "under 50 refund it, under 500 hold it, else escalate", the second branch may leave out the first or not."""
+    if _ADDS.search(text):
+        return
     has_else = any("else" in clause.cues for clause in reading.clauses)
     tiers = [
         (step.capability, (step.guard.left, step.guard.operator[0]), step.guard.right)
         for step, _ in changes
-        if isinstance(step.guard, Binary) and step.guard.operator[0] in "<>" and not _ADDS.search(text)
+        if isinstance(step.guard, Binary) and step.guard.operator[0] in "<>"
     ]
     for (ours, way, limit), (theirs, other_way, other_limit) in itertools.combinations(tiers, 2):
         if way == other_way and limit != other_limit and (has_else or ours == theirs):

@@ -9,12 +9,12 @@ from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch
 from planner_core.planners.offline.subjects import Subject, said_at
 from planner_core.reading import Clause
-from planner_core.reading.english import DETERMINERS, NEGATIONS, PEOPLE, Words, is_noun, listed, stem, terms
+from planner_core.reading.english import DENIALS, DETERMINERS, PEOPLE, Words, is_noun, listed, stem, terms
 from planner_core.reading.profiles import Profile
 from planner_core.reading.tokens import NUMERIC, prefix_of
 
 _GENERAL = listed("id email no url ref full")
-_REFUSALS = NEGATIONS | listed("but instead though don't")
+_REFUSALS = DENIALS | listed("but instead though")
 _WAYS = listed("to as via into onto")
 _MOST_CAPABILITIES = 60
 
@@ -75,9 +75,10 @@ class Leftovers:
     def _other_ways(self, call: Call) -> Iterator[range]:
         """The "as store credit" or "to PayPal" of a payment that cannot be undone, and has no input for that."""
         reading, profile = self.scene.reading, call.profile
-        pays = profile.capability.effect == "irreversible" and any(slot.sort == "money" for slot in profile.inputs)
+        if profile.capability.effect != "irreversible" or all(slot.sort != "money" for slot in profile.inputs):
+            return
         known = (*profile.vocabulary, *(word for other in call.suppliers for word in other.profile.vocabulary), *PEOPLE)
-        for lead in (at for at in call.clause.span[1:-1] if pays and reading.tokens[at].word in _WAYS):
+        for lead in (at for at in call.clause.span[1:-1] if reading.tokens[at].word in _WAYS):
             first = lead + 1 + (reading.tokens[lead + 1].word in DETERMINERS)
             said = reading.terms(call.clause.span[first - call.clause.first :][:1])
             if said and first not in self._used and self.scene.meanings.best(said, known) < 0.7 and is_noun(said[0]):

@@ -165,7 +165,7 @@ class Search:
 
     def _limits(self, call: Call) -> list[tuple[Clause, bool]]:
         """The limit in "refund orders over $500" is a condition, unless the call takes the number as an input."""
-        used = spelled_by([call, *call.suppliers])
+        used = call.spelled
         found = self.scene.reading.limits_in(call.clause, message=bool(call.profile.message))
         return [
             (limit, True)

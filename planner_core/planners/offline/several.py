@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from planner_core.planners.offline.calls import Call, spelled_by
+from planner_core.planners.offline.calls import Call
 from planner_core.planners.offline.scene import Scene
 from planner_core.planners.offline.search import Sketch
 from planner_core.reading import Reading
@@ -51,5 +51,4 @@ def _plurals(reading: Reading, call: Call) -> Iterator[range]:
 
 def _ids(reading: Reading, *calls: Call) -> set[str]:
     """The ids that these calls, or their look-ups, are given."""
-    places = spelled_by(one for call in calls for one in (call, *call.suppliers))
-    return {reading.tokens[at].word for at in places if reading.tokens[at].sort == "code"}
+    return {reading.tokens[at].word for call in calls for at in call.spelled if reading.tokens[at].sort == "code"}

@@ -54,7 +54,7 @@ def repeated_for(binder: Binder, setting: Setting) -> Call | None:
         new = Source(Literal(scene.reading.tokens[at].value), range(at, at + 1))
         for old in [old for old in _looked_up_by(scene, head) if _alike(scene, old, new, "")][:1]:
             call = _for(call, old, new)
-    used = spelled_by([call, *call.suppliers])
+    used = call.spelled
     rest = scene.reading.terms(tuple(at for at in clause.span[clause.form == "command" :] if at not in used))
     strange = [term for term in rest if scene.meanings.nearest(term, head.profile.vocabulary) < 0.6]
     fresh = (at for at in scene.reading.values_in(clause.span) if at not in used)
@@ -72,7 +72,7 @@ def done_with_its_head(scene: Scene, setting: Setting) -> Calls:
     if len(clause.span) > 1 or scene.reading.tokens[clause.first].sort not in _IDS:
         return ()
     heads = (call for call in setting.calls if call.clause is clause.head and not call.implied)
-    return tuple(call for call in heads if clause.first in spelled_by([call, *call.suppliers]))
+    return tuple(call for call in heads if clause.first in call.spelled)
 
 
 def _looked_up_by(scene: Scene, call: Call) -> list[Source]:
@@ -107,7 +107,7 @@ def _leans_on(clause: Clause, other: Clause) -> bool:
 
 def twins(scene: Scene, call: Call) -> Calls:
     """The call once for each id in a list that stands where it takes one: "A and B are wrong. Cancel them"."""
-    reading, used = scene.reading, spelled_by([call, *call.suppliers])
+    reading, used = scene.reading, call.spelled
     # In "two bookings, A and B", the first item only names the others.
     groups = [group for group in reading.mentions if group.items and all(item.sort in _IDS for item in group.items[1:])]
     for source, group in itertools.product((*call.bound.values(), *_looked_up_by(scene, call)), groups):

@@ -42,6 +42,9 @@ class Writer:
     def plan(self, order: Order) -> Plan:
         return Plan((*self.blanks.inputs, *ordered(self.calls, self._steps, order)))
 
+    def _before(self, call: Call) -> Calls:
+        return self.calls[: self.calls.index(call)]
+
     def _step(self, call: Call) -> Step:
         reported = self._reported(call)
         tests = self._tests(call)
@@ -57,21 +60,21 @@ class Writer:
         return step.rewritten(partial(self._renamed, call))
 
     def _tests(self, call: Call) -> list[Expression]:
-        guard = self._guard(call)
-        for gate in self._allowing(call) if guard else ():
-            if guard and gate.profile.verdict and (case := self._guard(gate)):
+        if not (guard := self._guard(call)):
+            return [*self._approvals(call)]
+        for gate in self._allowing(call):
+            if gate.profile.verdict and (case := self._guard(gate)):
                 passed = Ref("step", gate.id, gate.profile.verdict.path)
                 if widened := or_else(guard, case, passed):
                     return [widened, *self._approvals(call, gate)]
-        return [*filter(None, [guard]), *self._approvals(call)]
+        return [guard, *self._approvals(call)]
 
     def _allowing(self, call: Call) -> list[Call]:
         """Approvals like that of "refund it up to $500; anything more needs approval", which allow other cases."""
         alike = [other for other in self.calls if other.profile is call.profile]
         if len(alike) > 1 or call.profile.capability.effect != "irreversible" or call.profile.message:
             return []
-        earlier = self.calls[: self.calls.index(call)]
-        return [gate for gate in earlier if gate.profile.asks_approval and not self._is_tested(gate)]
+        return [gate for gate in self._before(call) if gate.profile.asks_approval and not self._is_tested(gate)]
 
     def _value(self, call: Call, slot: Slot, reported: list[Call]) -> Expression | None:
         if source := call.bound.get(slot.label):
@@ -80,7 +83,7 @@ class Writer:
             return self._from_either_branch(source, call)
         if slot is call.profile.message:
             text = messages.compose(self.scene, call, reported)
-            if text := messages.with_results(self.scene, call, self.calls[: self.calls.index(call)], text):
+            if text := messages.with_results(self.scene, call, self._before(call), text):
                 return text
         if slot.sort == "money" and call.profile.changes and (approved := self._approved_sum(call)):
             return approved
@@ -100,7 +103,7 @@ class Writer:
 
     def _approved_sum(self, call: Call) -> Expression | None:
         """In "get approval to refund $45, then refund it", the refund is of those $45."""
-        for gate in (gate for gate in self.calls[: self.calls.index(call)] if gate.profile.asks_approval):
+        for gate in (gate for gate in self._before(call) if gate.profile.asks_approval):
             said = self.scene.reading.terms(gate.clause.span)
             sums = (gate.bound.get(slot.label) for slot in gate.profile.inputs if slot.sort == "money")
             spelled = [source.value for source in sums if source and source.span and source.span[0] in gate.clause.span]
@@ -124,7 +127,7 @@ class Writer:
             return value
         twins = [
             replace(value, name=call.id)
-            for call in self.calls[: self.calls.index(user)]
+            for call in self._before(user)
             if call.profile is giver.profile and call.id != giver.id
             if call.clause.is_apart(giver.clause) and not call.clause.is_apart(user.clause)
         ]
@@ -161,7 +164,7 @@ class Writer:
             return
         # In "get approval, then refund it. If that is refused, tell her", only the telling has its own condition.
         upto = () if call.profile.message else self.calls[: self.calls.index(call) + 1]
-        for gate in self.calls[: self.calls.index(call)]:
+        for gate in self._before(call):
             verdict = gate.profile.verdict if self.checked or gate.profile.asks_approval else None
             if (
                 not verdict
